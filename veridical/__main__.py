@@ -1,0 +1,3 @@
+from veridical._cli.main import main
+
+raise SystemExit(main())
