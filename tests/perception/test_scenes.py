@@ -1,0 +1,36 @@
+import threading
+
+import pytest
+from pydantic import ValidationError
+
+from tests.fakes import scene
+from veridical.perception.scenes import Scenes
+
+
+def test_an_image_is_perceived_once():
+    seen = []
+    scenes = Scenes(lambda data: seen.append(data) or scene())
+    for data in (b"a", b"b", b"a"):
+        scenes.start(data).result()
+    assert seen == [b"a", b"b"]
+
+
+def test_a_crash_is_not_remembered():
+    results = iter([None])
+    scenes = Scenes(lambda data: next(results, "dog").upper() and scene("dog"))
+    assert scenes.start(b"a").exception()
+    assert scenes.start(b"a").result() == scene("dog")
+
+
+def test_a_full_queue_turns_work_away():
+    gate = threading.Event()
+    scenes = Scenes(lambda data: gate.wait())
+    started = [scenes.start(bytes([number])) for number in range(70)]
+    gate.set()
+    assert started[0] is not None
+    assert started[-1] is None
+
+
+def test_a_scene_can_not_be_changed():
+    with pytest.raises(ValidationError):
+        scene().width = 3

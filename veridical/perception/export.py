@@ -1,0 +1,93 @@
+"""The one-time export of a Transformers detector to ONNX, and its cache.
+
+The export runs in a child process, so that a process that serves never imports torch.
+"""
+
+import hashlib
+import logging
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import BaseModel
+from rich.console import Console
+
+from veridical._errors import ModelError
+from veridical._models import cache_dir, fetch, require_models_extra
+
+MODEL_FILE = "model.onnx"
+CARD_FILE = "card.json"
+_LAYOUT = 1  # Part of the folder's name: raise it when the files change meaning.
+
+_log = logging.getLogger("veridical")
+
+
+class Card(BaseModel):
+    """What it takes to run an exported detector without Transformers."""
+
+    labels: list[str]
+    """One per logit. A further logit is the "no object" of a softmax head."""
+    mean: list[float]
+    std: list[float]
+    fixed_size: tuple[int, int] | None
+    """Width and height, for a model that takes one size only."""
+
+
+def exported(model: str) -> Path:
+    """The folder that holds `model` as ONNX. The first caller makes it, and others wait."""
+    folder = cache_dir() / "detectors" / _folder_name(model)
+    if folder.is_dir():
+        return folder
+    require_models_extra(f"The one-time export of the detector {model}")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(f"{folder}.lock")
+        try:
+            lock.acquire(blocking=False)
+        except TimeoutError:
+            _log.info("Waiting for another process that is exporting %s", model)
+            lock.acquire()
+        try:
+            if not folder.is_dir():
+                _export(model, folder)
+        finally:
+            lock.release()
+    except OSError as error:
+        raise ModelError(
+            f"Can't write the detector to {folder.parent}: {error.strerror or error}. Free some "
+            "space, or set XDG_CACHE_HOME to a folder that you can write to."
+        ) from error
+    return folder
+
+
+def _export(model: str, folder: Path) -> None:
+    for name in ("config.json", "preprocessor_config.json", "model.safetensors"):
+        fetch(model, name)
+    # The folder appears whole or not at all, even if this process is killed.
+    partial = Path(f"{folder}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    _log.info("Exporting %s to ONNX. This is done once, and takes about a minute.", model)
+    command = [sys.executable, "-m", "veridical.perception.export_job", model, str(partial)]
+    with Console(stderr=True).status("Exporting"):
+        job = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    if job.returncode:
+        cause = job.stdout.strip().rpartition("\n")[2] or f"exit status {job.returncode}"
+        raise ModelError(
+            f"Can't export the detector {model!r}: {cause}. Name a DETR-style object detector, "
+            "or leave the 'detector' setting at its default."
+        )
+    partial.rename(folder)
+    _log.info("Exported to %s", folder)
+
+
+def _folder_name(model: str) -> str:
+    identity = model
+    if Path(model).is_dir():  # Trained again, a model in a folder is exported again.
+        weights = fetch(model, "model.safetensors").resolve()
+        identity = f"{weights}:{weights.stat().st_mtime_ns}"
+    digest = hashlib.sha256(f"{_LAYOUT}:{identity}".encode()).hexdigest()[:12]
+    return re.sub(r"[^\w-]+", "-", Path(model).name)[:60] + "-" + digest

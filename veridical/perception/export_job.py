@@ -1,0 +1,63 @@
+"""The child process of `export`: MODEL FOLDER. Its last line of output is why it failed."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoImageProcessor, AutoModelForObjectDetection
+
+from veridical.perception.export import CARD_FILE, MODEL_FILE, Card
+from veridical.perception.runtime import open_session
+
+
+class _LogitsAndBoxes(torch.nn.Module):  # type: ignore[misc]
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, pixels: Any) -> tuple[Any, Any]:
+        output = self.model(pixel_values=pixels)
+        return output.logits, output.pred_boxes
+
+
+def export(name: str, folder: Path) -> None:
+    processor = AutoImageProcessor.from_pretrained(name, local_files_only=True)
+    model = AutoModelForObjectDetection.from_pretrained(name, local_files_only=True)
+    size = dict(processor.size)
+    labels = model.config.id2label
+    card = Card(
+        labels=[labels[index].lower() for index in range(len(labels))],
+        mean=processor.image_mean if processor.do_normalize else [0, 0, 0],
+        std=processor.image_std if processor.do_normalize else [1, 1, 1],
+        fixed_size=(size["width"], size["height"]) if size.get("width") else None,
+    )
+    module = _LogitsAndBoxes(model).eval()
+    width, height = card.fixed_size or (640, 480)
+    any_size = {"pixels": dict.fromkeys((2, 3), torch.export.Dim.DYNAMIC)}
+    torch.onnx.export(
+        module,
+        (torch.rand(1, 3, height, width),),
+        folder / MODEL_FILE,
+        input_names=["pixels"],
+        dynamic_shapes=None if card.fixed_size else any_size,
+        external_data=False,
+    )
+
+    # An export can freeze the sample's size into the graph, so compare at another.
+    width, height = card.fixed_size or (333, 417)
+    probe = torch.rand(1, 3, height, width)
+    logits = open_session(folder / MODEL_FILE, "cpu").run(None, {"pixels": probe.numpy()})[0]
+    with torch.inference_mode():
+        if not np.allclose(logits, module(probe)[0].numpy(), atol=0.05):
+            raise ValueError("the exported model's output differs from the original's")
+    (folder / CARD_FILE).write_text(card.model_dump_json(), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    try:
+        export(sys.argv[1], Path(sys.argv[2]))
+    except Exception as error:
+        print("\n" + str(error).strip().partition("\n")[0].rstrip(".")[:200])
+        sys.exit(1)

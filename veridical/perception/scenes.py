@@ -1,0 +1,38 @@
+"""Perception in the background, once for each distinct image."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from cachetools import LRUCache
+
+from veridical.perception.scene import Scene
+
+Perceive = Callable[[bytes], Scene]
+
+_CACHED_SCENES = 1024
+_MAX_WAITING = 64
+
+
+class Scenes:
+    """One image at a time, since each model already uses every core."""
+
+    def __init__(self, perceive: Perceive) -> None:
+        self._perceive = perceive
+        self._worker = ThreadPoolExecutor(1, thread_name_prefix="veridical-perception")
+        self._cache: LRUCache[bytes, Future[Scene]] = LRUCache(_CACHED_SCENES)
+        self._room = threading.Semaphore(_MAX_WAITING)
+        self._lock = threading.Lock()
+
+    def start(self, data: bytes) -> Future[Scene] | None:
+        """The scene to come, or None when the queue is full."""
+        key = hashlib.sha256(data).digest()
+        with self._lock:
+            scene = self._cache.get(key)
+            if scene is None or (scene.done() and scene.exception()):
+                if not self._room.acquire(blocking=False):
+                    return None
+                scene = self._cache[key] = self._worker.submit(self._perceive, data)
+                scene.add_done_callback(lambda _: self._room.release())
+            return scene
