@@ -1,0 +1,1 @@
+"""Words become a question and claims. A `Scene` and claims become judgements."""

@@ -1,0 +1,159 @@
+"""Reads an answer against its question: the main claim, and the side claims."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from veridical.reasoning.claims import Claim, Count, Formula, Not, Number, Text, Unread, atoms
+from veridical.reasoning.mentions import bounds_at, clause, count_of, mentions, restriction
+from veridical.reasoning.prose import is_anchored, is_stated, object_claims, text_claims
+from veridical.reasoning.question import Question
+from veridical.reasoning.tokens import QUOTE, Token, sentences, span_of, words_of
+from veridical.reasoning.vocabulary import FUNCTION_WORDS, words
+
+MAX_CLAIMS = 200
+_MAX_SENTENCE_TOKENS = 200
+_MAX_BARE_WORDS = 6
+
+_YES, _NO, _NEGATORS = words("yes"), words("no"), words("negators")
+_LIKENESSES = words("likenesses")
+_VERDICT = re.compile(
+    r"(?:(?:so|therefore|thus|,|the|my|final|correct) )*(?:answer|boxed)(?: is)?(?: :)? "
+)
+_SECOND_THOUGHTS = frozenset({"wait", "actually", "correction"})
+_ONE_JSON_VALUE = re.compile(r'\s*(?:```json\s*)?\{\s*"[^"]*"\s*:\s*"?([^"{}\[\],]*)"?\s*\}[\s`]*')
+
+
+def read_claims(question: Question, answer: str) -> list[Claim]:
+    """The claims in the order of the answer. At most one is main."""
+    if value := _ONE_JSON_VALUE.fullmatch(answer):
+        answer = " " * value.start(1) + value[1]
+    elif answer.lstrip().startswith(("{", "```json")):
+        return []
+    stated = [
+        part.tokens
+        for part in sentences(answer)
+        if not part.is_question and len(part.tokens) <= _MAX_SENTENCE_TOKENS
+    ]
+    if not stated:
+        return []
+
+    claims: list[Claim] = []
+    for tokens in stated:
+        if question.wants_description or is_anchored(tokens):
+            claims += object_claims(tokens)
+        if question.wants_description or question.concerns_text or is_anchored(tokens):
+            claims += text_claims(tokens)
+        if len(claims) >= MAX_CLAIMS:
+            break
+
+    if main := _main_claim(question, stated, claims):
+        start, end = main.span
+        others = [claim for claim in claims if claim.span[1] <= start or claim.span[0] >= end]
+        if isinstance(main.formula, Unread):
+            others = claims
+        claims = [replace(main, main=True), *others[: MAX_CLAIMS - 1]]
+    return sorted(claims[:MAX_CLAIMS], key=lambda claim: claim.span)
+
+
+def _main_claim(
+    question: Question, stated: Sequence[Sequence[Token]], side: Sequence[Claim]
+) -> Claim | None:
+    if question.form == "open":
+        return None
+    tokens, is_final = _reply(stated)
+    start, end = span_of(tokens)
+    said = {token.word for sentence in stated for token in sentence}
+    inside = [claim for claim in side if start <= claim.span[0] and claim.span[1] <= end]
+    claim = None
+    if question.form == "text":
+        claim = _transcription(tokens, inside)
+    elif is_stated(tokens) and (is_final or _SECOND_THOUGHTS.isdisjoint(said)):
+        if question.form == "value":
+            claim = _value(question.label, tokens)
+        elif not _LIKENESSES.isdisjoint(said):
+            pass  # "Yes. It is a toy." The model and the detector may both be right.
+        elif question.if_yes:
+            claim = _yes_or_no(question.if_yes, tokens, inside)
+        elif question.counted:
+            claim = _how_many(question.counted, tokens, inside)
+        elif len(inside) == 1 and tokens[0].word not in _YES | _NO:
+            claim = inside[0]
+    return claim or Claim(Unread(), (start, end))
+
+
+def _reply(stated: Sequence[Sequence[Token]]) -> tuple[Sequence[Token], bool]:
+    """The words after the last "Answer:", or else the first sentence. True for the former."""
+    for tokens in reversed(stated):
+        if lead := _VERDICT.match(" ".join(words_of(tokens))):
+            return tokens[lead[0].count(" ") :], True
+    return stated[0], False
+
+
+def _yes_or_no(if_yes: Formula, tokens: Sequence[Token], inside: Sequence[Claim]) -> Claim | None:
+    first = tokens[0]
+    stands_alone = len(tokens) == 1 or tokens[1].is_mark or tokens[1].word in ("there", "i", "it")
+    if first.word in _YES | {"true"} and _NEGATORS.isdisjoint(words_of(clause(tokens, 2))):
+        return Claim(if_yes, first.span)
+    if first.word in _NO | {"false"} and stands_alone:
+        return Claim(Not(if_yes), first.span)
+    asked = {atom.kind for atom in atoms(if_yes) if isinstance(atom, Count)}
+    return next(
+        (c for c in inside if isinstance(c.formula, Count) and c.formula.kind in asked), None
+    )
+
+
+def _how_many(counted: Count, tokens: Sequence[Token], inside: Sequence[Claim]) -> Claim | None:
+    said = words_of(tokens)
+    if said == ["none"]:
+        return Claim(replace(counted, low=0, high=0), tokens[0].span)
+    for claim in inside:
+        if isinstance(claim.formula, Count) and claim.formula.high == 0:
+            return claim if claim.formula.kind == counted.kind else None
+    numbers = [at for at, token in enumerate(tokens) if token.value is not None]
+    if not numbers or not _NEGATORS.isdisjoint(said[: numbers[0]]):
+        return None
+    at = numbers[0]
+    kin = [found for found in mentions(tokens) if found.kind.labels & counted.kind.labels]
+    own = next((found for found in kin if found.start == at), None)
+    end = own.end if own else at + 1
+    if own and own.kind != counted.kind:
+        return None  # "two men and a woman"
+    if not own and end < len(said) and not tokens[end].is_mark:
+        names_it = " ".join(said[end:]).startswith(counted.kind.name)
+        if not (names_it or said[end] in FUNCTION_WORDS) or said[end] in ("or", "to", "of"):
+            return None
+    # A breakdown may follow the whole ("3 dogs: two black..."), but a part isn't the whole.
+    opens_breakdown = not restriction(tokens, end) and not (own and own.modifiers)
+    is_alone = len(numbers) == 1 and not any(found.start > at for found in kin)
+    bounds = bounds_at(tokens, at)
+    if not bounds or not (is_alone or (opens_breakdown and "and" not in said[end : end + 2])):
+        return None
+    return Claim(count_of(counted.kind, bounds, counted.qualifier), span_of(tokens[at:end]))
+
+
+def _value(label: str, tokens: Sequence[Token]) -> Claim | None:
+    numbers = [token for token in tokens if token.value is not None]
+    if len(numbers) != 1 or numbers[0].value is None or not _NEGATORS.isdisjoint(words_of(tokens)):
+        return None
+    is_exact = words("approximations").isdisjoint(words_of(tokens))
+    return Claim(Number(numbers[0].value, label), numbers[0].span) if is_exact else None
+
+
+def _transcription(tokens: Sequence[Token], inside: Sequence[Claim]) -> Claim | None:
+    quoted = [claim for claim in inside if isinstance(claim.formula, Text | Number)]
+    if quoted:
+        return quoted[0]
+    said = words_of(tokens)
+    start = said.index("says") + 1 if "says" in said else 0
+    rest = [token for token in tokens[start:] if not token.is_mark]
+    if not rest or len(rest) > _MAX_BARE_WORDS:
+        return None
+    # Unquoted words may be a paraphrase, unless they stand alone or in capitals.
+    is_verbatim = words_of(rest) == [QUOTE] or all(t.text == t.text.upper() for t in rest)
+    is_word = len(tokens) == 1 and said[0] not in _NEGATORS | {"nothing", "unknown", "unreadable"}
+    if not (is_verbatim or is_word) or not _NEGATORS.isdisjoint(said[:start]):
+        return None
+    if len(rest) == 1 and rest[0].value is not None and rest[0].word[0].isdigit():
+        return Claim(Number(rest[0].value), rest[0].span)
+    return Claim(Text(" ".join(token.text for token in rest)), span_of(rest))

@@ -1,0 +1,57 @@
+"""Puts the core of a contradiction into words and boxes."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+
+from veridical.perception.scene import Box, Ceiling, Detection, Scene
+from veridical.reasoning.claims import Claim
+from veridical.reasoning.printed import Reading
+from veridical.reasoning.solver import Fact
+from veridical.reasoning.vocabulary import plural_of
+
+_MAX_QUOTED = 80
+
+
+def quoted(text: str) -> str:
+    """Text from an image or an answer, made safe to stand inside a sentence of ours."""
+    short = text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "..."
+    return json.dumps(short, ensure_ascii=False)
+
+
+def evidence(core: Sequence[Fact], scene: Scene, answer: str) -> str:
+    """For example: "the detector found no dog"."""
+    seen = Counter(fact.label for fact in core if isinstance(fact, Detection))
+    parts = [f"the detector found {_things(_sure(label, scene), label)}" for label in seen]
+    for fact in core:
+        match fact:
+            case Ceiling(label=label, missed=missed):
+                most = missed + sum(found.label == label for found in scene.objects)
+                amount = f"at most {_things(most, label)}" if most else f"no {label}"
+                parts.append(f"the detector found {amount}")
+            case Reading(lines=lines):
+                parts.append("the image reads " + ", ".join(quoted(line.text) for line in lines))
+            case Claim(span=(start, end)):
+                parts.append(f"the answer also says {quoted(answer[start:end])}")
+    return " and ".join(parts).replace(" and the detector found", " and") or "that can't be so"
+
+
+def boxes(core: Sequence[Fact], scene: Scene) -> list[Box]:
+    found: list[Box] = []
+    for fact in core:
+        match fact:
+            case Detection(box=box):
+                found.append(box)
+            case Ceiling(label=label):
+                found += [other.box for other in scene.objects if other.label == label]
+            case Reading(lines=lines):
+                found += [line.box for line in lines]
+    return list(dict.fromkeys(found))
+
+
+def _sure(label: str, scene: Scene) -> int:
+    return sum(found.sure and found.label == label for found in scene.objects)
+
+
+def _things(number: int, label: str) -> str:
+    return f"{number} {label if number == 1 else plural_of(label)}"

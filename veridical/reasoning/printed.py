@@ -1,0 +1,99 @@
+"""Whether words or a number are among the lines that OCR read."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from veridical.perception.scene import Scene, TextLine
+from veridical.reasoning.claims import Number, Text
+from veridical.reasoning.tokens import NUMERAL
+
+_NEAR_MATCH = 70
+_SHOWN_LINES = 3
+
+
+@dataclass(frozen=True)
+class Reading:
+    present: bool
+    lines: tuple[TextLine, ...]
+    """Where it stands, or what stands in its place."""
+
+
+def look_up(atom: Text | Number, scene: Scene) -> Reading | None:
+    """None unless the scene settles it. A near match may be OCR's mistake, and settles nothing."""
+    return _words(atom.words, scene) if isinstance(atom, Text) else _number(atom, scene)
+
+
+def numbers_in(text: str) -> set[Decimal]:
+    """Each way to read its numerals: "1,250" is 1250 in London and 1.25 in Paris."""
+    continental = text.translate(str.maketrans(",.", ".,"))
+    joined = re.sub(r"(?<=\d) (?=\d{3}\b)|(?<=\d[.,]) ", "", text)
+    return {
+        Decimal(numeral.replace(",", ""))
+        for reading in (text, joined, *([continental] if re.search(r"\d,\d", text) else []))
+        for numeral in re.findall(NUMERAL, reading)
+    }
+
+
+def _squeeze(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _words(words: str, scene: Scene) -> Reading | None:
+    wanted = _squeeze(words)
+    if not wanted:
+        return None
+    parts = re.findall(r"[^\W_]+", words.casefold())
+    whole_words = re.compile(r"(?<![^\W_])" + r"[\W_]*".join(parts) + r"(?![^\W_])")
+    sure = [line for line in scene.lines if line.sure]
+    if whole_words.search(" ".join(line.text for line in sure).casefold()):
+        places = [line for line in sure if any(part in line.text.casefold() for part in parts)]
+        return Reading(True, tuple(places[:_SHOWN_LINES]))
+    page = _squeeze("".join(line.text for line in scene.lines))
+    # Words in another script than the page's are a translation, or beyond our OCR.
+    if not scene.text_complete or not (wanted.isascii() and page.isascii()):
+        return None
+    # Lines may come in another order than the quotation's, so each word is sought by itself.
+    near = sum(len(part) for part in parts if fuzz.partial_ratio(part, page) >= _NEAR_MATCH)
+    if near * 2 >= len(wanted):
+        return None
+    return Reading(False, _nearest(wanted, scene.lines))
+
+
+def _number(atom: Number, scene: Scene) -> Reading | None:
+    if places := [line for line in scene.lines if atom.value in numbers_in(line.text)]:
+        sure = tuple(line for line in places if line.sure and _is_beside(atom.label, line, scene))
+        return Reading(True, sure[:_SHOWN_LINES]) if sure else None
+    digits = _squeeze(str(atom.value))
+    doubtful = (_squeeze(line.text) for line in scene.lines if not line.sure)
+    if any(Levenshtein.distance(digits, text) <= 1 or digits in text for text in doubtful):
+        return None
+    numbered = [line for line in scene.lines if numbers_in(line.text)]
+    if not atom.label:
+        return (
+            Reading(False, _nearest(digits, numbered)) if scene.text_complete and numbered else None
+        )
+    beside = [line for line in numbered if _is_beside(atom.label, line, scene)]
+    rounds = any(
+        round(n) == atom.value for line in beside for n in numbers_in(line.text) if n < 1e15
+    )
+    if beside and all(line.sure for line in beside) and not rounds:
+        return Reading(False, tuple(beside[:_SHOWN_LINES]))
+    return None
+
+
+def _is_beside(label: str, line: TextLine, scene: Scene) -> bool:
+    middle = (line.box[1] + line.box[3]) / 2
+    return not label or any(
+        other.box[1] <= middle <= other.box[3] and re.search(rf"\b{label}\b", other.text.lower())
+        for other in scene.lines
+    )
+
+
+def _nearest(wanted: str, lines: Sequence[TextLine]) -> tuple[TextLine, ...]:
+    ranked = sorted(lines, key=lambda line: -fuzz.ratio(wanted, _squeeze(line.text)))
+    return tuple(ranked[:_SHOWN_LINES])

@@ -1,0 +1,170 @@
+"""Reads the claims in one sentence of an answer.
+
+The rules lean one way: words that might not be a statement about the image make no claim.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from veridical.reasoning.claims import Claim, Number, Text
+from veridical.reasoning.mentions import Mention, is_image_word, mentions, restriction
+from veridical.reasoning.tokens import QUOTE, Token, span_of, words_of
+from veridical.reasoning.vocabulary import ADJECTIVE_NOUNS, FUNCTION_WORDS, words
+
+_UNSTATED = words("hedges", "likenesses")
+_NEGATORS = words("negators")
+_DETERMINERS = words("determiners")
+_CLAUSE_WORDS = frozenset({"but", "while", "although", "though", "whereas", "however"})
+_NOT_SHOWN_AFTER = frozenset({"for", "about", "as", "than", "from"})
+_IMAGE = rf"(?:{'|'.join(sorted(words('images')))})"
+_ANCHOR = re.compile(
+    rf"\b(?:(?:the|this) {_IMAGE} (?:also )?(?:shows|features|depicts|contains|includes|displays)"
+    rf"|i (?:can )?see|in (?:the|this) {_IMAGE})\b"
+)
+_THERE_ARE = re.compile(
+    rf"(?:\bthere (?:is|are)|\bi (?:can )?(?:see|count)|\b{_IMAGE} (?:shows|contains|has))"
+    r"(?: (?:only|exactly|just|a total of))?$"
+)
+_THERE_ARE_NOT = re.compile(
+    rf"(?:\bthere (?:is|are) not|\bi (?:do|can) not (?:see|find|spot)"
+    rf"|\b{_IMAGE} does not (?:show|contain|have|include|feature|depict))$"
+)
+_QUOTING = re.compile(
+    r"\b(?:says?|saying|reads?|reading|written|printed|labell?ed|inscribed|spells|displays"
+    r"|displaying|the (?:words?|text|number))(?: is| are| as| with)?(?: [,:])?$"
+)
+_TRANSLATING = frozenset({"translates", "translated", "translation", "means", "meaning", "english"})
+_NOT_QUOTING = (words("hedges") - words("reading")) | _NEGATORS | _TRANSLATING
+
+
+def is_anchored(tokens: Sequence[Token]) -> bool:
+    """Whether the sentence itself says that it is about the image."""
+    return bool(_ANCHOR.search(" ".join(words_of(tokens))))
+
+
+def is_stated(tokens: Sequence[Token]) -> bool:
+    """Whether all of it is put as plain fact about real things."""
+    return _stated_until(tokens) == len(tokens)
+
+
+def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
+    stated = _stated_until(tokens)
+    found = mentions(tokens)
+    for mention in found:
+        if mention.end > stated:
+            return
+        span = span_of(tokens[mention.start : mention.end])
+        before = " ".join(words_of(tokens[max(0, mention.start - 6) : mention.start]))
+        rest = restriction(tokens, mention.end)
+        if _is_denied(mention, before):
+            # "no dogs, except..." and "no dogs, only a puppy" take part of it back.
+            if not _has_kin(mention, found) and "except" not in words_of(tokens):
+                yield Claim(mention.count((0, 0), rest), span)
+        elif _is_affirmed(mention, tokens):
+            low, high = mention.bounds or (1, None)
+            is_all = _THERE_ARE.search(before) and not (rest or _has_kin(mention, found))
+            # "Two people are sitting" leaves room for a third.
+            yield Claim(mention.count((low, high if is_all else None)), span)
+
+
+def text_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
+    """Words and numbers that the sentence says are written in the image."""
+    said = words_of(tokens)
+    if not _NOT_QUOTING.isdisjoint(said) or {"you", "we", "he", "she"} & {*said}:
+        return
+    for at, token in enumerate(tokens):
+        if token.word != QUOTE and not (token.value is not None and token.word[0].isdigit()):
+            continue
+        after = said[at + 1 : at + 3]
+        if _QUOTING.search(" ".join(said[max(0, at - 4) : at])) or after in (
+            ["is", "written"],
+            ["is", "printed"],
+        ):
+            if token.value is None:
+                yield Claim(Text(token.text), token.span)
+            elif said[at - 1] not in ("displays", "displaying"):  # "displays 3 bars"
+                yield Claim(Number(token.value), token.span)
+
+
+def _opens_clause(token: Token) -> bool:
+    return token.is_mark or token.word in _CLAUSE_WORDS
+
+
+def _stated_until(tokens: Sequence[Token]) -> int:
+    """Where the first clause with a hedge in it begins. A hedge covers all that follows."""
+    said = words_of(tokens)
+    start = 0
+    for at, token in enumerate(tokens):
+        if _opens_clause(token):
+            start = at
+        after = said[at + 1 : at + 2]
+        is_ability = token.word == "can" and after not in (["see"], ["be"], ["not"], ["also"])
+        is_inner_picture = at > 8 and is_image_word(token.word) and after == ["of"]
+        is_plain = token.word in ("appear", "appears") and after in ([], ["in"])
+        if (token.word in _UNSTATED and not is_plain) or is_ability or is_inner_picture:
+            return start
+    return len(tokens)
+
+
+def _has_kin(mention: Mention, found: Sequence[Mention]) -> bool:
+    return any(other is not mention and other.kind.labels & mention.kind.labels for other in found)
+
+
+def _is_denied(mention: Mention, before: str) -> bool:
+    if mention.determiner in ("no", "zero", "0"):
+        return not before or before.endswith((",", ":")) or bool(_THERE_ARE.search(before))
+    return mention.determiner in ("a", "an", "any") and bool(_THERE_ARE_NOT.search(before))
+
+
+def _is_affirmed(mention: Mention, tokens: Sequence[Token]) -> bool:
+    said = words_of(tokens)
+    if _is_negated(mention, tokens) or mention.determiner in ("any", "every", "your"):
+        return False
+    if tokens[mention.head].word in ADJECTIVE_NOUNS and mention.end - mention.head == 1:
+        return False
+    if (
+        mention.head
+        and tokens[mention.head].text.istitle()
+        and not tokens[mention.head - 1].is_mark
+    ):
+        return False  # A name: "Apple", "the Red Bull Cup".
+    opening = mention.start - (0 if mention.determiner else len(mention.modifiers))
+    before = said[max(0, opening - 2) : opening]
+    if before[-1:] and before[-1] in _NOT_SHOWN_AFTER:
+        return False  # "a stop for buses"
+    if _follows_infinitive(said, mention.start):
+        return False  # "about to hit the ball"
+    after = said[mention.end : mention.end + 2]
+    is_generic = (
+        opening == 0
+        and (mention.determiner in ("a", "an") or (mention.plural and not mention.determiner))
+        and after[:1] in (["is"], ["are"], ["has"], ["have"])
+        and not (after[-1] in FUNCTION_WORDS - _DETERMINERS or after[-1].endswith(("ing", "ed")))
+        and after[-1] not in ("visible", "present", "shown", "seen")
+    )
+    return not is_generic  # "Dogs are loyal", "A cat has whiskers"
+
+
+def _is_negated(mention: Mention, tokens: Sequence[Token]) -> bool:
+    """A negation covers its own clause, and what follows up to a "but"."""
+    for token in tokens[mention.end :]:
+        if _opens_clause(token) or token.word in ("and", "with"):
+            break
+        if token.word in _NEGATORS:
+            return True
+    for at in range(mention.head - 1, -1, -1):
+        if tokens[at].word in ("but", ";"):
+            break
+        is_reply = at == 0 and tokens[0].word == "no" and tokens[1].is_mark
+        if tokens[at].word in _NEGATORS | {"zero", "0"} and not is_reply:
+            return True
+    return False
+
+
+def _follows_infinitive(said: Sequence[str], start: int) -> bool:
+    recent = said[max(0, start - 3) : start]
+    return any(
+        word == "to" and verb not in _DETERMINERS and not verb.isdigit()
+        for word, verb in pairwise(recent)
+    )

@@ -1,0 +1,163 @@
+"""Decides claims against a scene with Z3. No Z3 object leaves this file.
+
+Each call has a context of its own, because a context is not safe across threads.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import z3
+
+from veridical.perception.scene import Ceiling, Detection, Scene
+from veridical.reasoning.claims import (
+    AllOf,
+    AnyOf,
+    Claim,
+    Count,
+    Formula,
+    Kind,
+    Not,
+    Number,
+    Status,
+    Text,
+    Unread,
+)
+from veridical.reasoning.printed import Reading, look_up
+
+# Z3's own unit of work. Unlike a time limit, it gives the same result on every machine.
+_WORK_LIMIT = 2_000_000
+
+Fact = Detection | Ceiling | Reading | Claim
+"""A premise. A `Claim` is one when the answer is at odds with itself."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    claim: Claim
+    status: Status
+    core: tuple[Fact, ...] = ()
+    """Facts that settle the status, none of which could be left out."""
+
+
+def judge(scene: Scene, claims: Sequence[Claim]) -> list[Judgement]:
+    if not claims:
+        return []
+    theory = _Theory(scene)
+    terms = [theory.term(claim.formula) for claim in claims]
+    if not theory.is_satisfiable():  # From facts at odds with each other, anything would follow.
+        return [Judgement(claim, "unknown") for claim in claims]
+
+    judgements: dict[int, Judgement] = {}
+    for at, (claim, term) in enumerate(zip(claims, terms, strict=True)):
+        if (core := theory.refute(term)) is not None:
+            judgements[at] = Judgement(claim, "contradicted", core)
+        elif (core := theory.refute(z3.Not(term))) is not None:
+            judgements[at] = Judgement(claim, "supported", core)
+
+    # The rest may each be possible, and not together. The main claim gets the benefit of doubt.
+    for at in sorted(
+        set(range(len(claims))) - set(judgements), key=lambda i: (not claims[i].main, i)
+    ):
+        if (core := theory.refute(terms[at])) is not None:
+            judgements[at] = Judgement(claims[at], "contradicted", core)
+        else:
+            judgements[at] = Judgement(claims[at], "unknown")
+            theory.assume(claims[at], terms[at])
+    return [judgements[at] for at in range(len(claims))]
+
+
+class _Theory:
+    """The part of a scene that the claims touch, as definitions and named premises."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._context = z3.Context()
+        self._solver = z3.SimpleSolver(ctx=self._context)
+        self._solver.set(rlimit=_WORK_LIMIT, random_seed=0)
+        self._premises: list[tuple[Any, Fact]] = []
+        self._terms: dict[object, Any] = {}
+
+    def assume(self, fact: Fact, term: Any) -> None:
+        switch = z3.FreshBool(ctx=self._context)
+        self._solver.add(z3.Implies(switch, term))
+        self._premises.append((switch, fact))
+
+    def is_satisfiable(self) -> bool:
+        return bool(self._solver.check(*(switch for switch, _ in self._premises)) == z3.sat)
+
+    def refute(self, term: Any) -> tuple[Fact, ...] | None:
+        """A minimal set of premises that rule `term` out, or None if none was found."""
+        self._solver.push()
+        self._solver.add(term)
+        core = self._core(self._premises)
+        # Z3's cores aren't minimal. The weakest sightings come last, and are dropped first.
+        for switch, _ in reversed(core or []):
+            rest = [premise for premise in core or [] if premise[0] is not switch]
+            if len(rest) < len(core or []) and (smaller := self._core(rest)) is not None:
+                core = smaller
+        self._solver.pop()
+        return None if core is None else tuple(fact for _, fact in core)
+
+    def _core(self, premises: list[tuple[Any, Fact]]) -> list[tuple[Any, Fact]] | None:
+        if self._solver.check(*(switch for switch, _ in premises)) != z3.unsat:
+            return None
+        used = {switch.get_id() for switch in self._solver.unsat_core()}
+        return [premise for premise in premises if premise[0].get_id() in used]
+
+    def term(self, formula: Formula) -> Any:
+        match formula:
+            case Count(kind, low, high, qualifier):
+                number = self._some_of(kind, qualifier) if qualifier else self._kind(kind)
+                return number >= low if high is None else z3.And(number >= low, number <= high)
+            case Text() | Number():
+                return self._printed(formula)
+            case Unread():
+                return z3.FreshBool(ctx=self._context)
+            case Not(part):
+                return z3.Not(self.term(part))
+            case AllOf(parts):  # The context is named, or an empty list takes the global one.
+                return z3.And(*map(self.term, parts), self._context)
+            case AnyOf(parts):
+                return z3.Or(*map(self.term, parts), self._context)
+
+    def _natural(self, key: object) -> Any:
+        self._terms[key] = number = z3.FreshInt(ctx=self._context)
+        self._solver.add(number >= 0)
+        return number
+
+    def _label(self, label: str) -> Any:
+        """How many things of a detector's label there really are."""
+        if label not in self._terms:
+            number = self._natural(label)
+            found = [detection for detection in self._scene.objects if detection.label == label]
+            real = []
+            for detection in (detection for detection in found if detection.sure):
+                real.append(z3.FreshInt(ctx=self._context))
+                self._solver.add(real[-1] >= 0)
+                self.assume(detection, real[-1] >= 1)
+            self._solver.add(number >= sum(real))
+            for ceiling in self._scene.ceilings:
+                if ceiling.label == label:
+                    self.assume(ceiling, number <= len(found) + ceiling.missed)
+        return self._terms[label]
+
+    def _kind(self, kind: Kind) -> Any:
+        if kind not in self._terms:
+            number = self._natural(kind)
+            self._solver.add(number >= sum(map(self._label, kind.includes)))
+            if kind.within is not None:
+                self._solver.add(number <= sum(map(self._label, kind.within)))
+        return self._terms[kind]
+
+    def _some_of(self, kind: Kind, qualifier: str) -> Any:
+        if (kind, qualifier) not in self._terms:
+            self._solver.add(self._natural((kind, qualifier)) <= self._kind(kind))
+        return self._terms[kind, qualifier]
+
+    def _printed(self, atom: Text | Number) -> Any:
+        if atom not in self._terms:
+            self._terms[atom] = present = z3.FreshBool(ctx=self._context)
+            if reading := look_up(atom, self._scene):
+                self.assume(reading, present == reading.present)
+        return self._terms[atom]
