@@ -1,0 +1,1 @@
+"""The loop that passes, re-queries or rejects, and the wire formats around it."""

@@ -1,0 +1,36 @@
+"""What the checks made of one answer, before policy decides what follows."""
+
+from dataclasses import dataclass, field
+
+from veridical.guard.report import CheckedClaim, Finding, Unchecked
+from veridical.reasoning.claims import Formula
+
+
+@dataclass(frozen=True)
+class Fault:
+    finding: Finding
+    is_main: bool = True
+    """False when the answer to the question may be right all the same."""
+    evidence: str = ""
+    """What speaks against the answer, in words fit for a re-query."""
+
+
+@dataclass
+class Assessment:
+    faults: list[Fault] = field(default_factory=list)
+    claims: list[CheckedClaim] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+    main: Formula | None = None
+    """What the answer's main claim says."""
+    unconfirmed: CheckedClaim | None = None
+    """The main claim, if it is unknown."""
+
+    def fault(self, kind: str) -> Fault | None:
+        return next((fault for fault in self.faults if fault.finding.kind == kind), None)
+
+
+class CannotCheck(Exception):
+    """Ends the checks of an answer, with the reason for the report."""
+
+    def __init__(self, code: str, message: str) -> None:
+        self.unchecked = Unchecked(code=code, message=message)

@@ -1,0 +1,62 @@
+"""What the guard needs to know about an API.
+
+A dialect works on JSON as it came, so that fields we don't know survive. A reply is a list
+of documents: the body of a plain one, or the events of a stream.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from veridical._json import Json
+from veridical.guard.exchange import Answer, Conversation, Requery
+
+
+class Dialect(Protocol):
+    stream_type: str
+    keep_alive: bytes
+
+    def serves(self, path: str) -> bool: ...
+
+    def read(self, request: Json) -> Conversation:
+        """Raises `InputError` if this is no request of the API."""
+
+    def wants_stream(self, request: Json) -> bool: ...
+
+    def revise(self, request: Json, requery: Requery) -> Json:
+        """A changed copy."""
+
+    def split(self, stream: bytes) -> list[Json]:
+        """The events of a whole stream. Raises `UpstreamError` if it was cut short."""
+
+    def ends(self, piece: bytes) -> bool:
+        """Whether this piece of a stream shows that the stream is complete."""
+
+    def join(self, events: Sequence[Json]) -> bytes: ...
+
+    def answers(self, reply: Sequence[Json]) -> list[Answer]:
+        """One for each choice. Empty if the reply is an error, or not understood."""
+
+    def refusal(self, request: Json, reply: Sequence[Json], text: str, stream: bool) -> list[Json]:
+        """What stands in for `reply`, which is empty if the model wasn't asked."""
+
+    def add_usage(self, reply: Sequence[Json], other: Sequence[Json]) -> None:
+        """Adds the tokens that `other` used to those of `reply`."""
+
+    def error(self, status: int, code: str, message: str) -> Json: ...
+
+    def stream_error(self, error: Json) -> bytes:
+        """The frame that makes the API's own SDK raise."""
+
+
+def objects(value: Any) -> list[Json]:
+    """The objects in what should be a list of them."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def summed(a: Any, b: Any) -> Any:
+    """Two usage records, added field by field."""
+    if isinstance(a, dict) and isinstance(b, dict):
+        return {key: summed(a.get(key), b.get(key)) for key in a | b}
+    if type(a) in (int, float) and type(b) in (int, float):
+        return a + b
+    return b if a is None else a

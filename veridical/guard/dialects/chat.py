@@ -1,0 +1,216 @@
+"""OpenAI Chat Completions, as OpenAI, vLLM, llama.cpp and Ollama's /v1 speak it."""
+
+import re
+import time
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from veridical._errors import InputError, UpstreamError
+from veridical._json import Json, dump, load_object
+from veridical.guard import sse
+from veridical.guard.dialects.base import objects, summed
+from veridical.guard.exchange import (
+    Answer,
+    Attachment,
+    Conversation,
+    Requery,
+    data_url,
+    read_data_url,
+)
+
+_DONE = b"[DONE]"
+_END = re.compile(rb'data: ?\[DONE\]|"finish_reason":\s*"|data: ?\{\s*"error"')
+_TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "thinking", "reasoning")
+_SCHEMA_FIELDS = ("structured_outputs", "guided_json", "json_schema", "grammar")
+_BARE_BASE64 = re.compile(r"/9j/|iVBORw0KGgo|R0lGOD|UklGR")
+_MAX_CHOICES = 128
+
+
+class Chat:
+    stream_type = sse.CONTENT_TYPE
+    keep_alive = sse.KEEP_ALIVE
+
+    def serves(self, path: str) -> bool:
+        return path.rstrip("/").endswith("/chat/completions")
+
+    def read(self, request: Json) -> Conversation:
+        messages = objects(request.get("messages"))
+        if not messages or messages != request["messages"]:
+            raise InputError('"messages" must be a list of one or more message objects.')
+        turns = _turns_ago(messages)
+        asked: list[str] = []
+        context: list[str] = []
+        for message, turn in zip(messages, turns, strict=True):
+            is_question = turn == 0 and message.get("role") == "user"
+            (asked if is_question else context).append(text_of(message.get("content")))
+        question = "\n".join(asked).strip()
+        if not question and messages[0].get("role") in ("system", "developer"):
+            question = context[0]  # The user sent an image alone, and the task is set here.
+        hosts_tools = "web_search_options" in request or any(
+            tool.get("type") not in ("function", "custom") for tool in objects(request.get("tools"))
+        )
+        return Conversation(
+            question=question,
+            attachments=tuple(
+                Attachment(image_of(part), turn)
+                for message, turn in zip(messages, turns, strict=True)
+                for part in objects(message.get("content"))
+                if is_attachment(part)
+            ),
+            context=tuple(filter(None, context)),
+            can_requery=request.get("n") in (None, 1) and not hosts_tools,
+        )
+
+    def wants_stream(self, request: Json) -> bool:
+        return request.get("stream") is True
+
+    def revise(self, request: Json, requery: Requery) -> Json:
+        revised = load_object(dump(request)) or {}
+        messages = revised["messages"]
+        parts = [p for m in messages for p in objects(m.get("content")) if is_attachment(p)]
+        for index, image in requery.images.items():
+            holder, key = _url_slot(parts[index])
+            holder[key] = data_url(image)
+            parts[index].pop("uuid", None)  # vLLM would take the old image from its cache.
+        if requery.hint:
+            last = next((m for m in messages[::-1] if m.get("role") == "user"), messages[-1])
+            if isinstance(last.get("content"), list):
+                last["content"].append({"type": "text", "text": "\n" + requery.hint})
+            else:
+                last["content"] = f"{text_of(last.get('content'))}\n{requery.hint}"
+        return revised
+
+    def split(self, stream: bytes) -> list[Json]:
+        events = [load_object(data) for data in sse.payloads(stream) if data.strip() != _DONE]
+        if None in events or not self.ends(stream):
+            raise UpstreamError("The upstream's stream broke off before its end. Try again.")
+        return [event for event in events if event is not None]
+
+    def ends(self, piece: bytes) -> bool:
+        return bool(_END.search(piece))
+
+    def join(self, events: Sequence[Json]) -> bytes:
+        return b"".join(map(sse.frame, [*map(dump, events), _DONE]))
+
+    def answers(self, reply: Sequence[Json]) -> list[Answer]:
+        if any(document.get("error") for document in reply):
+            return []
+        pieces: dict[int, list[Json]] = {}
+        for document in reply:
+            for position, choice in enumerate(objects(document.get("choices"))):
+                index = choice["index"] if isinstance(choice.get("index"), int) else position
+                said = objects([choice.get("message") or choice.get("delta")])
+                pieces.setdefault(index, []).extend(said)
+        return [
+            Answer(
+                text="".join(text_of(piece.get("content")) for piece in said),
+                calls_tools=any(p.get("tool_calls") or p.get("function_call") for p in said),
+            )
+            for _, said in sorted(pieces.items())
+        ]
+
+    def refusal(self, request: Json, reply: Sequence[Json], text: str, stream: bool) -> list[Json]:
+        formats = objects([request.get("response_format")])
+        structured = any(form.get("type") != "text" for form in formats) or any(
+            request.get(field) for field in _SCHEMA_FIELDS
+        )
+        # The SDK's parse() fails on prose, and its stream helper raises on "content_filter".
+        message = {"role": "assistant", "content": None if structured else text, "refusal": text}
+        count = request["n"] if request.get("n") in range(1, _MAX_CHOICES + 1) else 1
+        indexes = range(int(count))
+        head = envelope(request, stream)
+        head |= {
+            key: reply[-1][key] for key in ("id", "created", "model") if reply and key in reply[-1]
+        }
+        usage = _usage_holder(reply).get("usage") or usage_of(0, 0)
+        if not stream:
+            choices = [choice(index, "stop", message=message) for index in indexes]
+            return [head | {"choices": choices, "usage": usage}]
+        return [
+            head | {"choices": [choice(index, None, delta=message) for index in indexes]},
+            head | {"choices": [choice(index, "stop", delta={}) for index in indexes]},
+            *([head | {"choices": [], "usage": usage}] if wants_usage(request) else []),
+        ]
+
+    def add_usage(self, reply: Sequence[Json], other: Sequence[Json]) -> None:
+        if holder := _usage_holder(reply):
+            holder["usage"] = summed(holder["usage"], _usage_holder(other).get("usage"))
+
+    def error(self, status: int, code: str, message: str) -> Json:
+        kind = "api_error" if status >= 500 else "invalid_request_error"
+        return {"error": {"message": message, "type": kind, "param": None, "code": code}}
+
+    def stream_error(self, error: Json) -> bytes:
+        return sse.frame(dump(error))
+
+
+def text_of(content: Any) -> str:
+    if isinstance(content, str):
+        return content
+    parts = content if isinstance(content, list) else []
+    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def is_attachment(part: Json) -> bool:
+    """A part of a type that we don't know may show the model something, so it is one."""
+    return part.get("type", "text" if "text" in part else None) not in _TEXT_TYPES
+
+
+def image_of(part: Json) -> bytes | None:
+    holder, key = _url_slot(part)
+    url = holder.get(key)
+    if not isinstance(url, str):
+        return None
+    return read_data_url(f"data:,{url}" if _BARE_BASE64.match(url) or not url.strip() else url)
+
+
+def envelope(request: Json, stream: bool) -> Json:
+    return {
+        "id": f"chatcmpl-{uuid.uuid4().hex}",
+        "object": "chat.completion.chunk" if stream else "chat.completion",
+        "created": int(time.time()),
+        "model": request.get("model", ""),
+    }
+
+
+def choice(index: int, finish_reason: str | None, **said: Json) -> Json:
+    return {"index": index, **said, "logprobs": None, "finish_reason": finish_reason}
+
+
+def usage_of(prompt_tokens: int, completion_tokens: int) -> Json:
+    return {
+        "prompt_tokens": prompt_tokens,
+        "completion_tokens": completion_tokens,
+        "total_tokens": prompt_tokens + completion_tokens,
+    }
+
+
+def wants_usage(request: Json) -> bool:
+    return any(options.get("include_usage") for options in objects([request.get("stream_options")]))
+
+
+def _url_slot(part: Json) -> tuple[Json, str]:
+    """The object and key under which a part keeps its inline data."""
+    if isinstance(part.get("file"), dict):
+        return part["file"], "file_data"
+    return (
+        (part["image_url"], "url")
+        if isinstance(part.get("image_url"), dict)
+        else (part, "image_url")
+    )
+
+
+def _usage_holder(reply: Sequence[Json]) -> Json:
+    return next((document for document in reversed(reply) if document.get("usage")), {})
+
+
+def _turns_ago(messages: Sequence[Json]) -> list[int]:
+    """For each message, how many user turns began after it. User messages in a row are one."""
+    roles = [message.get("role") for message in messages]
+    turns, later = [], 0
+    for at in reversed(range(len(roles))):
+        turns.append(later)
+        later += roles[at] == "user" and (at == 0 or roles[at - 1] != "user")
+    return turns[::-1]

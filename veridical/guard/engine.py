@@ -1,0 +1,47 @@
+"""What all requests share: the settings, the models and the cache of scenes."""
+
+import threading
+from contextlib import suppress
+
+from veridical.guard.exchange import Answer, Conversation
+from veridical.guard.report import Report
+from veridical.guard.review import Review, advance
+from veridical.guard.settings import Settings
+from veridical.perception.decode import CorruptImageError, NotAnImageError, inspect
+from veridical.perception.perceiver import Perceiver
+from veridical.perception.scenes import Perceive, Scenes
+
+
+class Engine:
+    def __init__(self, settings: Settings, perceive: Perceive | None = None) -> None:
+        """`perceive` stands in for the real models."""
+        self.settings = settings
+        self._perceive = perceive
+        self._loading = threading.Lock()
+        self.scenes = Scenes(lambda data: self.load()(data))
+
+    @property
+    def is_ready(self) -> bool:
+        return self._perceive is not None
+
+    def load(self) -> Perceive:
+        """Loads the models, once. Raises `ModelError` if they can't be had."""
+        with self._loading:
+            if self._perceive is None:
+                self._perceive = Perceiver(self.settings.detector, self.settings.device)
+            return self._perceive
+
+    def review(self, conversation: Conversation) -> Review:
+        """Begins on a request. Raises `TooLargeError` for an image past the limit."""
+        for attachment in conversation.attachments:
+            if attachment.data is not None:
+                with suppress(CorruptImageError, NotAnImageError):  # These become findings.
+                    inspect(attachment.data, self.settings.max_image_mpx)
+                self.load()  # Here, so that a first download isn't counted as a late check.
+        return Review(conversation, self.scenes, self.settings)
+
+    def check(self, conversation: Conversation, answer: str) -> Report:
+        """Judges a given answer, with no call to any model but our own."""
+        report = advance(self.review(conversation).steps([Answer(answer)]))
+        assert isinstance(report, Report), "only a conversation that allows it is asked again"
+        return report

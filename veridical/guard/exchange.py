@@ -1,0 +1,66 @@
+"""A request and its answers, as the guard sees them in any API."""
+
+import base64
+import binascii
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Attachment:
+    data: bytes | None
+    """None when it is opaque: the model may see it, and we can't."""
+    turn: int = 0
+    """How many user turns came after its own."""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    question: str
+    """The newest user turn."""
+    attachments: tuple[Attachment, ...] = ()
+    """In request order."""
+    context: tuple[str, ...] = ()
+    """The text of the other turns and of tool results."""
+    image_required: bool = False
+    can_requery: bool = False
+    """False when asking again has side effects, or no one answer to replace."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    calls_tools: bool = False
+
+
+@dataclass(frozen=True)
+class Requery:
+    """The same request again, with these changes."""
+
+    images: Mapping[int, bytes] = field(default_factory=dict)
+    """Replacements, by the attachment's index."""
+    hint: str = ""
+    """To follow the question."""
+
+
+_OPAQUE_TYPES = ("image/svg", "application/pdf", "video/", "audio/", "text/")
+_STANDARD_ALPHABET = bytes.maketrans(b"-_", b"+/")
+
+
+def read_data_url(url: str) -> bytes | None:
+    """The bytes of an inline image: empty if they are broken, None if it is anything else."""
+    header, _, payload = url.lstrip().partition(",")
+    header = header[:200].lower()
+    if not header.startswith("data:") or header[5:].startswith(_OPAQUE_TYPES):
+        return None
+    try:
+        # Upstreams differ on the alphabet, line breaks and padding, so we take them all.
+        return base64.b64decode(payload.encode().translate(_STANDARD_ALPHABET) + b"==")
+    except (binascii.Error, UnicodeError):
+        return b""
+
+
+def data_url(image: bytes) -> str:
+    """For a PNG or a JPEG."""
+    subtype = "png" if image.startswith(b"\x89PNG") else "jpeg"
+    return f"data:image/{subtype};base64,{base64.b64encode(image).decode()}"

@@ -1,0 +1,56 @@
+"""What the guard decided, and why. docs/reference.md describes each field."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from veridical.perception.scene import Box
+from veridical.reasoning.claims import Span, Status
+
+Verdict = Literal["pass", "unchecked", "flagged", "corrected", "rejected"]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
+
+
+class Finding(_Record):
+    """One fault in the original answer, or in the request."""
+
+    kind: str
+    message: str
+    choice: int = 0
+    span: Span | None = None
+    image: int | None = None
+    boxes: list[Box] = []
+
+
+class CheckedClaim(_Record):
+    text: str
+    span: Span
+    status: Status
+
+
+class Unchecked(_Record):
+    """A check that applies, and couldn't run."""
+
+    code: str
+    message: str
+
+
+class Report(_Record):
+    """The verdict on one request. `model_dump()` gives the form that the proxy sends."""
+
+    # Pydantic keeps the attribute `schema` for itself.
+    schema_version: int = Field(default=1, alias="schema")
+    id: str
+    verdict: Verdict
+    answer: str | None
+    """What the caller gets: one of the model's answers, or the refusal."""
+    original_answer: str | None
+    """None if the model wasn't asked."""
+    findings: list[Finding] = []
+    claims: list[CheckedClaim] = []
+    unchecked: list[Unchecked] = []
+    extra_calls: int = 0
+    timings_ms: dict[str, float] = {}

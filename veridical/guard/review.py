@@ -1,0 +1,140 @@
+"""The loop for one request: assess, re-query, assess again, decide.
+
+It does no I/O. It yields each re-query to whoever drives it, so that the proxy, `Guard.check`
+and the benchmark run the very same loop.
+"""
+
+import logging
+import uuid
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+
+from veridical.guard import policy
+from veridical.guard.assessment import Assessment, Fault
+from veridical.guard.checks import Checks
+from veridical.guard.exchange import Answer, Conversation, Requery
+from veridical.guard.remedies import remedy
+from veridical.guard.report import Report, Verdict
+from veridical.guard.settings import Settings
+from veridical.perception.scenes import Scenes
+from veridical.reasoning.claims import Unread
+
+Steps = Generator[Requery, Answer | None, Report]
+"""Send it each re-query's answer, or None if the call failed. When the verdict is
+`corrected`, the last answer sent is the one to deliver."""
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+def advance(steps: Steps, answer: Answer | None = None) -> Requery | Report:
+    try:
+        return steps.send(answer)
+    except StopIteration as stop:
+        report: Report = stop.value
+        return report
+
+
+@dataclass
+class _Outcome:
+    first: Assessment
+    """Of the original answer."""
+    verdict: Verdict
+    correction: str | None = None
+    extra_calls: int = 0
+
+
+class Review:
+    def __init__(self, conversation: Conversation, scenes: Scenes, settings: Settings) -> None:
+        self.id = new_id()
+        self._conversation = conversation
+        self._settings = settings
+        self._checks = Checks(conversation, scenes, settings.timeout_s)
+
+    @property
+    def holds_stream(self) -> bool:
+        return self._settings.mode == "enforce" and self._checks.apply
+
+    def before_asking(self) -> Report | None:
+        """A rejection that needs no answer, if there is one."""
+        finding = self._checks.before_asking()
+        if finding is None or self._settings.mode == "shadow":
+            return None
+        return self._report(None, _Outcome(Assessment([Fault(finding)]), "rejected"))
+
+    def steps(self, answers: Sequence[Answer]) -> Steps:
+        """`answers` has one for each choice."""
+        first, *others = (self._checks.assess(answer) for answer in answers)
+        outcome = _Outcome(first, policy.verdict([first, *others], self._settings))
+        if self._conversation.can_requery and not others and self._settings.mode == "enforce":
+            yield from self._requery(answers[0], outcome)
+        return self._report(answers[0].text, outcome, others)
+
+    def _requery(
+        self, original: Answer, outcome: _Outcome
+    ) -> Generator[Requery, Answer | None, None]:
+        latest, requery = outcome.first, Requery()
+        while latest.faults and outcome.extra_calls < self._settings.max_extra_calls:
+            try:
+                following = remedy(latest, self._conversation, requery)
+            except Exception as error:
+                logging.getLogger("veridical").error("A remedy crashed: %r", error)
+                return
+            if following is None:
+                return
+            requery = following
+            outcome.extra_calls += 1
+            answer = yield requery
+            if answer is None or answer.calls_tools or not answer.text.strip():
+                return
+
+            tests_note = bool(latest.fault("distractor"))
+            latest = self._checks.assess(answer, seek_distractor=False)
+            verdict = policy.verdict([latest], self._settings)
+            if tests_note and latest.main == outcome.first.main:
+                # The same answer without the note: it never rested on it.
+                latest = outcome.first = self._checks.assess(original, seek_distractor=False)
+                outcome.verdict = policy.verdict([latest], self._settings)
+            elif not _still_answers(latest, outcome.first) or latest.unchecked:
+                return
+            elif verdict == "pass" or (verdict == "flagged" and _has_main_fault(outcome.first)):
+                outcome.verdict, outcome.correction = "corrected", answer.text
+                return
+            elif tests_note:  # The note did sway it, and the new answer is no better.
+                outcome.verdict = "rejected"
+
+    def _report(
+        self, original: str | None, outcome: _Outcome, others: Sequence[Assessment] = ()
+    ) -> Report:
+        assessments = [outcome.first, *others]
+        findings = [
+            finding.model_copy(update={"choice": choice})
+            for choice, assessment in enumerate(assessments)
+            for finding in policy.findings(assessment, self._settings)
+        ]
+        unchecked = list(dict.fromkeys(item for one in assessments for item in one.unchecked))
+        answer = original if outcome.correction is None else outcome.correction
+        if outcome.verdict == "rejected":
+            main = [fault.finding for one in assessments for fault in one.faults if fault.is_main]
+            answer = policy.refusal([*main, *findings, *unchecked])
+        return Report(
+            id=self.id,
+            verdict=outcome.verdict,
+            answer=answer,
+            original_answer=original,
+            findings=findings,
+            claims=outcome.first.claims,
+            unchecked=unchecked,
+            extra_calls=outcome.extra_calls,
+            timings_ms={"checks": round(self._checks.spent_s * 1000, 1)},
+        )
+
+
+def _has_main_fault(assessment: Assessment) -> bool:
+    return any(fault.is_main for fault in assessment.faults)
+
+
+def _still_answers(new: Assessment, old: Assessment) -> bool:
+    """An evasion has no fault to find, and is no correction."""
+    return isinstance(old.main, Unread | None) or not isinstance(new.main, Unread | None)

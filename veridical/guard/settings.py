@@ -1,0 +1,106 @@
+"""Settings: from arguments or flags, then `VERIDICAL_<NAME>`, then a TOML file."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+from veridical._errors import InputError
+from veridical._json import problems
+
+_PREFIX = "VERIDICAL_"
+
+
+class Settings(BaseSettings):
+    """What isn't given is read from `VERIDICAL_<NAME>`. A mistake raises `VeridicalError`."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=_PREFIX, env_ignore_empty=True, frozen=True, allow_inf_nan=False
+    )
+
+    mode: Literal["enforce", "shadow"] = Field(
+        default="enforce", description="shadow reports, and changes no answer"
+    )
+    strictness: Literal["balanced", "strict"] = Field(
+        default="balanced",
+        description="strict also rejects on a side claim, and when the main claim is unknown",
+    )
+    max_extra_calls: int = Field(default=2, ge=0, description="re-queries for one request")
+    timeout_s: float = Field(
+        default=10, gt=0, le=86_400, description="for the guard's own work on a request"
+    )
+    on_reject: Literal["message", "error"] = Field(
+        default="message", description="a rejection is a refusal, or a 422 error"
+    )
+    on_error: Literal["open", "closed"] = Field(
+        default="open", description="closed rejects where a check crashed or ran out of time"
+    )
+    detector: str = Field(
+        default="facebook/detr-resnet-50", min_length=1, description="a hub name or a folder"
+    )
+    device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="where models run")
+    token: SecretStr | None = Field(
+        default=None, min_length=1, description="callers must send it in x-veridical-token"
+    )
+    max_body_mb: float = Field(default=64, gt=0, description="the largest request")
+    max_image_mpx: float = Field(default=120, gt=0, description="the largest image")
+
+    def __init__(self, **values: Any) -> None:
+        for name in values:
+            _require_known(name)
+        _refuse_misspelt_variables()
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            # Not chained: pydantic's own message shows the values, and one may be the token.
+            raise InputError(f"A setting has a wrong value. {problems(error)}.") from None
+
+
+def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
+    stored = _read(config) if config else {}
+    return Settings(**{**stored, **EnvSettingsSource(Settings)(), **flags})
+
+
+def _read(config: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(config.read_text(encoding="utf-8-sig"))
+        for name in values:
+            _require_known(name)
+    except OSError as error:
+        raise InputError(f"Can't read {config}: {error.strerror}. Check --config.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{config} isn't UTF-8. Save it with that encoding.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f'{config} isn\'t valid TOML: {error}. Write lines such as: mode = "shadow"'
+        ) from error
+    except InputError as error:
+        raise InputError(f"{config}: {error}") from error
+    return values
+
+
+def _nearest(name: str, cutoff: float) -> str | None:
+    matches = difflib.get_close_matches(name.lower(), Settings.model_fields, 1, cutoff)
+    return matches[0] if matches else None
+
+
+def _require_known(name: str) -> None:
+    if name not in Settings.model_fields:
+        raise InputError(f"There is no setting {name!r}. The nearest is {_nearest(name, 0)!r}.")
+
+
+def _refuse_misspelt_variables() -> None:
+    # Only near misses: Kubernetes sets VERIDICAL_PORT and the like for a service of that name.
+    for variable in os.environ:
+        name = variable.removeprefix(_PREFIX).lower()
+        is_stray = variable.startswith(_PREFIX) and name not in Settings.model_fields
+        if is_stray and (nearest := _nearest(name, 0.85)):
+            raise InputError(
+                f"The environment sets {variable}, which is no setting. "
+                f"The nearest is {_PREFIX}{nearest.upper()}."
+            )
