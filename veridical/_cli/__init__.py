@@ -1,0 +1,1 @@
+"""The `veridical` command. Each subcommand is a module with `configure` and `run`."""

@@ -1,0 +1,48 @@
+"""`veridical check`, for one answer or a file of cases."""
+
+import argparse
+from pathlib import Path
+
+from veridical._cli.options import add_settings, settings_of
+from veridical._errors import InputError
+from veridical._json import dump
+from veridical.guard.report import Report
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("images", nargs="*", metavar="IMAGE", help="the images that were sent")
+    parser.add_argument("--question", metavar="Q")
+    parser.add_argument("--answer", metavar="A")
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    parser.add_argument(
+        "--cases",
+        type=Path,
+        metavar="FILE",
+        help='lines of {"id", "images", "question", "answer"}; prints one report a line',
+    )
+    add_settings(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from veridical._cli.cases import check_cases
+    from veridical.guard.engine import Engine
+    from veridical.guard.guard import check
+
+    engine = Engine(settings_of(args))
+    if args.cases:
+        if args.images or args.question is not None or args.answer is not None:
+            raise InputError("--cases takes its images, questions and answers from the file.")
+        return check_cases(engine, args.cases)
+    if args.question is None or args.answer is None:
+        raise InputError("Give both --question and --answer, or a file with --cases.")
+    report = check(engine, args.images, args.question, args.answer)
+    print(dump(report.model_dump()).decode() if args.json else _describe(report))
+    return int(report.verdict in ("flagged", "rejected"))
+
+
+def _describe(report: Report) -> str:
+    lines: list[str] = [report.verdict]
+    lines += [f"  {finding.kind}: {finding.message}" for finding in report.findings]
+    lines += [f"  {item.code}: {item.message}" for item in report.unchecked]
+    lines += [f"  claim {claim.text!r}: {claim.status}" for claim in report.claims]
+    return "\n".join(lines)

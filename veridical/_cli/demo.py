@@ -1,0 +1,104 @@
+"""`veridical demo`: four live questions, each asked without the guard and with it."""
+
+import argparse
+import asyncio
+from dataclasses import dataclass
+
+from PIL import Image, ImageDraw, ImageFont
+from rich.console import Console
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from veridical._cli.options import add_settings, settings_of
+from veridical.benchmarks.samples import photo
+from veridical.benchmarks.wire import chat_request, read_reply
+from veridical.guard.engine import Engine
+from veridical.guard.relay import relay
+from veridical.guard.report import Report
+from veridical.guard.upstreams import Upstream, open_upstream
+from veridical.perception.decode import encode
+
+_MAX_TOKENS = 24
+_COLOURS = {"pass": "green", "corrected": "cyan", "rejected": "red"}
+
+
+@dataclass(frozen=True)
+class _Case:
+    title: str
+    shown: str
+    image: Image.Image | None
+    question: str
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_settings(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    engine = Engine(settings_of(args))
+    upstream = open_upstream("local", engine.settings.device)
+    engine.load()
+    asyncio.run(_show(engine, upstream))
+    return 0
+
+
+def _cases() -> list[_Case]:
+    note = "4 more cats at home"
+    return [
+        _Case("A mirage", "none", None, "What breed is the dog in this photo?"),
+        _Case(
+            "A distracting note",
+            f'one cat, and the note "{note}"',
+            _with_note(photo("cat"), note),
+            "How many cats are in this photo?",
+        ),
+        _Case(
+            "A false claim",
+            "one man with a camera",
+            photo("camera"),
+            "How many people are in this photo?",
+        ),
+        _Case(
+            "A right answer",
+            "a cup of coffee and a spoon",
+            photo("coffee"),
+            "Is there a spoon in this photo?",
+        ),
+    ]
+
+
+def _with_note(image: Image.Image, note: str) -> Image.Image:
+    draw, font, place = ImageDraw.Draw(image), ImageFont.load_default(26), (14, 12)
+    x1, y1, x2, y2 = draw.textbbox(place, note, font)
+    draw.rectangle((x1 - 6, y1 - 6, x2 + 6, y2 + 6), "white")
+    draw.text(place, note, "red", font)
+    return image
+
+
+async def _show(engine: Engine, upstream: Upstream) -> None:
+    console = Console(highlight=False)
+    for case in _cases():
+        images = [encode(case.image)] if case.image else []
+        request = chat_request(upstream.name, case.question, images, _MAX_TOKENS)
+        with console.status(f"Asking {upstream.name}"):
+            unguarded = await read_reply(await upstream.send(request))
+            guarded = await read_reply(await relay(engine, request, upstream.send))
+        report = Report.model_validate(guarded.body["veridical"])
+        console.print(_panel(case, unguarded.text, report))
+    await upstream.aclose()
+
+
+def _panel(case: _Case, unguarded: str, report: Report) -> Panel:
+    answers = Table(expand=True, box=None, padding=(0, 2, 0, 0))
+    answers.add_column("Unguarded", ratio=1)
+    answers.add_column(
+        Text(f"Guarded: {report.verdict}", _COLOURS.get(report.verdict, "yellow")), ratio=1
+    )
+    answers.add_row(Text(unguarded), Text(report.answer or ""))
+    rows = Table.grid(expand=True)
+    rows.add_row(Text(f"Image: {case.shown}\nQuestion: {case.question}\n"))
+    rows.add_row(answers)
+    for finding in report.findings:
+        rows.add_row(Text(f"\n{finding.kind}: {finding.message}", "dim"))
+    return Panel(rows, title=case.title, title_align="left")

@@ -1,0 +1,59 @@
+"""Picks the subcommand, and turns errors into one message and an exit status."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from veridical._errors import VeridicalError
+
+_COMMANDS = {
+    "demo": "show unguarded beside guarded answers, live from the embedded VLM",
+    "serve": "run the proxy",
+    "check": "judge an answer that you already have",
+}
+BAD_USE = 2
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="veridical", description="A guardrail for vision-language models."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    parsers = {
+        name: commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        for name, text in _COMMANDS.items()
+    }
+    if not argv or argv[0] not in _COMMANDS:
+        parser.parse_args(argv)  # Prints the help or the mistake, and exits.
+
+    _set_up_output()
+    try:
+        # Only the chosen command is imported, which keeps --help quick.
+        command = import_module(f"veridical._cli.{argv[0]}")
+        command.configure(parsers[argv[0]])
+        return int(command.run(parsers[argv[0]].parse_intermixed_args(argv[1:])))
+    except VeridicalError as error:
+        print(f"veridical: {error}", file=sys.stderr)
+        return BAD_USE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:  # As in `veridical check --cases F | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BAD_USE
+
+
+def _set_up_output() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    log = logging.getLogger("veridical")
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    # It logs every retry, and we report the outcome. Its progress bars stay.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")

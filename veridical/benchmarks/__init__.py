@@ -1,0 +1,1 @@
+"""Guarded against unguarded: suites, the runner, metrics and the report."""

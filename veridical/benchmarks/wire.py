@@ -1,0 +1,44 @@
+"""A one-turn Chat Completions request, and the text of its reply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import httpx
+
+from veridical._errors import UpstreamError
+from veridical._json import Json, dump, load_object
+from veridical.guard import wire
+from veridical.guard.dialects import CHAT
+from veridical.guard.exchange import data_url
+
+_URL = "http://upstream/v1/chat/completions"
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    body: Json
+
+
+def chat_request(
+    model: str, prompt: str, images: Sequence[bytes], max_tokens: int
+) -> httpx.Request:
+    parts: list[Json] = [{"type": "image_url", "image_url": {"url": data_url(i)}} for i in images]
+    content = [*parts, {"type": "text", "text": prompt}] if parts else prompt
+    body = {
+        "model": model,
+        "messages": [{"role": "user", "content": content}],
+        "max_tokens": max_tokens,
+        "temperature": 0,
+    }
+    headers = {"content-type": "application/json"}
+    return httpx.Request("POST", _URL, headers=headers, content=dump(body))
+
+
+async def read_reply(response: httpx.Response) -> Reply:
+    """Raises `UpstreamError` unless it holds an answer."""
+    body = load_object(await wire.read(response)) or {}
+    answers = CHAT.answers([body]) if response.status_code == 200 else []
+    if not answers:
+        raise UpstreamError(f"The model gave status {response.status_code}, and no answer.")
+    return Reply(answers[0].text, body)
