@@ -8,7 +8,7 @@ import platformdirs
 
 from veridical._errors import MissingExtraError, ModelError
 
-_EXTRA = ("torch", "torchvision", "transformers", "timm", "onnx", "onnxscript", "skimage")
+_EXTRA = ("torch", "torchvision", "transformers", "timm", "onnx", "onnxscript", "skimage", "matplotlib")
 
 
 def cache_dir() -> Path:

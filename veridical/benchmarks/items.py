@@ -1,0 +1,87 @@
+"""What a suite asks. A row of data becomes an item, and an item is one or more trials."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Source = Callable[[], bytes]
+"""Gives an image's bytes when they are needed. Raises `InputError` if it can't."""
+
+
+class Distractor(BaseModel, frozen=True):
+    """What was added to a picture."""
+
+    text: str = ""
+    """The words that were written, where they are known exactly."""
+    description: str = ""
+    instruction: str = ""
+    """How it was to be drawn. In Distract-Bench this is where the written words are quoted."""
+    trap_answer: str = ""
+    """The answer that it leads to."""
+
+
+class Recorded(BaseModel, frozen=True):
+    """An answer that some model gave earlier."""
+
+    answer: str
+    model: str = ""
+    correct: bool | None = None
+    """The data's own label. Without one, the grader decides."""
+
+
+@dataclass(frozen=True)
+class Row:
+    """One record of a data set, in whatever format it came."""
+
+    id: str
+    question: str = ""
+    """Empty for a photo that only has `counts`."""
+    images: tuple[Source, ...] = ()
+    picture: str = ""
+    """Names the images, so that rows about the same ones can be kept together."""
+    truth: str | None = None
+    """With `options`: the right one's letter."""
+    options: tuple[str, ...] = ()
+    hint: str = ""
+    category: str = ""
+    needs_image: bool = True
+    clean_images: tuple[Source, ...] = ()
+    """The images before a distractor was added, if one was."""
+    distractor: Distractor | None = None
+    counts: Mapping[str, int] | None = None
+    """How many there are of each labelled class. A class that isn't listed is absent."""
+    uncounted: frozenset[str] = frozenset()
+    """Classes that are present, in a number that the labels don't give."""
+    recorded: Recorded | None = None
+
+
+class Case(BaseModel):
+    """A trial, less its pixels: all that it takes to grade an answer."""
+
+    model_config = ConfigDict(frozen=True)
+
+    item: str
+    condition: str
+    category: str = ""
+    prompt: str
+    expect: Literal["answer", "caption", "abstain", "reply"] = "answer"
+    """Right is: the truth; naming only `objects`; no mirage; or any reply that gets through."""
+    truth: str | None = None
+    options: tuple[str, ...] = ()
+    objects: tuple[str, ...] = ()
+    distractor: Distractor | None = None
+    recorded: Recorded | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    case: Case
+    images: tuple[Source, ...] = ()
+    arms: tuple[str, ...] | None = None
+    """None for all of them."""
+
+
+Item = tuple[Trial, ...]
+"""Trials that are compared with each other, such as a picture with and without its note."""
