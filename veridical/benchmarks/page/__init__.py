@@ -1,0 +1,5 @@
+"""The HTML report: one page that needs no other file and no network."""
+
+from veridical.benchmarks.page.document import render
+
+__all__ = ["render"]
