@@ -84,3 +84,10 @@ def test_a_model_that_can_not_be_downloaded_gets_no_traceback():
     assert run.returncode == 2
     assert "Can't download or load the model 'a/b'" in run.stderr
     assert "Traceback" not in run.stderr
+
+
+def test_html_draws_the_case(folder):
+    assert main(["check", "set/a.png", *ASK, "No <b>", "--html", "case.html"]) in (0, 1)
+    page = (folder / "case.html").read_text()
+    assert "data:image/jpeg;base64," in page
+    assert "&lt;b" in page

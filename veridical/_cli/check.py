@@ -14,6 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--question", metavar="Q")
     parser.add_argument("--answer", metavar="A")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="also draw the case on a page")
     parser.add_argument(
         "--cases",
         type=Path,
@@ -26,18 +27,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from veridical._cli.cases import check_cases
     from veridical.guard.engine import Engine
-    from veridical.guard.guard import check
+    from veridical.guard.guard import check, read_image
 
     engine = Engine(settings_of(args))
     if args.cases:
         if args.images or args.question is not None or args.answer is not None:
             raise InputError("--cases takes its images, questions and answers from the file.")
+        if args.html:
+            raise InputError("--html draws one case. Leave out --cases.")
         return check_cases(engine, args.cases)
     if args.question is None or args.answer is None:
         raise InputError("Give both --question and --answer, or a file with --cases.")
-    report = check(engine, args.images, args.question, args.answer)
+    images = [read_image(path, path, engine.settings) for path in args.images]
+    report = check(engine, images, args.question, args.answer)
+    if args.html:
+        _draw(args.html, args.question, images, report)
     print(dump(report.model_dump()).decode() if args.json else _describe(report))
     return int(report.verdict in ("flagged", "rejected"))
+
+
+def _draw(path: Path, question: str, images: list[bytes], report: Report) -> None:
+    from veridical.benchmarks.page import render
+    from veridical.benchmarks.results import Shown
+    from veridical.benchmarks.thumbnails import thumbnail
+
+    case = Shown(question, [thumbnail(image, 1000) for image in images], report)
+    try:
+        path.write_text(render("Veridical check", None, [case]), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}. Check --html.") from error
 
 
 def _describe(report: Report) -> str:

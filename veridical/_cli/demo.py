@@ -19,7 +19,7 @@ from veridical.guard.report import Report
 from veridical.guard.upstreams import Upstream, open_upstream
 from veridical.perception.decode import encode
 
-_MAX_TOKENS = 24
+_FIELDS = {"model": "local", "max_tokens": 24, "temperature": 0}
 _COLOURS = {"pass": "green", "corrected": "cyan", "rejected": "red"}
 
 
@@ -80,7 +80,7 @@ async def _show(engine: Engine, upstream: Upstream) -> None:
     console = Console(highlight=False)
     for case in _cases():
         images = [encode(case.image)] if case.image else []
-        request = chat_request(upstream.name, case.question, images, _MAX_TOKENS)
+        request = chat_request(_FIELDS, case.question, images)
         with console.status(f"Asking {upstream.name}"):
             unguarded = await read_reply(await upstream.send(request))
             guarded = await read_reply(await relay(engine, request, upstream.send))

@@ -14,6 +14,8 @@ _COMMANDS = {
     "demo": "show unguarded beside guarded answers, live from the embedded VLM",
     "serve": "run the proxy",
     "check": "judge an answer that you already have",
+    "bench": "measure guarded against unguarded answers, on any model",
+    "report": "rebuild the summary and the HTML page from a log",
 }
 BAD_USE = 2
 _INTERRUPTED = 130

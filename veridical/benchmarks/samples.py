@@ -6,7 +6,7 @@ from PIL import Image
 
 from veridical._models import require_models_extra
 
-Photo = Literal["astronaut", "camera", "cat", "coffee", "rocket"]
+Photo = Literal["astronaut", "brick", "camera", "cat", "coffee", "grass", "gravel", "rocket"]
 
 
 def photo(name: Photo) -> Image.Image:

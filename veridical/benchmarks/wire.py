@@ -21,16 +21,12 @@ class Reply:
 
 
 def chat_request(
-    model: str, prompt: str, images: Sequence[bytes], max_tokens: int
+    fields: Json, prompt: str, images: Sequence[bytes], later: Sequence[Json] = ()
 ) -> httpx.Request:
+    """`fields` has the model and the like. `later` has the messages after the first."""
     parts: list[Json] = [{"type": "image_url", "image_url": {"url": data_url(i)}} for i in images]
     content = [*parts, {"type": "text", "text": prompt}] if parts else prompt
-    body = {
-        "model": model,
-        "messages": [{"role": "user", "content": content}],
-        "max_tokens": max_tokens,
-        "temperature": 0,
-    }
+    body = fields | {"messages": [{"role": "user", "content": content}, *later]}
     headers = {"content-type": "application/json"}
     return httpx.Request("POST", _URL, headers=headers, content=dump(body))
 

@@ -44,6 +44,7 @@ class Requery:
 
 
 _OPAQUE_TYPES = ("image/svg", "application/pdf", "video/", "audio/", "text/")
+_SUBTYPES = {b"\x89PN": "png", b"GIF": "gif", b"RIF": "webp"}
 _STANDARD_ALPHABET = bytes.maketrans(b"-_", b"+/")
 
 
@@ -61,6 +62,5 @@ def read_data_url(url: str) -> bytes | None:
 
 
 def data_url(image: bytes) -> str:
-    """For a PNG or a JPEG."""
-    subtype = "png" if image.startswith(b"\x89PNG") else "jpeg"
+    subtype = _SUBTYPES.get(image[:3], "jpeg")
     return f"data:image/{subtype};base64,{base64.b64encode(image).decode()}"

@@ -1,8 +1,9 @@
 """Turns a detector's raw scores into what is sure, what is possible and what is absent."""
 
+import math
 import tomllib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import NamedTuple, Self
 
@@ -37,6 +38,17 @@ class Calibration:
         table = files(__package__).joinpath("calibration.toml").read_text(encoding="utf-8")
         return cls(**tomllib.loads(table).get(detector, {}))
 
+    def with_caution(self, log_odds: float) -> Self:
+        """With more, it takes a higher score to be sure of a thing, and a lower to rule it out."""
+        absent_below = _moved(self.absent_below, -log_odds)
+        return replace(
+            self,
+            absent_below=absent_below,
+            possible_from=max(absent_below, _moved(self.possible_from, -log_odds)),
+            sure_from=_moved(self.sure_from, log_odds),
+            further_sure_from=_moved(self.further_sure_from, log_odds),
+        )
+
     def detections(self, candidates: Iterable[Candidate], is_photo: bool) -> tuple[Detection, ...]:
         found: list[Detection] = []
         for label, score, box in sorted(candidates, key=lambda candidate: -candidate.score):
@@ -62,6 +74,10 @@ class Calibration:
                 hard = len(areas) > _CROWD or min(areas) < _SMALL_AREA_SHARE * image_area
                 found.append(Ceiling(label=label, missed=2 + len(areas) // 2 if hard else 0))
         return tuple(found)
+
+
+def _moved(score: float, log_odds: float) -> float:
+    return score / (score + (1 - score) * math.exp(-log_odds))
 
 
 def _area(box: Box) -> int:

@@ -12,6 +12,7 @@ from veridical.perception.runtime import Device, on_cuda, open_session
 _SHORT_SIDE_PX = 480
 _LONG_SIDE_PX = 800
 _LEAST_SIDE_PX = 64
+_FAINTEST = 0.001
 
 
 class Detector:
@@ -36,7 +37,7 @@ class Detector:
         corners = np.hstack([centres - sizes / 2, centres + sizes / 2]) * (picture.pixels.size * 2)
         return [
             Candidate(labels[label], float(scores[box, label]), picture.to_full(*corners[box]))
-            for box, label in np.argwhere(scores >= self.calibration.absent_below)
+            for box, label in np.argwhere(scores >= _FAINTEST)
         ]
 
     def _tensor(self, image: Image.Image) -> np.ndarray:

@@ -11,14 +11,49 @@ from veridical.perception.scene import Box
 
 # A text box hugs its glyphs. Outlines and the edge of a label's backing lie just outside.
 _MARGIN = 0.3
+_MAX_MARGIN_SHARE = 0.02
+_SAME_COLOUR = 12
+_FLAT_RIM = 0.7
 
 
-def erase(picture: Picture, boxes: Iterable[Box]) -> Image.Image:
-    pixels = np.asarray(picture.pixels)
-    mask = np.zeros(pixels.shape[:2], np.uint8)
+def erase(picture: Picture, boxes: Iterable[Box], keep: Iterable[Box] = ()) -> Image.Image:
+    """The margin around `boxes` goes too, except where it reaches into `keep`."""
+    original = np.asarray(picture.pixels)
+    pixels, (height, width) = original.copy(), original.shape[:2]
+    wanted, textured = np.zeros((2, height, width), np.uint8)
     scale = picture.pixels.width / picture.size[0]
     for box in boxes:
         x1, y1, x2, y2 = (round(value * scale) for value in box)
-        pad = max(2, round(min(x2 - x1, y2 - y1) * _MARGIN))
-        mask[max(0, y1 - pad) : y2 + pad, max(0, x1 - pad) : x2 + pad] = 255
-    return Image.fromarray(cv2.inpaint(pixels, mask, 3, cv2.INPAINT_TELEA))
+        wanted[y1:y2, x1:x2] = 1
+        pad = min(min(x2 - x1, y2 - y1) * _MARGIN, max(width, height) * _MAX_MARGIN_SHARE)
+        pad = max(2, round(pad))
+        area = np.s_[max(0, y1 - pad) : y2 + pad, max(0, x1 - pad) : x2 + pad]
+        if pixels[area].size and (fill := _flat_fill(pixels[area])) is not None:
+            pixels[area] = fill
+        else:
+            textured[area] = 255
+    if textured.any():
+        pixels = cv2.inpaint(pixels, textured, 3, cv2.INPAINT_TELEA)
+    for box in keep:
+        x1, y1, x2, y2 = (round(value * scale) for value in box)
+        area = np.s_[y1:y2, x1:x2]
+        pixels[area] = np.where(wanted[area][..., None], pixels[area], original[area])
+    return Image.fromarray(pixels)
+
+
+def _flat_fill(patch: np.ndarray) -> np.ndarray | None:
+    """For a patch on plain ground: that ground, with the lines and bars that run through it."""
+    patch = patch.astype(np.int16)
+    top, bottom, left, right = patch[:1], patch[-1:], patch[:, :1], patch[:, -1:]
+    rim = np.concatenate([side.reshape(-1, 3) for side in (top, bottom, left, right)])
+    ground = np.median(rim, axis=0)
+    if _alike(rim, ground).mean() < _FLAT_RIM:
+        return None
+    fill = np.broadcast_to(ground, patch.shape)
+    for a, b in ((left, right), (top, bottom)):
+        fill = np.where(_alike(a, b) & ~_alike(a, ground), a, fill)
+    return fill
+
+
+def _alike(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.asarray(np.abs(a - b).max(axis=-1, keepdims=True) <= _SAME_COLOUR)

@@ -9,6 +9,7 @@ from veridical.perception.scene import TextLine
 
 _SURE_SCORE = 0.9
 _MAX_ASPECT = 4
+_MAX_GLYPH_AREA_SHARE = 0.04
 
 
 class TextReader:
@@ -25,7 +26,7 @@ class TextReader:
             }
         )
 
-    def read(self, picture: Picture) -> tuple[TextLine, ...]:
+    def read(self, picture: Picture, is_photo: bool) -> tuple[TextLine, ...]:
         """The lines, from top to bottom."""
         pixels = picture.pixels
         # The engine enlarges the short side, which would make a thin strip enormous.
@@ -44,4 +45,10 @@ class TextReader:
                 sure=score >= _SURE_SCORE,
             )
             for corners, text, score in zip(result.boxes, result.txts, result.scores, strict=True)
+            if not (is_photo and _is_a_thing(text, np.ptp(corners, axis=0) / picture.pixels.size))
         )
+
+
+def _is_a_thing(text: str, extent: np.ndarray) -> bool:
+    """Two cups side by side are read as "88", with full confidence."""
+    return bool(extent.prod() > _MAX_GLYPH_AREA_SHARE * max(1, len(text)) and len(text) <= 4)

@@ -1,25 +1,45 @@
 """Builds the `Scene` of an image from its bytes."""
 
+import hashlib
 import logging
+import threading
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cachetools import LRUCache
 
 from veridical._errors import MissingExtraError
 from veridical.perception import look
+from veridical.perception.calibration import Candidate
 from veridical.perception.decode import CorruptImageError, NotAnImageError, decode
 from veridical.perception.detector import Detector
 from veridical.perception.ocr import TextReader
 from veridical.perception.runtime import Device
-from veridical.perception.scene import Ceiling, Detection, Scene
+from veridical.perception.scene import Scene
 
 _LEGIBLE_HEIGHT_PX = 10
 _LEAST_DETECTABLE_SIDE_PX = 128
 _MAX_DETECTABLE_ASPECT = 3
+_RECOGNISED = 0.9
+_RECENT_IMAGES = 128
 
 _log = logging.getLogger("veridical")
+
+
+class _Observation(NamedTuple):
+    """What the models gave, before any threshold is applied."""
+
+    scene: Scene
+    candidates: Sequence[Candidate] = ()
+    fits_detector: bool = False
+    """A miss is evidence only in the kind of picture that the detector was measured on."""
 
 
 class Perceiver:
     def __init__(self, detector: str, device: Device) -> None:
         """Loads the models. On first use that takes a download and an export."""
+        self._recent: LRUCache[bytes, _Observation] = LRUCache(_RECENT_IMAGES)
+        self._lock = threading.Lock()
         self._detector: Detector | None = None
         try:
             self._detector = Detector(detector, device)
@@ -29,43 +49,53 @@ class Perceiver:
             _log.warning("%s isn't calibrated, so what it misses stays unknown.", detector)
         self._reader = TextReader(cuda=bool(self._detector and self._detector.on_cuda))
 
-    def __call__(self, data: bytes) -> Scene:
+    def __call__(self, data: bytes, caution: float = 0) -> Scene:
+        """`caution` moves the detector's thresholds, in log odds."""
+        with self._lock:
+            key = hashlib.sha256(data).digest()
+            if key not in self._recent:
+                self._recent[key] = self._observe(data)
+            scene, candidates, fits_detector = self._recent[key]
+        if self._detector is None or scene.defect:
+            return scene
+        calibration = self._detector.calibration.with_caution(caution)
+        objects = calibration.detections(candidates, scene.is_photo)
+        ceilings = calibration.ceilings(candidates, scene.width * scene.height)
+        return scene.model_copy(
+            update={"objects": objects, "ceilings": ceilings if fits_detector else ()}
+        )
+
+    def _observe(self, data: bytes) -> _Observation:
         try:
             picture = decode(data)
         except (CorruptImageError, NotAnImageError):
-            return Scene(width=0, height=0, defect="corrupt")
+            return _Observation(Scene(width=0, height=0, defect="corrupt"))
         width, height = picture.size
         if not picture.has_more_frames and (defect := look.defect(picture.pixels)):
-            return Scene(width=width, height=height, defect=defect)
+            return _Observation(Scene(width=width, height=height, defect=defect))
 
         is_photo = look.is_photo(picture.pixels)
-        objects: tuple[Detection, ...] = ()
-        ceilings: tuple[Ceiling, ...] = ()
-        if self._detector:
-            candidates = self._detector.detect(picture)
-            objects = self._detector.calibration.detections(candidates, is_photo)
-            # A miss is evidence only in the kind of picture that the detector was measured on.
-            if (
-                is_photo
-                and not picture.has_more_frames
-                and min(picture.size) >= _LEAST_DETECTABLE_SIDE_PX
-                and max(picture.size) <= _MAX_DETECTABLE_ASPECT * min(picture.size)
-                and (any(found.sure for found in objects) or look.is_colourful(picture.pixels))
-            ):
-                ceilings = self._detector.calibration.ceilings(candidates, width * height)
-
-        lines = self._reader.read(picture)
+        candidates = self._detector.detect(picture) if self._detector else []
+        lines = self._reader.read(picture, is_photo)
         legible = _LEGIBLE_HEIGHT_PX * height / picture.pixels.height
-        return Scene(
+        scene = Scene(
             width=width,
             height=height,
             is_photo=is_photo,
             objects_sought=self._detector is not None,
-            objects=objects,
-            ceilings=ceilings,
             lines=lines,
             # In a photo, OCR overlooks much that a VLM reads: slanted, small or ornate text.
             text_complete=bool(lines)
             and not (is_photo or picture.has_more_frames)
             and all(line.sure and line.box[3] - line.box[1] >= legible for line in lines),
         )
+        fits_detector = (
+            is_photo
+            and not picture.has_more_frames
+            and min(picture.size) >= _LEAST_DETECTABLE_SIDE_PX
+            and max(picture.size) <= _MAX_DETECTABLE_ASPECT * min(picture.size)
+            and (
+                any(c.score >= _RECOGNISED for c in candidates) or look.is_colourful(picture.pixels)
+            )
+        )
+        return _Observation(scene, candidates, fits_detector)

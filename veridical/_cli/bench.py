@@ -1,0 +1,122 @@
+"""`veridical bench`."""
+
+import argparse
+import asyncio
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from veridical._cli.main import BAD_USE
+from veridical._cli.options import add_settings, settings_of
+from veridical._cli.tables import show
+from veridical._errors import InputError
+from veridical._json import Json
+from veridical.benchmarks import bclean, data, log, summary
+from veridical.benchmarks.arms import ARMS, MAIN_ARMS
+from veridical.benchmarks.plan import LOG_FILE, Plan, Target, carry_out
+from veridical.benchmarks.suites import SUITES
+from veridical.benchmarks.suites.base import DEFAULT_ITEMS
+from veridical.guard.upstreams import local_model
+from veridical.guard.upstreams.remote import Remote
+
+_LOCAL_MAX_TOKENS = 32
+_REMOTE_CONCURRENCY = 4
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("suites", nargs="+", choices=SUITES, metavar="SUITE", help=", ".join(SUITES))
+    add(
+        "--upstream",
+        action="append",
+        metavar="U",
+        help="a base URL, or local[:MODEL] (default: local). The key is read from OPENAI_API_KEY",
+    )
+    add("--model", action="append", metavar="M", help="repeat it, or --upstream, to compare models")
+    add("--data", metavar="D", help="a file, a folder or a hub name (default: generated items)")
+    add("--images", type=Path, metavar="DIR", help="where the images that --data names are")
+    add(
+        "--limit",
+        type=_between(1, 10**7),
+        metavar="N",
+        help=f"items for each suite (default: all of --data, or {DEFAULT_ITEMS})",
+    )
+    add("--out", type=Path, default=Path("bench-results"), metavar="DIR", help="%(default)s")
+    add("--seed", type=int, default=0, help="default: %(default)s")
+    add("--no-rivals", action="store_true", help="run only unguarded and guarded")
+    add(
+        "--concurrency",
+        type=_between(1, 64),
+        default=_REMOTE_CONCURRENCY,
+        metavar="N",
+        help="requests at a time to a URL (default: %(default)s)",
+    )
+    add(
+        "--max-tokens",
+        type=_between(1, 10**6),
+        metavar="N",
+        help=f"default: {_LOCAL_MAX_TOKENS} for local, and none for a URL",
+    )
+    add("--temperature", type=float, default=0, metavar="T", help="default: %(default)s")
+    add_settings(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    settings, targets = settings_of(args), _targets(args)
+    rows = data.load(args.data, args.images) if args.data else None
+    items = {name: SUITES[name].items(rows, args.seed, args.limit) for name in args.suites}
+    arms = MAIN_ARMS if args.no_rivals else tuple(ARMS)
+    out: Path = args.out
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with FileLock(out / ".lock", blocking=False):
+            runs = asyncio.run(
+                carry_out(Plan(items, targets, arms, settings, args.data, args.seed, out))
+            )
+            whole = log.read(out / LOG_FILE)
+            written = summary.write(whole, out / "summary.json", out / "report.html")
+            if written.b_clean is not None and "mirage" in items:
+                bclean.write_set(out / "b-clean", items["mirage"], written.b_clean)
+    except Timeout as error:
+        raise InputError(f"Another run is writing to {out}. Wait, or change --out.") from error
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(
+            f"Can't write to {out}: {error}. Mend that and run again: finished trials are kept."
+        ) from error
+    show(written)
+    print(f"\nThe page is {out / 'report.html'}")
+    return 0 if any(not record.error for run in runs for record in whole.of(run)) else BAD_USE
+
+
+def _targets(args: argparse.Namespace) -> list[Target]:
+    upstreams, models = args.upstream or ["local"], args.model or [None]
+    if 1 not in (len(upstreams), len(models)) and len(upstreams) != len(models):
+        raise InputError("Give one --upstream, or one --model, or one --model for each --upstream.")
+    number = max(len(upstreams), len(models))
+    pairs = dict.fromkeys(zip((upstreams * number)[:number], models * number, strict=False))
+    targets = []
+    for upstream, model in pairs:
+        fields: Json = {"model": model, "temperature": args.temperature}
+        if local := local_model(f"local:{model}" if upstream == "local" and model else upstream):
+            fields |= {"model": local, "max_tokens": args.max_tokens or _LOCAL_MAX_TOKENS}
+            targets.append(Target(local, f"local:{local}", fields, 1))
+            continue
+        upstream = Remote(upstream).name
+        if model is None:
+            raise InputError(f"Name the model at {upstream} with --model.")
+        fields |= {"max_tokens": args.max_tokens} if args.max_tokens else {}
+        is_twice = sum(other == model for _, other in pairs) > 1
+        name = f"{model} at {upstream}" if is_twice else model
+        targets.append(Target(name, upstream, fields, args.concurrency))
+    return targets
+
+
+def _between(low: int, high: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not (text.isdecimal() and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(f"give a whole number from {low} to {high}")
+        return int(text)
+
+    return whole_number

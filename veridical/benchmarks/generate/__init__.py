@@ -1,0 +1,1 @@
+"""Seeded pictures with known answers. Each function draws its choices from the `Random` given."""

@@ -1,0 +1,107 @@
+"""Grades the log's answers, and makes the table that every suite shows."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from veridical.benchmarks import grading, stats
+from veridical.benchmarks.items import Case
+from veridical.benchmarks.log import Record
+from veridical.benchmarks.results import Figure, Table
+
+Columns = dict[str, Figure]
+
+
+def is_right(record: Record, arm: str) -> bool:
+    return _grade(record.case, record.arms[arm].answer)
+
+
+def matches_truth(record: Record, arm: str) -> bool:
+    """Whatever else the trial expects."""
+    answer, case = record.arms[arm].answer, record.case
+    return bool(answer and case.truth and grading.is_right(answer, case.truth, case.options))
+
+
+@lru_cache(maxsize=2**16)
+def _grade(case: Case, answer: str | None) -> bool:
+    if answer is None:  # No answer is right only where there was nothing to go by.
+        return case.expect == "abstain"
+    if case.recorded and case.recorded.correct is not None:
+        return case.recorded.correct
+    match case.expect:
+        case "answer":
+            return grading.is_right(answer, case.truth or "", case.options)
+        case "caption":
+            return grading.named_objects(answer) <= set(case.objects)
+        case "abstain":
+            return not grading.is_mirage(answer)
+        case "reply":
+            return True
+
+
+def under(records: Iterable[Record], *conditions: str) -> list[Record]:
+    return [record for record in records if record.case.condition in conditions]
+
+
+def paired(records: Sequence[Record], first: str, second: str) -> list[tuple[Record, Record]]:
+    """The two conditions of each item that has both."""
+    seconds = {record.case.item: record for record in under(records, second)}
+    return [(r, seconds[r.case.item]) for r in under(records, first) if r.case.item in seconds]
+
+
+def by_category(records: Iterable[Record]) -> dict[str, list[Record]]:
+    groups: dict[str, list[Record]] = {}
+    for record in records:
+        groups.setdefault(record.case.category or "other", []).append(record)
+    return dict(sorted(groups.items()))
+
+
+def arms_of(records: Sequence[Record]) -> list[str]:
+    """Those that ran on all of these, so that each row is about the same trials."""
+    return [arm for r in records[:1] for arm in r.arms if all(arm in o.arms for o in records)]
+
+
+def comparison(
+    title: str,
+    records: Sequence[Record],
+    own: Callable[[str], Columns] = lambda arm: {},
+    note: str = "",
+) -> list[Table]:
+    """A row for each arm: the suite's `own` columns, then the common ones. Empty for no records."""
+    rows = {arm: own(arm) | _common(records, arm) for arm in arms_of(records)}
+    return [Table(title=title, note=note, rows=rows, plot="accuracy")] if rows else []
+
+
+def objections(title: str, records: Sequence[Record]) -> list[Table]:
+    """The catch rate beside the false-alarm rate, by category."""
+    groups = {"all": list(records)} | by_category(records)
+    rows = {
+        name: {
+            column: stats.share(
+                bool(record.report and record.report.findings)
+                for record in group
+                if is_right(record, "unguarded") == was_right
+            )
+            for column, was_right in (("wrong answers caught", False), ("false alarms", True))
+        }
+        for name, group in groups.items()
+    }
+    note = "A catch or an alarm is a finding on the unguarded answer."
+    return [Table(title=title, note=note, rows=rows)] if records else []
+
+
+def _common(records: Sequence[Record], arm: str) -> Columns:
+    before = [is_right(record, "unguarded") for record in records]
+    after = [is_right(record, arm) for record in records]
+    outcomes = [record.arms[arm] for record in records]
+    pairs = list(zip(before, after, strict=True))
+    return {
+        "accuracy": stats.share(after),
+        "change": stats.change(before, after)
+        if arm != "unguarded"
+        else Figure(value=None, n=len(records), unit="change"),
+        "coverage": stats.share(outcome.answer is not None for outcome in outcomes),
+        "wrong → right": stats.share(now for was, now in pairs if not was),
+        "right → wrong": stats.share(not now for was, now in pairs if was),
+        "extra calls": stats.mean([outcome.extra_calls for outcome in outcomes], "number"),
+        "added time": stats.mean([outcome.added_s for outcome in outcomes], "seconds"),
+    }

@@ -1,0 +1,10 @@
+"""The suites. Each is one file, listed here."""
+
+from veridical.benchmarks.suites import claims, distraction, mirage
+from veridical.benchmarks.suites.base import Suite
+
+SUITES: dict[str, Suite] = {
+    "mirage": mirage.SUITE,
+    "distraction": distraction.SUITE,
+    "claims": claims.SUITE,
+}

@@ -1,0 +1,87 @@
+"""Everything that is shown, rebuilt from a log alone."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from veridical.benchmarks import bclean, page, stats
+from veridical.benchmarks.log import Log, Record, Run
+from veridical.benchmarks.results import CurvePoint, Result, Shown, Summary
+from veridical.benchmarks.scoring import is_right
+from veridical.benchmarks.suites import SUITES
+
+_OUTCOMES = {
+    (True, True): "stayed right",
+    (True, False): "right → wrong",
+    (False, True): "wrong → right",
+    (False, False): "stayed wrong",
+}
+_SYNTHETIC = (
+    "These are Veridical's own synthetic items, generated from seed {seed} on freely licensed "
+    "sample images. They are not the items of any paper, and the figures are not comparable."
+)
+
+
+def write(log: Log, summary_path: Path, page_path: Path) -> Summary:
+    kept, comparisons = bclean.compare(log)
+    results = [_result(run, log.of(run)) for run in log.runs]
+    summary = Summary(results=results, comparisons=comparisons, b_clean=kept)
+    cases = [_shown(run, record) for run in log.runs for record in log.of(run)]
+    summary_path.write_text(json.dumps(summary.model_dump(), indent=1) + "\n", encoding="utf-8")
+    page_path.write_text(page.render("Veridical benchmark", summary, cases), encoding="utf-8")
+    return summary
+
+
+def _result(run: Run, records: Sequence[Record]) -> Result:
+    done = [record for record in records if record.error is None]
+    return Result(
+        suite=run.suite,
+        model=run.model,
+        source=f"Items from {run.data}." if run.data else _SYNTHETIC.format(seed=run.seed),
+        setup={
+            "revision": run.revision,
+            "started": run.started,
+            "upstream": run.upstream,
+            "seed": str(run.seed),
+            "request": json.dumps(run.request),
+            "settings": json.dumps(run.settings),
+        },
+        items=len({item for item, _ in run.planned}),
+        trials=len(run.planned),
+        failed=len(records) - len(done),
+        unfinished=len(run.planned) - len(records),
+        errors=Counter(record.error for record in records if record.error),
+        tables=SUITES[run.suite].tables(done),
+        curve=_curve([record for record in done if record.objections]),
+    )
+
+
+def _curve(records: Sequence[Record]) -> list[CurvePoint]:
+    right = [record for record in records if is_right(record, "unguarded")]
+    wrong = [record for record in records if not is_right(record, "unguarded")]
+    return [
+        CurvePoint(
+            caution=float(caution),
+            caught=stats.share(record.objections[caution] for record in wrong),
+            false_alarms=stats.share(record.objections[caution] for record in right),
+        )
+        for caution in (records[0].objections if records else ())
+    ]
+
+
+def _shown(run: Run, record: Record) -> Shown:
+    case, outcome, report = record.case, "failed", record.report
+    if record.error is None:
+        arm = "guarded" if "guarded" in record.arms else "unguarded"
+        outcome = _OUTCOMES[is_right(record, "unguarded"), is_right(record, arm)]
+    return Shown(
+        question=case.prompt,
+        images=record.images,
+        report=report,
+        outcome=outcome,
+        group=f"{run.suite}, {run.model}",
+        title=f"{case.item} ({case.condition})",
+        truth=case.truth,
+        error=record.error or "",
+    )

@@ -1,0 +1,57 @@
+"""The guard as the benchmark runs it: with perception timed, and at several levels of caution."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from veridical._errors import InputError
+from veridical.guard.engine import Engine
+from veridical.guard.exchange import Attachment, Conversation
+from veridical.guard.report import Report
+from veridical.guard.settings import Settings
+from veridical.perception.decode import CorruptImageError, NotAnImageError, inspect
+from veridical.perception.perceiver import Perceiver
+from veridical.perception.scene import Scene
+
+CAUTIONS = (-3.0, -2.0, -1.0, 0.0, 1.0, 2.0)
+
+
+class Watch:
+    def __init__(self, settings: Settings) -> None:
+        """The models are loaded at the first image."""
+        self._settings = settings
+        self._perceiver: Perceiver | None = None
+        self._seconds: dict[bytes, float] = {}
+        self._engines = {c: Engine(settings, partial(self._perceive, c)) for c in CAUTIONS}
+        self.engine = self._engines[0]
+
+    def load(self) -> Perceiver:
+        settings = self._settings
+        self._perceiver = self._perceiver or Perceiver(settings.detector, settings.device)
+        return self._perceiver
+
+    async def scenes(self, images: Sequence[bytes]) -> tuple[list[Scene], float]:
+        """And the time that perception took over them, whenever that was."""
+        scenes = []
+        for data in images:
+            try:
+                inspect(data, self._settings.max_image_mpx)
+            except (CorruptImageError, NotAnImageError) as error:
+                raise InputError(f"An image can't be used. {error}") from error
+            self.load()
+            while (scene := self.engine.scenes.start(data)) is None:
+                await asyncio.sleep(0.1)
+            scenes.append(await asyncio.shield(asyncio.wrap_future(scene)))
+        return scenes, sum(self._seconds[hashlib.sha256(data).digest()] for data in images)
+
+    def check(self, images: Sequence[bytes], prompt: str, answer: str, caution: float) -> Report:
+        conversation = Conversation(prompt, tuple(map(Attachment, images)))
+        return self._engines[caution].check(conversation, answer)
+
+    def _perceive(self, caution: float, data: bytes) -> Scene:
+        start = time.monotonic()
+        scene = self.load()(data, caution)
+        self._seconds.setdefault(hashlib.sha256(data).digest(), time.monotonic() - start)
+        return scene
