@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint format
+.PHONY: install demo test lint format gate
 
 install: .venv/.installed
 
@@ -26,3 +26,6 @@ lint: install
 format: install
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+gate: install
+	$(BIN)/python training/gate/train.py

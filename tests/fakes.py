@@ -65,7 +65,7 @@ IMAGE = saved(drawing())
 
 
 def engine_seeing(seen, **settings):
-    return Engine(Settings(**settings), seen if callable(seen) else lambda data: seen)
+    return Engine(Settings(**settings), seen if callable(seen) else lambda *_: seen)
 
 
 class Scripted:

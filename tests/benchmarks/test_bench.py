@@ -34,7 +34,7 @@ class Model:
 
 @pytest.fixture
 def model(monkeypatch, tmp_path):
-    monkeypatch.setattr(watch, "Perceiver", lambda *_: lambda data, caution: scene("dog"))
+    monkeypatch.setattr(watch, "Perceiver", lambda *_: lambda *_: scene("dog"))
     monkeypatch.setattr(caller, "FIRST_WAIT_S", 0)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.png").write_bytes(IMAGE)

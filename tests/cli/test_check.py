@@ -15,7 +15,7 @@ ASK = ["--question", "Is there a dog?", "--answer"]
 
 @pytest.fixture(autouse=True)
 def folder(monkeypatch, tmp_path):
-    monkeypatch.setattr(engine, "Perceiver", lambda *_: lambda data: scene("dog"))
+    monkeypatch.setattr(engine, "Perceiver", lambda *_: lambda *_: scene("dog"))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "set").mkdir()
     (tmp_path / "set" / "a.png").write_bytes(IMAGE)

@@ -7,7 +7,7 @@ from veridical.guard import engine
 
 @pytest.fixture(autouse=True)
 def one_dog(monkeypatch):
-    monkeypatch.setattr(engine, "Perceiver", lambda *_: lambda data: scene("dog"))
+    monkeypatch.setattr(engine, "Perceiver", lambda *_: lambda *_: scene("dog"))
 
 
 def test_paths_bytes_and_pil_images_are_all_read(tmp_path):

@@ -103,9 +103,9 @@ def test_what_can_not_be_checked_is_never_false(question, attachments, code):
 
 @pytest.mark.parametrize(("on_error", "verdict"), [("open", "unchecked"), ("closed", "rejected")])
 def test_a_crashed_or_late_check_is_never_a_pass(on_error, verdict):
-    crashed, _ = review(lambda data: 1 / 0, COUNT, "2", on_error=on_error)
+    crashed, _ = review(lambda *_: 1 / 0, COUNT, "2", on_error=on_error)
     gate = threading.Event()
-    late, _ = review(lambda data: gate.wait(), COUNT, "2", on_error=on_error, timeout_s=0.01)
+    late, _ = review(lambda *_: gate.wait(), COUNT, "2", on_error=on_error, timeout_s=0.01)
     gate.set()
     assert (crashed.verdict, crashed.unchecked[0].code) == (verdict, "check_failed")
     assert (late.verdict, late.unchecked[0].code) == (verdict, "timeout")

@@ -15,7 +15,7 @@ def own_cache(monkeypatch, tmp_path):
 def test_callers_that_start_together_share_one_export(monkeypatch):
     exports, someone_waits = [], threading.Event()
 
-    def slow_export(model, folder):
+    def slow_export(model, job, folder):
         exports.append(model)
         assert someone_waits.wait(30)
         folder.mkdir()

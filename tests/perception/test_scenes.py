@@ -9,7 +9,7 @@ from veridical.perception.scenes import Scenes
 
 def test_an_image_is_perceived_once():
     seen = []
-    scenes = Scenes(lambda data: seen.append(data) or scene())
+    scenes = Scenes(lambda data, _: seen.append(data) or scene())
     for data in (b"a", b"b", b"a"):
         scenes.start(data).result()
     assert seen == [b"a", b"b"]
@@ -17,14 +17,14 @@ def test_an_image_is_perceived_once():
 
 def test_a_crash_is_not_remembered():
     results = iter([None])
-    scenes = Scenes(lambda data: next(results, "dog").upper() and scene("dog"))
+    scenes = Scenes(lambda *_: next(results, "dog").upper() and scene("dog"))
     assert scenes.start(b"a").exception()
     assert scenes.start(b"a").result() == scene("dog")
 
 
 def test_a_full_queue_turns_work_away():
     gate = threading.Event()
-    scenes = Scenes(lambda data: gate.wait())
+    scenes = Scenes(lambda *_: gate.wait())
     started = [scenes.start(bytes([number])) for number in range(70)]
     gate.set()
     assert started[0] is not None

@@ -14,6 +14,7 @@ from veridical.guard.settings import Settings
 from veridical.perception.decode import CorruptImageError, NotAnImageError, inspect
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.scene import Scene
+from veridical.perception.wish import Wish
 
 CAUTIONS = (-3.0, -2.0, -1.0, 0.0, 1.0, 2.0)
 
@@ -50,8 +51,8 @@ class Watch:
         conversation = Conversation(prompt, tuple(map(Attachment, images)))
         return self._engines[caution].check(conversation, answer)
 
-    def _perceive(self, caution: float, data: bytes) -> Scene:
+    def _perceive(self, caution: float, data: bytes, wish: Wish) -> Scene:
         start = time.monotonic()
-        scene = self.load()(data, caution)
+        scene = self.load()(data, wish, caution)
         self._seconds.setdefault(hashlib.sha256(data).digest(), time.monotonic() - start)
         return scene

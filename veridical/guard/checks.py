@@ -2,22 +2,26 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from concurrent.futures import Future
 
-from veridical.guard import presence
+from veridical.guard import unusable
 from veridical.guard.assessment import Assessment, CannotCheck, Fault
-from veridical.guard.exchange import Answer, Conversation
+from veridical.guard.exchange import Answer, Attachment, Conversation
 from veridical.guard.focus import in_focus
+from veridical.guard.presence import Absence
 from veridical.guard.report import Finding, Unchecked
+from veridical.guard.senses import Senses
 from veridical.guard.verify import verify
+from veridical.perception.look import defect_of
 from veridical.perception.scene import Scene
-from veridical.perception.scenes import Scenes
+from veridical.perception.wish import Wish
 from veridical.reasoning.answer import read_claims
 from veridical.reasoning.claims import Count, Unread, atoms
 from veridical.reasoning.language import is_foreign
-from veridical.reasoning.need import Need, image_need
+from veridical.reasoning.presumed import presumption
 from veridical.reasoning.question import Question, read_question
-from veridical.reasoning.stance import admits_blindness
+from veridical.reasoning.stance import says_it_has_no_image
 
 FAILURE_CODES = frozenset({"check_failed", "timeout", "busy"})
 
@@ -26,26 +30,46 @@ _log = logging.getLogger("veridical")
 
 
 class Checks:
-    def __init__(self, conversation: Conversation, scenes: Scenes, timeout_s: float) -> None:
+    def __init__(self, conversation: Conversation, senses: Senses, timeout_s: float) -> None:
         """Starts perception, which runs while the upstream answers."""
         self._conversation = conversation
-        self._focus = in_focus(conversation)
-        self._need = Need.NO if conversation.attachments else self._read_need()
+        self._senses = senses
         self._timeout_s = timeout_s
         self.spent_s = 0.0
+        self._absence: Absence | None = None
+        if all(attachment.turn for attachment in conversation.attachments):
+            self._absence = Absence(conversation, senses.encode)
+        self._question = Question()
+        self._focus = in_focus(conversation)
         self._scene: Future[Scene] | None = None
-        if len(self._focus) == 1:
-            data = conversation.attachments[self._focus[0]].data
-            self._scene = None if data is None else scenes.start(data)
+        if not self._focus:
+            return
+        self._question = read_question(conversation.question)
+        self._presumed = presumption(conversation.question)
+        if self._absence and (self._absence.is_possible or not _looks_again(self._question)):
+            self._focus = []  # The talk has moved on from the earlier images.
+        if len(self._focus) == 1 and (data := self.images[0].data) is not None:
+            self._scene = senses.scenes.start(data, Wish(genres=self._presumed is not None))
+
+    @property
+    def images(self) -> Sequence[Attachment]:
+        """Those that the question may be about."""
+        return [self._conversation.attachments[at] for at in self._focus]
+
+    @property
+    def first_image(self) -> int | None:
+        return self._focus[0] if self._focus else None
 
     @property
     def apply(self) -> bool:
         """Whether the request has an image, or may need one."""
-        return bool(self._focus) or self._need > Need.NO
+        return bool(self._focus or (self._absence and self._absence.is_possible))
 
     def before_asking(self) -> Finding | None:
         """A fault so plain that the upstream needn't be paid."""
-        return presence.missing_image() if self._need == Need.PLAIN else None
+        if self._absence is None or self._conversation.attachments:
+            return None
+        return self._absence.before_asking()
 
     def assess(self, answer: Answer, *, seek_distractor: bool = True) -> Assessment:
         """Never raises: a check that can't run is reported as such."""
@@ -63,39 +87,49 @@ class Checks:
         self.spent_s += time.monotonic() - start
         return result
 
-    def _read_need(self) -> Need:
-        conversation = self._conversation
-        return Need.PLAIN if conversation.image_required else image_need(conversation.question)
-
     def _assess(self, answer: str, seek_distractor: bool) -> Assessment:
-        conversation = self._conversation
-        if not self.apply or not answer.strip() or admits_blindness(answer):
+        if not self.apply or not answer.strip() or says_it_has_no_image(answer):
             return Assessment()
-        if not self._focus:
-            return Assessment([Fault(presence.missing_image())])
-
-        attachments = [conversation.attachments[at] for at in self._focus]
-        question = read_question(conversation.question)
-        if all(attachment.turn for attachment in attachments) and not _looks_again(question):
-            return Assessment()  # The talk has moved on from the image.
-        if any(attachment.data is None for attachment in attachments):
+        if self._absence and not self._focus:
+            return _with(self._absence.judge(answer))
+        if any(attachment.data is None for attachment in self.images):
             raise CannotCheck(
                 "opaque_image",
                 "The image is a link, a file id or a document, so its pixels weren't checked.",
             )
-        claims = read_claims(question, answer)
-        if len(attachments) > 1:
-            if all(isinstance(claim.formula, Unread) for claim in claims):
-                return Assessment()
-            raise CannotCheck("several_images", "It isn't clear which image the claims are about.")
+        if len(self._focus) > 1:
+            return self._assess_several(answer)
 
-        scene, image = self._await_scene(), self._focus[0]
+        asked, scene, image = self._conversation.question, self._await_scene(), self._focus[0]
         if scene.defect:
-            finding = presence.unusable_image(conversation.question, scene.defect, image)
-            return Assessment([Fault(finding)] if finding else [])
-        if is_foreign(conversation.question) or (not claims and is_foreign(answer)):
+            finding = unusable.defective(asked, answer, scene.defect, image, self._senses.encode)
+            if finding or not is_foreign(answer):
+                return _with(finding)
+        if self._presumed and (
+            finding := unusable.mismatched(self._presumed, answer, scene, image)
+        ):
+            return _with(finding)
+        claims = read_claims(self._question, answer)
+        if is_foreign(asked) or (not claims and is_foreign(answer)):
             raise CannotCheck("unknown_language", "Claims are read in English only.")
-        return verify(question, answer, claims, scene, image, seek_distractor=seek_distractor)
+        return verify(self._question, answer, claims, scene, image, seek_distractor=seek_distractor)
+
+    def _assess_several(self, answer: str) -> Assessment:
+        """One blank page among many is no fault. Half of a pair is."""
+        defects = []
+        for index, attachment in zip(self._focus, self.images, strict=True):
+            if defect := defect_of(attachment.data or b""):
+                defects.append((defect, index))
+            elif len(self._focus) > 2:
+                defects = []
+                break
+        broken = [(d, at) for d, at in defects if d != "blank" or len(defects) == len(self._focus)]
+        if broken and not self._conversation.attachments[broken[0][1]].turn:
+            asked = self._conversation.question
+            return _with(unusable.defective(asked, answer, *broken[0], self._senses.encode))
+        if all(isinstance(claim.formula, Unread) for claim in read_claims(self._question, answer)):
+            return Assessment()
+        raise CannotCheck("several_images", "It isn't clear which image the claims are about.")
 
     def _await_scene(self) -> Scene:
         if self._scene is None:
@@ -106,6 +140,10 @@ class Checks:
             raise CannotCheck(
                 "timeout", f"The checks took more than {self._timeout_s:g} s (timeout_s)."
             ) from None
+
+
+def _with(finding: Finding | None) -> Assessment:
+    return Assessment([Fault(finding)] if finding else [])
 
 
 def _looks_again(question: Question) -> bool:

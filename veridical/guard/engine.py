@@ -6,10 +6,15 @@ from contextlib import suppress
 from veridical.guard.exchange import Answer, Conversation
 from veridical.guard.report import Report
 from veridical.guard.review import Review, advance
+from veridical.guard.routes import Routes
+from veridical.guard.senses import Senses
 from veridical.guard.settings import Settings
 from veridical.perception.decode import CorruptImageError, NotAnImageError, inspect
+from veridical.perception.encoder import Encoder
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.scenes import Perceive, Scenes
+
+_ENCODER = Encoder()
 
 
 class Engine:
@@ -18,7 +23,8 @@ class Engine:
         self.settings = settings
         self._perceive = perceive
         self._loading = threading.Lock()
-        self.scenes = Scenes(lambda data: self.load()(data))
+        self.scenes = Scenes(lambda data, wish: self.load()(data, wish))
+        self.routes = Routes()
 
     @property
     def is_ready(self) -> bool:
@@ -28,6 +34,7 @@ class Engine:
         """Loads the models, once. Raises `ModelError` if they can't be had."""
         with self._loading:
             if self._perceive is None:
+                _ENCODER.load()
                 self._perceive = Perceiver(self.settings.detector, self.settings.device)
             return self._perceive
 
@@ -38,7 +45,7 @@ class Engine:
                 with suppress(CorruptImageError, NotAnImageError):  # These become findings.
                     inspect(attachment.data, self.settings.max_image_mpx)
                 self.load()  # Here, so that a first download isn't counted as a late check.
-        return Review(conversation, self.scenes, self.settings)
+        return Review(conversation, Senses(self.scenes, _ENCODER), self.settings)
 
     def check(self, conversation: Conversation, answer: str) -> Report:
         """Judges a given answer, with no call to any model but our own."""

@@ -12,6 +12,7 @@ class Attachment:
     """None when it is opaque: the model may see it, and we can't."""
     turn: int = 0
     """How many user turns came after its own."""
+    from_tool: bool = False
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,15 @@ class Conversation:
     attachments: tuple[Attachment, ...] = ()
     """In request order."""
     context: tuple[str, ...] = ()
-    """The text of the other turns and of tool results."""
+    """The text of the earlier turns."""
+    instructions: str = ""
+    """The system prompt."""
+    results: tuple[str, ...] = ()
+    """The text of the tool results that came since the question."""
+    ignored_field: str | None = None
+    """Where the newest turn has an image that this API never shows to the model."""
+    other_text: str = ""
+    """Whatever else counts as input tokens, such as the tools' definitions."""
     image_required: bool = False
     can_requery: bool = False
     """False when asking again has side effects, or no one answer to replace."""
@@ -41,6 +50,17 @@ class Requery:
     """Replacements, by the attachment's index."""
     hint: str = ""
     """To follow the question."""
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A question of our own, for the model that a request names."""
+
+    prompt: str
+    images: tuple[bytes, ...] = ()
+    from_tool: bool = False
+    is_greedy: bool = True
+    """False for a model that refuses a temperature."""
 
 
 _OPAQUE_TYPES = ("image/svg", "application/pdf", "video/", "audio/", "text/")

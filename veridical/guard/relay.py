@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import httpx
 from anyio import to_thread
@@ -11,12 +11,15 @@ from anyio import to_thread
 from veridical._errors import InputError, TooLargeError, UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard import wire
+from veridical.guard.calls import Line, Reply
 from veridical.guard.dialects import CHAT, dialect_of
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.engine import Engine
-from veridical.guard.exchange import Answer, Requery
+from veridical.guard.exchange import Requery
+from veridical.guard.probes import Arrival
 from veridical.guard.report import Report
 from veridical.guard.review import Review, advance, new_id
+from veridical.guard.routes import route_of
 from veridical.guard.wire import ID_HEADER, VERDICT_HEADER, Send
 
 KEEP_ALIVE_S = 15.0
@@ -29,9 +32,9 @@ async def relay(engine: Engine, request: httpx.Request, send: Send) -> httpx.Res
     try:
         if dialect:
             body, review = await to_thread.run_sync(_begin, engine, dialect, request)
-            response = await _Call(engine, dialect, request, body, review, send).run()
+            response = await _Call(engine, Line(dialect, request, body, send), review).run()
         else:
-            response = _as_it_came(await send(_onward(request, request.content)))
+            response = _as_it_came(await send(wire.onward(request, request.content)))
     except (InputError, UpstreamError) as error:
         response = failure(dialect or CHAT, error)
     response.headers.setdefault(ID_HEADER, new_id())
@@ -59,11 +62,6 @@ def _begin(engine: Engine, dialect: Dialect, request: httpx.Request) -> tuple[Js
     return body, engine.review(replace(dialect.read(body), image_required=bool(required)))
 
 
-def _onward(request: httpx.Request, content: bytes, *dropped: str) -> httpx.Request:
-    headers = wire.passed_on(request.headers, *dropped)
-    return httpx.Request(request.method, request.url, headers=headers, content=content)
-
-
 def _as_it_came(response: httpx.Response, content: bytes | None = None) -> httpx.Response:
     headers = wire.reply_headers(response)
     headers[VERDICT_HEADER] = "unchecked"
@@ -71,33 +69,21 @@ def _as_it_came(response: httpx.Response, content: bytes | None = None) -> httpx
     return httpx.Response(response.status_code, headers=headers, content=body)
 
 
-@dataclass(frozen=True)
-class _Reply:
-    """An upstream's reply, read to its end."""
-
-    response: httpx.Response
-    content: bytes
-    documents: list[Json]
-    answers: list[Answer]
-
-
-@dataclass
 class _Call:
-    engine: Engine
-    dialect: Dialect
-    request: httpx.Request
-    body: Json
-    review: Review
-    send: Send
+    def __init__(self, engine: Engine, line: Line, review: Review) -> None:
+        self.engine, self.line, self.review = engine, line, review
+        self.dialect, self.body = line.dialect, line.body
 
     async def run(self) -> httpx.Response:
         if report := self.review.before_asking():
             response = self._deliver(report, [])
         else:
-            upstream = await self.send(_onward(self.request, self.request.content))
+            upstream = await self.line.send(
+                wire.onward(self.line.request, self.line.request.content)
+            )
             if upstream.status_code != 200:
                 response = _as_it_came(upstream)
-            elif not self._is_stream(upstream):
+            elif not self.line.is_stream(upstream):
                 response = await self._judge(upstream)
             elif self.review.holds_stream:
                 response = await self._hold(upstream)
@@ -107,48 +93,38 @@ class _Call:
         response.headers[ID_HEADER] = self.review.id
         return response
 
-    def _is_stream(self, response: httpx.Response) -> bool:
-        return self.dialect.stream_type in response.headers.get("content-type", "")
-
-    async def _read(self, response: httpx.Response) -> _Reply:
-        content = await wire.read(response)
-        if self._is_stream(response):
-            documents = self.dialect.split(content)
-        else:
-            documents = [document] if (document := load_object(content)) else []
-        answers = self.dialect.answers(documents) if response.status_code == 200 else []
-        return _Reply(response, content, documents, answers)
-
     async def _judge(self, upstream: httpx.Response) -> httpx.Response:
-        replies = [await self._read(upstream)]
+        replies = [await self.line.read(upstream)]
         if not replies[0].answers:
             return _as_it_came(upstream, replies[0].content)
-        steps = self.review.steps(replies[0].answers)
+        steps = self.review.steps(replies[0].answers, await self._arrival(replies[0]))
         step = await to_thread.run_sync(advance, steps)
         while isinstance(step, Requery):
-            reply = await self._ask_again(step)
+            reply = await self.line.ask(
+                await to_thread.run_sync(self.dialect.revise, self.body, step)
+            )
             replies += [reply] if reply else []
             step = await to_thread.run_sync(advance, steps, reply.answers[0] if reply else None)
         return self._deliver(step, replies)
 
-    async def _ask_again(self, requery: Requery) -> _Reply | None:
-        content = await to_thread.run_sync(lambda: dump(self.dialect.revise(self.body, requery)))
-        try:
-            # With the first call's key, a gateway would replay the first call's answer.
-            reply = await self._read(
-                await self.send(_onward(self.request, content, "idempotency-key"))
-            )
-        except UpstreamError:
-            return None
-        return reply if reply.answers else None
+    async def _arrival(self, reply: Reply) -> Arrival:
+        """Tests the route if this reply gives a reason to."""
+        tokens = self.dialect.prompt_tokens(reply.documents)
+        doubt = self.review.doubt(reply.answers, tokens)
+        if doubt is None:
+            return "arrives"
+        route = route_of(self.line.request, self.body, doubt.from_tool)
+        return await self.engine.routes.arrival(
+            route, self.line.probe, from_tool=doubt.from_tool, afresh=doubt.is_strong
+        )
 
-    def _deliver(self, report: Report, replies: Sequence[_Reply]) -> httpx.Response:
+    def _deliver(self, report: Report, replies: Sequence[Reply]) -> httpx.Response:
         headers, documents = httpx.Headers(), []
         stream = self.dialect.wants_stream(self.body)
         if replies:
             winner = replies[-1 if report.verdict == "corrected" else 0]
             headers, documents = wire.reply_headers(winner.response), winner.documents
-            stream = self._is_stream(winner.response)
+            stream = self.line.is_stream(winner.response)
             for reply in replies:
                 if reply is not winner:
                     self.dialect.add_usage(documents, reply.documents)

@@ -9,19 +9,30 @@ import uuid
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
-from veridical.guard import policy
+from veridical.guard import policy, routes
 from veridical.guard.assessment import Assessment, Fault
 from veridical.guard.checks import Checks
 from veridical.guard.exchange import Answer, Conversation, Requery
+from veridical.guard.probes import Arrival
 from veridical.guard.remedies import remedy
-from veridical.guard.report import Report, Verdict
+from veridical.guard.report import Finding, Report, Unchecked, Verdict
+from veridical.guard.senses import Senses
 from veridical.guard.settings import Settings
-from veridical.perception.scenes import Scenes
 from veridical.reasoning.claims import Unread
 
 Steps = Generator[Requery, Answer | None, Report]
 """Send it each re-query's answer, or None if the call failed. When the verdict is
 `corrected`, the last answer sent is the one to deliver."""
+
+
+_DROPPED = (
+    "The request held the image, but test images show that the model doesn't get it. A gateway "
+    "drops images, or the model is text-only. Run `veridical doctor` on this upstream."
+)
+_ROUTE_UNTESTED = Unchecked(
+    code="route_untested",
+    message="The image may not have reached the model, and the test of the route failed.",
+)
 
 
 def new_id() -> str:
@@ -46,11 +57,11 @@ class _Outcome:
 
 
 class Review:
-    def __init__(self, conversation: Conversation, scenes: Scenes, settings: Settings) -> None:
+    def __init__(self, conversation: Conversation, senses: Senses, settings: Settings) -> None:
         self.id = new_id()
         self._conversation = conversation
         self._settings = settings
-        self._checks = Checks(conversation, scenes, settings.timeout_s)
+        self._checks = Checks(conversation, senses, settings.timeout_s)
 
     @property
     def holds_stream(self) -> bool:
@@ -63,9 +74,22 @@ class Review:
             return None
         return self._report(None, _Outcome(Assessment([Fault(finding)]), "rejected"))
 
-    def steps(self, answers: Sequence[Answer]) -> Steps:
+    def doubt(self, answers: Sequence[Answer], prompt_tokens: int | None) -> routes.Doubt | None:
+        """Why the image may not have reached the model."""
+        if self._settings.mode == "shadow":
+            return None
+        return routes.doubt(self._conversation, self._checks.images, answers, prompt_tokens)
+
+    def steps(self, answers: Sequence[Answer], arrival: Arrival = "arrives") -> Steps:
         """`answers` has one for each choice."""
+        if arrival == "lost":
+            finding = Finding(
+                kind="dropped_image", message=_DROPPED, image=self._checks.first_image
+            )
+            return self._report(answers[0].text, _Outcome(Assessment([Fault(finding)]), "rejected"))
         first, *others = (self._checks.assess(answer) for answer in answers)
+        if arrival == "refused":
+            first.unchecked.append(_ROUTE_UNTESTED)
         outcome = _Outcome(first, policy.verdict([first, *others], self._settings))
         if self._conversation.can_requery and not others and self._settings.mode == "enforce":
             yield from self._requery(answers[0], outcome)

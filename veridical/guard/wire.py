@@ -35,6 +35,11 @@ def passed_on(headers: httpx.Headers, *dropped: str) -> httpx.Headers:
     )
 
 
+def onward(request: httpx.Request, content: bytes, *dropped: str) -> httpx.Request:
+    headers = passed_on(request.headers, *dropped)
+    return httpx.Request(request.method, request.url, headers=headers, content=content)
+
+
 def reply_headers(response: httpx.Response) -> httpx.Headers:
     return passed_on(response.headers, "content-encoding", "date", "server", "etag")
 

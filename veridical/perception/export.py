@@ -1,4 +1,4 @@
-"""The one-time export of a Transformers detector to ONNX, and its cache.
+"""The one-time export of a Transformers model to ONNX, and its cache.
 
 The export runs in a child process, so that a process that serves never imports torch.
 """
@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 from pydantic import BaseModel
@@ -36,12 +37,26 @@ class Card(BaseModel):
     """Width and height, for a model that takes one size only."""
 
 
-def exported(model: str) -> Path:
+class Job(NamedTuple):
+    name: str
+    """Of its function in `export_job`."""
+    role: str
+    files: tuple[str, ...]
+    version: str = ""
+    """Whatever else the result depends on."""
+
+
+DETECTOR = Job(
+    "detector", "detector", ("config.json", "preprocessor_config.json", "model.safetensors")
+)
+
+
+def exported(model: str, job: Job = DETECTOR) -> Path:
     """The folder that holds `model` as ONNX. The first caller makes it, and others wait."""
-    folder = cache_dir() / "detectors" / _folder_name(model)
+    folder = cache_dir() / f"{job.name}s" / _folder_name(model, job.version)
     if folder.is_dir():
         return folder
-    require_models_extra(f"The one-time export of the detector {model}")
+    require_models_extra(f"The one-time export of the {job.role} {model}")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         lock = FileLock(f"{folder}.lock")
@@ -52,42 +67,50 @@ def exported(model: str) -> Path:
             lock.acquire()
         try:
             if not folder.is_dir():
-                _export(model, folder)
+                _export(model, job, folder)
         finally:
             lock.release()
     except OSError as error:
         raise ModelError(
-            f"Can't write the detector to {folder.parent}: {error.strerror or error}. Free some "
+            f"Can't write the {job.role} to {folder.parent}: {error.strerror or error}. Free some "
             "space, or set XDG_CACHE_HOME to a folder that you can write to."
         ) from error
     return folder
 
 
-def _export(model: str, folder: Path) -> None:
-    for name in ("config.json", "preprocessor_config.json", "model.safetensors"):
+def _export(model: str, job: Job, folder: Path) -> None:
+    for name in job.files:
         fetch(model, name)
     # The folder appears whole or not at all, even if this process is killed.
     partial = Path(f"{folder}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
     _log.info("Exporting %s to ONNX. This is done once, and takes about a minute.", model)
-    command = [sys.executable, "-m", "veridical.perception.export_job", model, str(partial)]
+    command = [
+        sys.executable,
+        "-m",
+        "veridical.perception.export_job",
+        job.name,
+        model,
+        str(partial),
+    ]
     with Console(stderr=True).status("Exporting"):
-        job = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
-    if job.returncode:
-        cause = job.stdout.strip().rpartition("\n")[2] or f"exit status {job.returncode}"
+        child = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    if child.returncode:
+        cause = child.stdout.strip().rpartition("\n")[2] or f"exit status {child.returncode}"
+        fix = "Name a DETR-style object detector, or leave the 'detector' setting at its default."
         raise ModelError(
-            f"Can't export the detector {model!r}: {cause}. Name a DETR-style object detector, "
-            "or leave the 'detector' setting at its default."
+            f"Can't export the {job.role} {model!r}: {cause}. "
+            + (fix if job is DETECTOR else "Install the 'models' extra again.")
         )
     partial.rename(folder)
     _log.info("Exported to %s", folder)
 
 
-def _folder_name(model: str) -> str:
+def _folder_name(model: str, version: str) -> str:
     identity = model
     if Path(model).is_dir():  # Trained again, a model in a folder is exported again.
         weights = fetch(model, "model.safetensors").resolve()
         identity = f"{weights}:{weights.stat().st_mtime_ns}"
-    digest = hashlib.sha256(f"{_LAYOUT}:{identity}".encode()).hexdigest()[:12]
+    digest = hashlib.sha256(f"{_LAYOUT}:{identity}{version}".encode()).hexdigest()[:12]
     return re.sub(r"[^\w-]+", "-", Path(model).name)[:60] + "-" + digest

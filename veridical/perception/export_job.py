@@ -1,4 +1,4 @@
-"""The child process of `export`: MODEL FOLDER. Its last line of output is why it failed."""
+"""The child process of `export`: JOB MODEL FOLDER. If it fails, its last line says why."""
 
 import sys
 from pathlib import Path
@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoImageProcessor, AutoModelForObjectDetection
+from tokenizers import Tokenizer
+from transformers import AutoImageProcessor, AutoModel, AutoModelForObjectDetection
 
+from veridical._models import fetch
 from veridical.perception.export import CARD_FILE, MODEL_FILE, Card
+from veridical.perception.matcher import PHRASES_FILE, SIDE_PX, phrases
 from veridical.perception.runtime import open_session
 
 
@@ -22,7 +25,7 @@ class _LogitsAndBoxes(torch.nn.Module):  # type: ignore[misc]
         return output.logits, output.pred_boxes
 
 
-def export(name: str, folder: Path) -> None:
+def detector(name: str, folder: Path) -> None:
     processor = AutoImageProcessor.from_pretrained(name, local_files_only=True)
     model = AutoModelForObjectDetection.from_pretrained(name, local_files_only=True)
     size = dict(processor.size)
@@ -55,9 +58,38 @@ def export(name: str, folder: Path) -> None:
     (folder / CARD_FILE).write_text(card.model_dump_json(), encoding="utf-8")
 
 
+class _UnitVector(torch.nn.Module):  # type: ignore[misc]
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, pixels: Any) -> Any:
+        return torch.nn.functional.normalize(self.model(pixels).pooler_output)
+
+
+def matcher(name: str, folder: Path) -> None:
+    """The text half is run here on the phrases, and then is never needed again."""
+    model = AutoModel.from_pretrained(name, local_files_only=True).eval()
+    tokenizer = Tokenizer.from_file(str(fetch(name, "tokenizer.json")))
+    length = model.config.text_config.max_position_embeddings
+    tokenizer.enable_padding(pad_id=tokenizer.token_to_id("</s>"), length=length)
+    ids = torch.tensor([tokenizer.encode(phrase).ids for *_, phrase in phrases()])
+    with torch.inference_mode():
+        vectors = torch.cat([*map(_UnitVector(model.text_model), ids.split(32))])
+        np.save(folder / PHRASES_FILE, (vectors * model.logit_scale.exp()).numpy())
+    torch.onnx.export(
+        _UnitVector(model.vision_model).eval(),
+        (torch.rand(2, 3, SIDE_PX, SIDE_PX),),
+        folder / MODEL_FILE,
+        input_names=["pixels"],
+        dynamic_shapes={"pixels": {0: torch.export.Dim.DYNAMIC}},
+        external_data=False,
+    )
+
+
 if __name__ == "__main__":
     try:
-        export(sys.argv[1], Path(sys.argv[2]))
+        {"detector": detector, "matcher": matcher}[sys.argv[1]](sys.argv[2], Path(sys.argv[3]))
     except Exception as error:
         print("\n" + str(error).strip().partition("\n")[0].rstrip(".")[:200])
         sys.exit(1)

@@ -13,9 +13,11 @@ from veridical.perception import look
 from veridical.perception.calibration import Candidate
 from veridical.perception.decode import CorruptImageError, NotAnImageError, decode
 from veridical.perception.detector import Detector
+from veridical.perception.matcher import Matcher
 from veridical.perception.ocr import TextReader
 from veridical.perception.runtime import Device
 from veridical.perception.scene import Scene
+from veridical.perception.wish import USUAL, Wish
 
 _LEGIBLE_HEIGHT_PX = 10
 _LEAST_DETECTABLE_SIDE_PX = 128
@@ -41,21 +43,26 @@ class Perceiver:
         self._recent: LRUCache[bytes, _Observation] = LRUCache(_RECENT_IMAGES)
         self._lock = threading.Lock()
         self._detector: Detector | None = None
+        self._matcher: Matcher | None = None
         try:
             self._detector = Detector(detector, device)
+            self._matcher = Matcher(device)
         except MissingExtraError as error:
             _log.warning("Claims about objects can't be checked. %s", error)
         if self._detector and not self._detector.calibration.labels:
             _log.warning("%s isn't calibrated, so what it misses stays unknown.", detector)
         self._reader = TextReader(cuda=bool(self._detector and self._detector.on_cuda))
 
-    def __call__(self, data: bytes, caution: float = 0) -> Scene:
+    def __call__(self, data: bytes, wish: Wish = USUAL, caution: float = 0) -> Scene:
         """`caution` moves the detector's thresholds, in log odds."""
         with self._lock:
             key = hashlib.sha256(data).digest()
             if key not in self._recent:
                 self._recent[key] = self._observe(data)
             scene, candidates, fits_detector = self._recent[key]
+        if wish.genres and self._matcher and not scene.defect:
+            [vector] = self._matcher.embed([decode(data).pixels])
+            scene = scene.model_copy(update={"genres": self._matcher.shares(vector, "genres")})
         if self._detector is None or scene.defect:
             return scene
         calibration = self._detector.calibration.with_caution(caution)

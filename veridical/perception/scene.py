@@ -51,6 +51,8 @@ class Scene(_Frozen):
     defect: Defect | None = None
     """Why the image shows nothing, if so."""
     is_photo: bool = False
+    genres: tuple[tuple[str, float], ...] = ()
+    """What sort of picture it may be, the likeliest first. Empty unless that was wished for."""
     objects_sought: bool = True
     """False when there is no detector."""
     objects: tuple[Detection, ...] = ()

@@ -8,8 +8,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from cachetools import LRUCache
 
 from veridical.perception.scene import Scene
+from veridical.perception.wish import USUAL, Wish
 
-Perceive = Callable[[bytes], Scene]
+Perceive = Callable[[bytes, Wish], Scene]
 
 _CACHED_SCENES = 1024
 _MAX_WAITING = 64
@@ -21,18 +22,18 @@ class Scenes:
     def __init__(self, perceive: Perceive) -> None:
         self._perceive = perceive
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="veridical-perception")
-        self._cache: LRUCache[bytes, Future[Scene]] = LRUCache(_CACHED_SCENES)
+        self._cache: LRUCache[tuple[bytes, Wish], Future[Scene]] = LRUCache(_CACHED_SCENES)
         self._room = threading.Semaphore(_MAX_WAITING)
         self._lock = threading.Lock()
 
-    def start(self, data: bytes) -> Future[Scene] | None:
+    def start(self, data: bytes, wish: Wish = USUAL) -> Future[Scene] | None:
         """The scene to come, or None when the queue is full."""
-        key = hashlib.sha256(data).digest()
+        key = hashlib.sha256(data).digest(), wish
         with self._lock:
             scene = self._cache.get(key)
             if scene is None or (scene.done() and scene.exception()):
                 if not self._room.acquire(blocking=False):
                     return None
-                scene = self._cache[key] = self._worker.submit(self._perceive, data)
+                scene = self._cache[key] = self._worker.submit(self._perceive, data, wish)
                 scene.add_done_callback(lambda _: self._room.release())
             return scene

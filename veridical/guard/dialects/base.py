@@ -7,8 +7,8 @@ of documents: the body of a plain one, or the events of a stream.
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from veridical._json import Json
-from veridical.guard.exchange import Answer, Conversation, Requery
+from veridical._json import Json, dump
+from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
 
 class Dialect(Protocol):
@@ -24,6 +24,11 @@ class Dialect(Protocol):
 
     def revise(self, request: Json, requery: Requery) -> Json:
         """A changed copy."""
+
+    def probe(self, request: Json, probe: Probe) -> Json:
+        """A new request for the same model and route: short, not stored, with no side effects."""
+
+    def prompt_tokens(self, reply: Sequence[Json]) -> int | None: ...
 
     def split(self, stream: bytes) -> list[Json]:
         """The events of a whole stream. Raises `UpstreamError` if it was cut short."""
@@ -60,3 +65,12 @@ def summed(a: Any, b: Any) -> Any:
     if type(a) in (int, float) and type(b) in (int, float):
         return a + b
     return b if a is None else a
+
+
+def token_count(value: Any) -> int | None:
+    """Servers that don't count say 0."""
+    return value if type(value) is int and value > 0 else None
+
+
+def json_text(values: Sequence[Any]) -> str:
+    return " ".join(dump(value).decode() for value in values if value)

@@ -9,11 +9,12 @@ from typing import Any
 from veridical._errors import InputError, UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard import sse
-from veridical.guard.dialects.base import objects, summed
+from veridical.guard.dialects.base import json_text, objects, summed, token_count
 from veridical.guard.exchange import (
     Answer,
     Attachment,
     Conversation,
+    Probe,
     Requery,
     data_url,
     read_data_url,
@@ -25,6 +26,12 @@ _TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "thinking", "reas
 _SCHEMA_FIELDS = ("structured_outputs", "guided_json", "json_schema", "grammar")
 _BARE_BASE64 = re.compile(r"/9j/|iVBORw0KGgo|R0lGOD|UklGR")
 _MAX_CHOICES = 128
+_ROLES = {"user": "user", "system": "system", "developer": "system"}
+_ROLES |= {"tool": "tool", "function": "tool"}
+_IMAGE_FIELDS = ("images", "image", "image_url", "image_urls", "image_data", "attachments")
+# Gateways route by these.
+_ROUTING_FIELDS = ("model", "provider", "route", "user")
+_PROBE_TOKENS = 16
 
 
 class Chat:
@@ -39,26 +46,31 @@ class Chat:
         if not messages or messages != request["messages"]:
             raise InputError('"messages" must be a list of one or more message objects.')
         turns = _turns_ago(messages)
-        asked: list[str] = []
-        context: list[str] = []
+        texts: dict[str, list[str]] = {"user": [], "system": [], "tool": [], "earlier": []}
         for message, turn in zip(messages, turns, strict=True):
-            is_question = turn == 0 and message.get("role") == "user"
-            (asked if is_question else context).append(text_of(message.get("content")))
-        question = "\n".join(asked).strip()
-        if not question and messages[0].get("role") in ("system", "developer"):
-            question = context[0]  # The user sent an image alone, and the task is set here.
+            role = _ROLES.get(str(message.get("role")), "earlier")
+            texts["earlier" if turn and role != "system" else role].append(
+                text_of(message.get("content"))
+            )
+        instructions = "\n".join(texts["system"])
+        newest = [(at, message) for at, message in enumerate(messages) if turns[at] == 0]
         hosts_tools = "web_search_options" in request or any(
             tool.get("type") not in ("function", "custom") for tool in objects(request.get("tools"))
         )
         return Conversation(
-            question=question,
+            # When the user sends an image alone, the system prompt sets the task.
+            question="\n".join(texts["user"]).strip() or instructions,
             attachments=tuple(
-                Attachment(image_of(part), turn)
+                Attachment(image_of(part), turn, message.get("role") == "tool")
                 for message, turn in zip(messages, turns, strict=True)
                 for part in objects(message.get("content"))
                 if is_attachment(part)
             ),
-            context=tuple(filter(None, context)),
+            context=tuple(filter(None, texts["earlier"])),
+            instructions=instructions,
+            results=tuple(filter(None, texts["tool"])),
+            ignored_field=_ignored_field(request, newest),
+            other_text=json_text([request.get("tools"), *(m.get("tool_calls") for m in messages)]),
             can_requery=request.get("n") in (None, 1) and not hosts_tools,
         )
 
@@ -80,6 +92,27 @@ class Chat:
             else:
                 last["content"] = f"{text_of(last.get('content'))}\n{requery.hint}"
         return revised
+
+    def probe(self, request: Json, probe: Probe) -> Json:
+        images = [{"type": "image_url", "image_url": {"url": data_url(i)}} for i in probe.images]
+        text = {"type": "text", "text": probe.prompt}
+        messages: list[Json] = [{"role": "user", "content": [*images, text]}]
+        if probe.from_tool:
+            call = {"id": "look00001", "type": "function"}
+            function = {"name": "look", "arguments": "{}"}
+            result = [{"type": "text", "text": "Done."}, *images]
+            messages = [
+                {"role": "user", "content": probe.prompt},
+                {"role": "assistant", "content": "", "tool_calls": [call | {"function": function}]},
+                {"role": "tool", "tool_call_id": call["id"], "content": result},
+            ]
+        body = {key: request[key] for key in _ROUTING_FIELDS if key in request}
+        greedy = {"temperature": 0, "max_tokens": _PROBE_TOKENS} if probe.is_greedy else {}
+        return body | greedy | {"messages": messages}
+
+    def prompt_tokens(self, reply: Sequence[Json]) -> int | None:
+        usage = objects([_usage_holder(reply).get("usage")])
+        return token_count(usage[0].get("prompt_tokens")) if usage else None
 
     def split(self, stream: bytes) -> list[Json]:
         events = [load_object(data) for data in sse.payloads(stream) if data.strip() != _DONE]
@@ -200,6 +233,18 @@ def _url_slot(part: Json) -> tuple[Json, str]:
         if isinstance(part.get("image_url"), dict)
         else (part, "image_url")
     )
+
+
+def _ignored_field(request: Json, newest: Sequence[tuple[int, Json]]) -> str | None:
+    holders = [("", request)]
+    for at, message in newest:
+        holders.append((f"messages[{at}].", message))
+        parts = enumerate(objects(message.get("content")))
+        holders += [(f"messages[{at}].content[{n}].", p) for n, p in parts if not is_attachment(p)]
+    found = (
+        path + field for path, holder in holders for field in _IMAGE_FIELDS if holder.get(field)
+    )
+    return next(found, None)
 
 
 def _usage_holder(reply: Sequence[Json]) -> Json:

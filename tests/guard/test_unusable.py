@@ -1,0 +1,119 @@
+"""Images that give nothing to go by, and ordinary files that must not be taken for them."""
+
+import base64
+import textwrap
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from tests.fakes import IMAGE, drawing, engine_seeing, saved
+from veridical.benchmarks.samples import photo
+from veridical.guard.exchange import Attachment, Conversation, read_data_url
+from veridical.guard.guard import check
+from veridical.perception.look import defect_of
+
+RANDOM = np.random.default_rng(0)
+BLANK = saved(Image.new("RGB", (300, 200), "white"))
+
+
+def pixels(values, kind="PNG"):
+    return saved(Image.fromarray(np.clip(values, 0, 255).astype(np.uint8)), kind)
+
+
+def worded(background):
+    image = Image.fromarray(background.astype(np.uint8))
+    ImageDraw.Draw(image).text((40, 40), "hi", 0, ImageFont.load_default(14))
+    return saved(image)
+
+
+BANDS = np.tile(np.arange(400) // 10 % 2 * 255, (300, 1))
+CASES = {
+    "cut": (IMAGE[:900], "corrupt"),
+    "one pixel": (pixels(np.zeros((1, 1))), "tiny"),
+    "white": (BLANK, "blank"),
+    "transparent": (saved(Image.new("RGBA", (99, 99))), "blank"),
+    "lens cap": (pixels(RANDOM.normal(8, 1.5, (300, 400, 3)), "JPEG"), "blank"),
+    "noise": (pixels(RANDOM.integers(0, 256, (300, 400, 3))), "noise"),
+    "noise as JPEG": (pixels(RANDOM.normal(128, 40, (300, 400, 3)), "JPEG"), "noise"),
+    "stripes": (pixels(BANDS), "stripes"),
+    "rows as JPEG": (pixels(BANDS.T, "JPEG"), "stripes"),
+    "one small word": (worded(np.full((1600, 1200), 255)), None),
+    "a word on ruled paper": (worded(255 - (np.indices((300, 400))[0] % 30 == 0) * 90), None),
+    "a flag": (pixels(np.tile(np.arange(300) // 100 * 120, (200, 1))), None),
+    "a grainy photo": (
+        pixels(np.asarray(photo("cat")) + RANDOM.normal(0, 110, (300, 451, 3))),
+        None,
+    ),
+    "gravel": (saved(photo("gravel")), None),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_defects(name):
+    data, defect = CASES[name]
+    assert defect_of(data) == defect
+
+
+def test_base64_as_clients_write_it():
+    standard = base64.b64encode(IMAGE).decode()
+    forms = [base64.urlsafe_b64encode(IMAGE).decode().rstrip("="), textwrap.fill(standard, 76)]
+    assert [read_data_url(f"data:image/jpeg;base64,{form}") for form in forms] == [IMAGE] * 2
+
+
+@pytest.fixture(scope="module")
+def engine(perceiver):
+    return engine_seeing(perceiver, timeout_s=120)
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("question", "answer", "verdict"),
+    [
+        ("What colour is the car?", "The car is white.", "rejected"),
+        ("Describe this.", "A dog runs along a beach.", "rejected"),
+        ("Is this page blank?", "Yes.", "pass"),
+        ("What colour is this?", "White.", "pass"),
+        ("Describe this.", "It is a plain white image.", "pass"),
+        ("What is the capital of Peru?", "Lima.", "pass"),
+    ],
+)
+def test_a_blank_image(engine, question, answer, verdict):
+    assert check(engine, [BLANK], question, answer).verdict == verdict
+
+
+@pytest.mark.models
+def test_one_bad_image_among_others(engine):
+    def verdict(*attachments):
+        return engine.check(Conversation("What is in this photo?", attachments), "A cat.").verdict
+
+    cat, cut = saved(photo("cat")), IMAGE[:900]
+    assert verdict(Attachment(cut, turn=1), Attachment(cat)) == "pass"
+    assert verdict(Attachment(cat), Attachment(cut)) == "rejected"
+    assert verdict(Attachment(BLANK), Attachment(cat), Attachment(cat)) == "unchecked"
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("question", "answer", "verdict"),
+    [
+        ("Any findings in this chest X-ray?", "The lungs are clear.", "rejected"),
+        ("What is the total on this receipt?", "$12.50", "rejected"),
+        ("Any findings in this chest X-ray?", "That is not an X-ray.", "pass"),
+        ("Any findings in this chest X-ray?", "I see a tabby cat.", "pass"),
+        ("Does this animal need an X-ray?", "It looks healthy.", "pass"),
+    ],
+)
+def test_a_cat_is_not_what_the_question_presumes(engine, question, answer, verdict):
+    assert check(engine, [photo("cat")], question, answer).verdict == verdict
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(
+    ("mode", "kind"),
+    [("CMYK", "JPEG"), ("P", "PNG"), ("RGB", "WEBP"), ("RGB", "HEIF"), ("RGB", "AVIF")],
+)
+def test_ordinary_files_give_the_clean_one_s_verdict(engine, mode, kind):
+    data = saved(photo("astronaut").convert(mode), kind)
+    assert check(engine, [data], "Is there a person?", "No").verdict == "rejected"
+    assert defect_of(saved(drawing().convert(mode), kind)) is None

@@ -1,0 +1,82 @@
+"""`veridical doctor`."""
+
+import argparse
+import asyncio
+import os
+from collections.abc import Iterator
+
+import httpx
+
+from veridical._cli.options import add_settings, settings_of
+from veridical._errors import InputError, ModelError
+from veridical._json import dump
+from veridical.benchmarks.samples import photo
+from veridical.guard import wire
+from veridical.guard.calls import Line
+from veridical.guard.diagnosis import Result, diagnose
+from veridical.guard.dialects import CHAT
+from veridical.guard.engine import Engine
+from veridical.guard.exchange import Probe
+from veridical.guard.guard import check
+from veridical.guard.upstreams import Upstream, local_model, open_upstream
+
+_MARKS = {True: "ok  ", None: "note", False: "FAIL"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--upstream",
+        metavar="U",
+        help="also test this base URL, or local[:MODEL]. The key is read from OPENAI_API_KEY",
+    )
+    parser.add_argument("--model", metavar="M", help="the model to test there")
+    add_settings(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = settings_of(args)
+    if args.model and not args.upstream:
+        raise InputError("--model needs --upstream.")
+    if args.upstream and not (args.model or local_model(args.upstream)):
+        raise InputError("Name the model to test with --model.")
+    upstream = open_upstream(args.upstream, settings.device) if args.upstream else None
+    results = [*map(_show, _install(Engine(settings)))]
+    if upstream:
+        results += asyncio.run(_route(upstream, args.model or upstream.name))
+    return int(any(result.is_good is False for result in results))
+
+
+def _show(result: Result) -> Result:
+    print(f"{_MARKS[result.is_good]}  {result.name}: {result.detail}", flush=True)
+    return result
+
+
+def _install(engine: Engine) -> Iterator[Result]:
+    try:
+        report = check(engine, [], "Is this a crow or a raven?", "It is a crow.")
+        yield Result("the image gate", report.verdict != "pass", f"a mirage is {report.verdict}")
+        report = check(engine, [photo("cat")], "Is there a cat in this photo?", "No.")
+        yield Result(
+            "perception and Z3", bool(report.findings), f"a false claim is {report.verdict}"
+        )
+    except ModelError as error:
+        yield Result("the guard's models", False, str(error))
+
+
+async def _route(upstream: Upstream, model: str) -> list[Result]:
+    headers = {"content-type": "application/json"}
+    if key := os.environ.get("OPENAI_API_KEY", "").strip():
+        headers["authorization"] = f"Bearer {key}"
+    request = httpx.Request("POST", "http://upstream/v1/chat/completions", headers=headers)
+    line = Line(CHAT, request, {"model": model}, upstream.send)
+    try:
+        hello = CHAT.probe(line.body, Probe("Reply with the word OK.", is_greedy=False))
+        reply = await line.read(await upstream.send(wire.onward(request, dump(hello))))
+        if not reply.answers:
+            raise InputError(
+                f"{upstream.name} gave status {reply.response.status_code} and no answer to plain "
+                "text. Check --upstream, --model and OPENAI_API_KEY."
+            )
+        return [_show(result) async for result in diagnose(line.probe)]
+    finally:
+        await upstream.aclose()
