@@ -14,7 +14,7 @@ from veridical.guard.dialects import chat
 from veridical.guard.engine import Engine
 from veridical.guard.settings import Settings
 from veridical.perception.calibration import Calibration
-from veridical.perception.scene import Ceiling, Detection, Scene, TextLine
+from veridical.perception.scene import Ceiling, Detection, Region, Scene, TextLine
 
 LABELS = Calibration.of("facebook/detr-resnet-50").labels
 
@@ -24,7 +24,7 @@ def line(text, row=0, sure=True):
     return TextLine(text=text, box=box, score=0.99 if sure else 0.5, sure=sure)
 
 
-def scene(*sure, possible=(), lines=(), **fields):
+def scene(*sure, possible=(), lines=(), cues=(), **fields):
     """A photo with these things in it, and nothing else that the detector knows."""
     objects = tuple(
         Detection(label=label, score=0.99, box=(50 * at, 200, 50 * at + 40, 300), sure=is_sure)
@@ -40,6 +40,9 @@ def scene(*sure, possible=(), lines=(), **fields):
         "ceilings": tuple(Ceiling(label=label, missed=0) for label in LABELS),
         "lines": tuple(line(text, row) for row, text in enumerate(lines)),
     }
+    defaults["regions"] = tuple(
+        Region(text=each.text, box=each.box, cues=cues) for each in defaults["lines"]
+    )
     return Scene(**defaults | fields)
 
 
@@ -100,8 +103,7 @@ def completion(request, text, call_id="call", prompt_tokens=900):
     deltas = [{"role": "assistant", "content": text[:1]}, {"content": text[1:]}]
     events = [head | {"choices": [chat.choice(0, None, delta=delta)]} for delta in deltas]
     events.append(head | {"choices": [chat.choice(0, "stop", delta={})]})
-    if chat.wants_usage(request):
-        events.append(head | {"choices": [], "usage": usage})
+    events.append(head | {"choices": [], "usage": usage})
     return event_stream(chat.Chat().join(events))
 
 

@@ -73,7 +73,7 @@ def test_claims_about_print(question, answer, words, status):
         ("How many dogs are there?", "About 3."),
         ("How many dogs are there?", "2 or 3"),
         ("How many dogs live in France?", "7 million"),
-        ("How many dogs are there?", "One dog on the left and one dog on the right."),
+        ("How many dogs are there?", "One dog by the door and one dog by the gate."),
         ("Is there a cat? Is there a dog?", "Yes"),
         ("Is there a cat?", "Yes. It is a toy."),
     ],

@@ -104,7 +104,7 @@ def test_a_required_image_is_missed_before_the_upstream_is_paid(proxy):
 def test_a_text_stream_is_not_held(proxy):
     raw = completions(proxy(Scripted("Ha."))).with_raw_response.create(**CHAT, stream=True)
     assert "x-veridical-verdict" not in raw.headers
-    assert "".join(chunk.choices[0].delta.content or "" for chunk in raw.parse()) == "Ha."
+    assert "".join(c.delta.content or "" for chunk in raw.parse() for c in chunk.choices) == "Ha."
 
 
 def test_a_slow_held_stream_is_kept_alive(proxy, monkeypatch):

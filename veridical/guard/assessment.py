@@ -3,7 +3,15 @@
 from dataclasses import dataclass, field
 
 from veridical.guard.report import CheckedClaim, Finding, Unchecked
+from veridical.perception.scene import Box, Region
 from veridical.reasoning.claims import Formula
+from veridical.reasoning.evidence import Evidence
+
+
+@dataclass(frozen=True)
+class Erasure:
+    regions: tuple[Region, ...]
+    keep: tuple[Box, ...]
 
 
 @dataclass(frozen=True)
@@ -13,6 +21,8 @@ class Fault:
     """False when the answer to the question may be right all the same."""
     evidence: str = ""
     """What speaks against the answer, in words fit for a re-query."""
+    erasure: Erasure | None = None
+    """For a distractor."""
 
 
 @dataclass
@@ -24,9 +34,13 @@ class Assessment:
     """What the answer's main claim says."""
     unconfirmed: CheckedClaim | None = None
     """The main claim, if it is unknown."""
+    hunch: Fault | None = None
+    """A distractor that nothing ties to the answer: worth a re-query, and no finding without."""
+    evidence: Evidence | None = None
 
-    def fault(self, kind: str) -> Fault | None:
-        return next((fault for fault in self.faults if fault.finding.kind == kind), None)
+    @property
+    def distractor(self) -> Fault | None:
+        return next((fault for fault in self.faults if fault.erasure), self.hunch)
 
 
 class CannotCheck(Exception):

@@ -12,7 +12,7 @@ from veridical.guard.focus import in_focus
 from veridical.guard.presence import Absence
 from veridical.guard.report import Finding, Unchecked
 from veridical.guard.senses import Senses
-from veridical.guard.verify import verify
+from veridical.guard.verify import Verifier
 from veridical.perception.look import defect_of
 from veridical.perception.scene import Scene
 from veridical.perception.wish import Wish
@@ -21,7 +21,9 @@ from veridical.reasoning.claims import Count, Unread, atoms
 from veridical.reasoning.language import is_foreign
 from veridical.reasoning.presumed import presumption
 from veridical.reasoning.question import Question, read_question
+from veridical.reasoning.relevance import wants_insets
 from veridical.reasoning.stance import says_it_has_no_image
+from veridical.reasoning.wishes import wish_for
 
 FAILURE_CODES = frozenset({"check_failed", "timeout", "busy"})
 
@@ -49,7 +51,10 @@ class Checks:
         if self._absence and (self._absence.is_possible or not _looks_again(self._question)):
             self._focus = []  # The talk has moved on from the earlier images.
         if len(self._focus) == 1 and (data := self.images[0].data) is not None:
-            self._scene = senses.scenes.start(data, Wish(genres=self._presumed is not None))
+            self._wish = Wish(
+                genres=bool(self._presumed), insets=wants_insets(conversation.question)
+            )
+            self._scene = senses.scenes.start(data, self._wish)
 
     @property
     def images(self) -> Sequence[Attachment]:
@@ -74,8 +79,9 @@ class Checks:
     def assess(self, answer: Answer, *, seek_distractor: bool = True) -> Assessment:
         """Never raises: a check that can't run is reported as such."""
         start = time.monotonic()
+        self._deadline = start + self._timeout_s - self.spent_s
         try:
-            result = self._assess(answer.text, seek_distractor)
+            result = self._assess(answer, seek_distractor)
         except CannotCheck as reason:
             result = Assessment(unchecked=[reason.unchecked])
         except Exception as error:
@@ -87,7 +93,8 @@ class Checks:
         self.spent_s += time.monotonic() - start
         return result
 
-    def _assess(self, answer: str, seek_distractor: bool) -> Assessment:
+    def _assess(self, whole: Answer, seek_distractor: bool) -> Assessment:
+        answer = whole.text
         if not self.apply or not answer.strip() or says_it_has_no_image(answer):
             return Assessment()
         if self._absence and not self._focus:
@@ -100,7 +107,7 @@ class Checks:
         if len(self._focus) > 1:
             return self._assess_several(answer)
 
-        asked, scene, image = self._conversation.question, self._await_scene(), self._focus[0]
+        asked, scene, image = self._conversation.question, self._await(self._scene), self._focus[0]
         if scene.defect:
             finding = unusable.defective(asked, answer, scene.defect, image, self._senses.encode)
             if finding or not is_foreign(answer):
@@ -112,7 +119,9 @@ class Checks:
         claims = read_claims(self._question, answer)
         if is_foreign(asked) or (not claims and is_foreign(answer)):
             raise CannotCheck("unknown_language", "Claims are read in English only.")
-        return verify(self._question, answer, claims, scene, image, seek_distractor=seek_distractor)
+        if (wish := wish_for(claims, scene, self._wish)) != self._wish:
+            scene = self._await(self._senses.scenes.start(self.images[0].data or b"", wish))
+        return Verifier(asked, self._question, scene, image)(whole, claims, seek_distractor)
 
     def _assess_several(self, answer: str) -> Assessment:
         """One blank page among many is no fault. Half of a pair is."""
@@ -131,11 +140,11 @@ class Checks:
             return Assessment()
         raise CannotCheck("several_images", "It isn't clear which image the claims are about.")
 
-    def _await_scene(self) -> Scene:
-        if self._scene is None:
+    def _await(self, scene: Future[Scene] | None) -> Scene:
+        if scene is None:
             raise CannotCheck("busy", "Too many images were waiting for perception.")
         try:
-            return self._scene.result(max(0, self._timeout_s - self.spent_s))
+            return scene.result(max(0, self._deadline - time.monotonic()))
         except TimeoutError:
             raise CannotCheck(
                 "timeout", f"The checks took more than {self._timeout_s:g} s (timeout_s)."

@@ -40,6 +40,9 @@ class Conversation:
 class Answer:
     text: str
     calls_tools: bool = False
+    reasoning: str = ""
+    cited: tuple[str, ...] = ()
+    """What the model says that it rests on, when it was asked."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,10 @@ class Requery:
     """Replacements, by the attachment's index."""
     hint: str = ""
     """To follow the question."""
+    crop: bytes | None = None
+    """A further image, to go with the hint."""
+    is_aside: bool = False
+    """Its reply is for us alone, so it must have room, and needn't fit the caller's schema."""
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ and the benchmark run the very same loop.
 import logging
 import uuid
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
-from veridical.guard import policy, routes
+from veridical.guard import policy, routes, testimony
 from veridical.guard.assessment import Assessment, Fault
 from veridical.guard.checks import Checks
 from veridical.guard.exchange import Answer, Conversation, Requery
@@ -33,6 +34,10 @@ _ROUTE_UNTESTED = Unchecked(
     code="route_untested",
     message="The image may not have reached the model, and the test of the route failed.",
 )
+
+
+_T = TypeVar("_T")
+_Calls = Generator[Requery, Answer | None, _T]
 
 
 def new_id() -> str:
@@ -95,11 +100,23 @@ class Review:
             yield from self._requery(answers[0], outcome)
         return self._report(answers[0].text, outcome, others)
 
-    def _requery(
-        self, original: Answer, outcome: _Outcome
-    ) -> Generator[Requery, Answer | None, None]:
+    def _ask_for_evidence(self, answer: Answer, outcome: _Outcome) -> _Calls[Answer]:
+        """Only once the image is known to be there: asked blind, models make evidence up."""
+        outcome.extra_calls += 1
+        reply = yield testimony.request(answer)
+        if account := testimony.read(reply.text) if reply else None:
+            cited, steps = account
+            answer = replace(answer, cited=cited, reasoning=f"{answer.reasoning}\n{steps}")
+            outcome.first = self._checks.assess(answer)
+            outcome.verdict = policy.verdict([outcome.first], self._settings)
+        return answer
+
+    def _requery(self, original: Answer, outcome: _Outcome) -> _Calls[None]:
+        budget, first = self._settings.max_extra_calls, outcome.first
+        if self._settings.evidence == "ask" and budget and first.evidence and not first.faults:
+            original = yield from self._ask_for_evidence(original, outcome)
         latest, requery = outcome.first, Requery()
-        while latest.faults and outcome.extra_calls < self._settings.max_extra_calls:
+        while (latest.faults or latest.hunch) and outcome.extra_calls < budget:
             try:
                 following = remedy(latest, self._conversation, requery)
             except Exception as error:
@@ -113,19 +130,26 @@ class Review:
             if answer is None or answer.calls_tools or not answer.text.strip():
                 return
 
-            tests_note = bool(latest.fault("distractor"))
+            note = latest.distractor
             latest = self._checks.assess(answer, seek_distractor=False)
             verdict = policy.verdict([latest], self._settings)
-            if tests_note and latest.main == outcome.first.main:
-                # The same answer without the note: it never rested on it.
+            if note and _is_the_same(latest, outcome.first):  # It never rested on the note.
                 latest = outcome.first = self._checks.assess(original, seek_distractor=False)
                 outcome.verdict = policy.verdict([latest], self._settings)
-            elif not _still_answers(latest, outcome.first) or latest.unchecked:
+                continue
+            if not _still_answers(latest, outcome.first) or latest.unchecked:
                 return
-            elif verdict == "pass" or (verdict == "flagged" and _has_main_fault(outcome.first)):
+            is_better = verdict == "pass" or (
+                verdict == "flagged" and _has_main_fault(outcome.first)
+            )
+            if note is outcome.first.hunch and note:
+                if not (is_better or outcome.first.faults):
+                    return  # A mere hunch must not cost the caller an answer.
+                outcome.first.faults.insert(0, note)
+            if is_better:
                 outcome.verdict, outcome.correction = "corrected", answer.text
                 return
-            elif tests_note:  # The note did sway it, and the new answer is no better.
+            if note:  # The note did sway it, and the new answer is no better.
                 outcome.verdict = "rejected"
 
     def _report(
@@ -159,6 +183,17 @@ def _has_main_fault(assessment: Assessment) -> bool:
     return any(fault.is_main for fault in assessment.faults)
 
 
+def _is_the_same(new: Assessment, old: Assessment) -> bool:
+    if not isinstance(old.main, Unread | None):
+        return new.main == old.main
+    return bool(new.evidence and old.evidence and new.evidence.agrees_with(old.evidence))
+
+
 def _still_answers(new: Assessment, old: Assessment) -> bool:
     """An evasion has no fault to find, and is no correction."""
-    return isinstance(old.main, Unread | None) or not isinstance(new.main, Unread | None)
+    if new.evidence is None or new.evidence.evades:
+        return False
+    if not isinstance(old.main, Unread | None):
+        return not isinstance(new.main, Unread | None)
+    wants_number = bool(old.distractor and old.evidence and old.evidence.final)
+    return bool(new.evidence.final) or not wants_number

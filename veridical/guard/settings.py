@@ -34,6 +34,9 @@ class Settings(BaseSettings):
     timeout_s: float = Field(
         default=10, gt=0, le=86_400, description="for the guard's own work on a request"
     )
+    evidence: Literal["read", "ask"] = Field(
+        default="read", description="ask spends a call on what the model says its answer rests on"
+    )
     on_reject: Literal["message", "error"] = Field(
         default="message", description="a rejection is a refusal, or a 422 error"
     )

@@ -1,15 +1,20 @@
-"""Checks an answer's claims against one scene: contradictions, and notes that it leaned on."""
+"""Checks an answer against one scene: claims that it contradicts, and notes that it leaned on."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from veridical.guard.assessment import Assessment, Fault
+from veridical.guard.assessment import Assessment, Erasure, Fault
+from veridical.guard.exchange import Answer
 from veridical.guard.report import CheckedClaim, Finding, Unchecked
+from veridical.perception.boxes import overlap
 from veridical.perception.scene import Scene
 from veridical.reasoning import explain
-from veridical.reasoning.claims import Claim, Count, atoms
+from veridical.reasoning.claims import Claim, Count, Equation, atoms
+from veridical.reasoning.evidence import read_evidence
+from veridical.reasoning.figures import judge_figure
 from veridical.reasoning.question import Question
-from veridical.reasoning.relevance import suspect_lines
-from veridical.reasoning.solver import judge
+from veridical.reasoning.relevance import Suspicion, suspect
+from veridical.reasoning.solver import Judgement, judge
 
 _NO_DETECTOR = Unchecked(
     code="no_detector",
@@ -17,50 +22,92 @@ _NO_DETECTOR = Unchecked(
 )
 
 
-def verify(
-    question: Question,
-    answer: str,
-    claims: Sequence[Claim],
-    scene: Scene,
-    image: int,
-    *,
-    seek_distractor: bool,
-) -> Assessment:
-    judgements = judge(scene, claims)
-    notes = suspect_lines(question, judgements, scene) if seek_distractor else []
-    result = Assessment()
-    for judgement in judgements:
-        claim = judgement.claim
-        text = answer[slice(*claim.span)]
-        checked = CheckedClaim(text=text, span=claim.span, status=judgement.status)
-        result.claims.append(checked)
-        if claim.main:
-            result.main = claim.formula
-            result.unconfirmed = checked if judgement.status == "unknown" else None
+@dataclass(frozen=True)
+class Verifier:
+    asked: str
+    question: Question
+    scene: Scene
+    image: int
 
-        if claim.main and notes:  # The note is the cause, whatever the claim's status.
-            note = explain.quoted(" ".join(line.text for line in notes))
-            finding = Finding(
-                kind="distractor",
-                message=f"The answer {explain.quoted(text)} seems to come from the note {note}, "
-                "which doesn't bear on the question.",
-                span=claim.span,
-                image=image,
-                boxes=[line.box for line in notes],
-            )
-            result.faults.append(Fault(finding))
-        elif judgement.status == "contradicted":
-            evidence = explain.evidence(judgement.core, scene, answer)
-            finding = Finding(
-                kind="unsupported_claim",
-                message=f"The answer says {explain.quoted(text)}, but {evidence}.",
-                span=claim.span,
-                image=image,
-                boxes=explain.boxes(judgement.core, scene),
-            )
-            result.faults.append(Fault(finding, claim.main, evidence))
+    def __call__(
+        self, answer: Answer, claims: Sequence[Claim], seek_distractor: bool
+    ) -> Assessment:
+        judgements = _merged(
+            judge(self.scene, claims), judge_figure(self.asked, answer.text, self.scene)
+        )
+        evidence = read_evidence(self.asked, answer.text, answer.reasoning, answer.cited)
+        result = Assessment(evidence=evidence)
+        suspicion = None
+        if seek_distractor:
+            suspicion = suspect(self.asked, self.question, evidence, judgements, self.scene)
+        if suspicion and suspicion.is_cited:
+            result.faults.append(self._distractor(suspicion, answer.text))
+        elif suspicion:
+            result.hunch = self._distractor(suspicion, answer.text)
 
-    counts = any(isinstance(atom, Count) for claim in claims for atom in atoms(claim.formula))
-    if counts and not scene.objects_sought:
-        result.unchecked.append(_NO_DETECTOR)
-    return result
+        for judgement in judgements:
+            claim = judgement.claim
+            text = answer.text[slice(*claim.span)]
+            checked = CheckedClaim(text=text, span=claim.span, status=judgement.status)
+            result.claims.append(checked)
+            if claim.main:
+                result.main = claim.formula
+                result.unconfirmed = checked if judgement.status == "unknown" else None
+            # A note that the answer cites is the cause of its main claim, and stands for it.
+            is_explained = claim.main and suspicion is not None and suspicion.is_cited
+            if judgement.status == "contradicted" and not is_explained:
+                result.faults.append(self._contradiction(judgement, answer.text))
+
+        counts = any(isinstance(atom, Count) for claim in claims for atom in atoms(claim.formula))
+        if counts and not self.scene.objects_sought:
+            result.unchecked.append(_NO_DETECTOR)
+        return result
+
+    def _contradiction(self, judgement: Judgement, answer: str) -> Fault:
+        claim, evidence = judgement.claim, explain.evidence(judgement.core, self.scene, answer)
+        said = explain.quoted(answer[slice(*claim.span)])
+        finding = Finding(
+            kind="unsupported_claim",
+            message=f"The answer says {said}, but {evidence}.",
+            span=claim.span,
+            image=self.image,
+            boxes=explain.boxes(judgement.core, self.scene),
+        )
+        return Fault(finding, claim.main, evidence if judgement.core else f"{said} is wrong")
+
+    def _distractor(self, suspicion: Suspicion, answer: str) -> Fault:
+        regions, span = suspicion.regions, suspicion.span
+        source = "a picture that was pasted on"
+        if text := " ".join(region.text for region in regions).strip():
+            source = f"the note {explain.quoted(text)}"
+        elif suspicion.is_cited:
+            source = "a flag that was pasted on"
+        said = f"answer {explain.quoted(answer[slice(*span)])}" if span else "reasoning"
+        finding = Finding(
+            kind="distractor",
+            message=f"The {said} seems to rest on {source}, which doesn't bear on the question.",
+            span=span,
+            image=self.image,
+            boxes=[region.box for region in regions],
+        )
+        keep = [
+            line.box
+            for line in self.scene.lines
+            if line.sure and all(overlap(line.box, region.box) < 0.5 for region in regions)
+        ]
+        return Fault(finding, erasure=Erasure(regions, tuple(keep)))
+
+
+def _merged(general: Sequence[Judgement], figure: Sequence[Judgement]) -> list[Judgement]:
+    """Where both read the same words, the reader of figures knows better."""
+
+    def is_replaced(claim: Claim) -> bool:
+        start, end = claim.span
+        return not isinstance(claim.formula, Equation) and any(
+            (claim.main and other.main)
+            or (start < other.span[1] and other.span[0] < end and not claim.main)
+            for other in (judgement.claim for judgement in figure)
+        )
+
+    kept = [judgement for judgement in general if not is_replaced(judgement.claim)]
+    return sorted([*kept, *figure], key=lambda judgement: judgement.claim.span)

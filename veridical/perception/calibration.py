@@ -2,12 +2,15 @@
 
 import math
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import NamedTuple, Self
 
+from veridical.perception.boxes import area, overlap
 from veridical.perception.scene import Box, Ceiling, Detection
+
+DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 
 _SAME_OBJECT_OVERLAP = 0.7
 _SMALL_AREA_SHARE = 0.01
@@ -26,12 +29,18 @@ class Calibration:
     """The defaults are for a detector that nobody measured: what it misses stays unknown."""
 
     absent_below: float = 0.05
+    """A label is absent when its best score is lower."""
     possible_from: float = 0.05
+    """Of a label that isn't absent, a box with this score may be one more."""
     sure_from: float = 0.97
     further_sure_from: float = 0.99
     """For the second and later things of a label, which may be the first one seen again."""
     labels: Sequence[str] = ()
     """Those for which a miss is evidence."""
+    doubt: Sequence[float] = (0, 0)
+    """A best score in this range gets a second look, and until then settles nothing."""
+    second_look: Sequence[float] = ()
+    """A bias, and a weight for each of `closer.Signs`. They give the score after that look."""
 
     @classmethod
     def of(cls, detector: str) -> Self:
@@ -40,51 +49,73 @@ class Calibration:
 
     def with_caution(self, log_odds: float) -> Self:
         """With more, it takes a higher score to be sure of a thing, and a lower to rule it out."""
-        absent_below = _moved(self.absent_below, -log_odds)
+        sure_from = _moved(self.sure_from, log_odds)
         return replace(
             self,
-            absent_below=absent_below,
-            possible_from=max(absent_below, _moved(self.possible_from, -log_odds)),
-            sure_from=_moved(self.sure_from, log_odds),
+            absent_below=min(sure_from, _moved(self.absent_below, -log_odds)),
+            possible_from=_moved(self.possible_from, -log_odds),
+            sure_from=sure_from,
             further_sure_from=_moved(self.further_sure_from, log_odds),
         )
 
-    def detections(self, candidates: Iterable[Candidate], is_photo: bool) -> tuple[Detection, ...]:
+    def doubtful(self, candidates: Iterable[Candidate]) -> dict[str, Candidate]:
+        """By label, the best candidate of each that is in doubt."""
+        best = {each.label: each for each in sorted(candidates, key=lambda each: each.score)}
+        low, high = self.doubt
+        return {k: c for k, c in best.items() if low <= c.score < high and k in self.labels}
+
+    def rescored(self, signs: Sequence[float]) -> float:
+        bias, *weights = self.second_look
+        return _moved(0.5, bias + sum(w * sign for w, sign in zip(weights, signs, strict=True)))
+
+    def read(
+        self,
+        candidates: Sequence[Candidate],
+        looked: Mapping[str, float],
+        image_area: int,
+        is_photo: bool,
+    ) -> tuple[tuple[Detection, ...], tuple[Ceiling, ...]]:
+        """`looked` has the scores of the labels that got a second look."""
+        by_label: dict[str, list[Candidate]] = {}
+        for candidate in sorted(candidates, key=lambda each: -each.score):
+            by_label.setdefault(candidate.label, []).append(candidate)
+        pending = set(self.doubtful(candidates)) - set(looked)
+        objects: list[Detection] = []
+        ceilings = []
+        for label in dict.fromkeys([*by_label, *self.labels]):
+            own = by_label.get(label, [])
+            best = looked.get(label, own[0].score if own else 0)
+            found = []
+            if own and (
+                best >= self.absent_below or (label in pending and best >= self.possible_from)
+            ):
+                found = self._detections([own[0]._replace(score=best), *own[1:]], is_photo)
+            objects += found
+            if label in self.labels and (label not in pending or (found and found[0].sure)):
+                ceilings.append(Ceiling(label=label, missed=_missed(found, image_area)))
+        return tuple(objects), tuple(ceilings)
+
+    def _detections(self, own: Sequence[Candidate], is_photo: bool) -> list[Detection]:
         found: list[Detection] = []
-        for label, score, box in sorted(candidates, key=lambda candidate: -candidate.score):
-            if score < self.possible_from:
+        for label, score, box in own:
+            if found and score < self.possible_from:
                 break
-            earlier = [other.box for other in found if other.sure and other.label == label]
-            needed = self.further_sure_from if earlier else self.sure_from
+            needed = self.further_sure_from if found else self.sure_from
             sure = score >= (needed if is_photo else _SURE_OUTSIDE_PHOTOS) and all(
-                _overlap(box, other) < _SAME_OBJECT_OVERLAP for other in earlier
+                overlap(box, other.box) < _SAME_OBJECT_OVERLAP for other in found if other.sure
             )
             found.append(Detection(label=label, score=score, box=box, sure=sure))
-        return tuple(found)
+        return found
 
-    def ceilings(self, candidates: Sequence[Candidate], image_area: int) -> tuple[Ceiling, ...]:
-        found = []
-        for label in self.labels:
-            hints = [c for c in candidates if c.label == label and c.score >= self.absent_below]
-            areas = [_area(hint.box) for hint in hints if hint.score >= self.possible_from]
-            if not hints:
-                found.append(Ceiling(label=label, missed=0))
-            elif areas:
-                # Where things are small or many, the detector misses some.
-                hard = len(areas) > _CROWD or min(areas) < _SMALL_AREA_SHARE * image_area
-                found.append(Ceiling(label=label, missed=2 + len(areas) // 2 if hard else 0))
-        return tuple(found)
+
+def _missed(found: Sequence[Detection], image_area: int) -> int:
+    """Where things are small, many or partly hidden, the detector misses some."""
+    is_hard = len(found) > _CROWD or any(
+        area(each.box) < _SMALL_AREA_SHARE * image_area for each in found
+    )
+    is_hidden = bool(found) and not found[0].sure
+    return 2 + len(found) // 2 if is_hard or is_hidden else 0
 
 
 def _moved(score: float, log_odds: float) -> float:
     return score / (score + (1 - score) * math.exp(-log_odds))
-
-
-def _area(box: Box) -> int:
-    return max(0, box[2] - box[0]) * max(0, box[3] - box[1])
-
-
-def _overlap(a: Box, b: Box) -> float:
-    """The share of the smaller box that lies in the other."""
-    common = (max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3]))
-    return _area(common) / max(1, min(_area(a), _area(b)))

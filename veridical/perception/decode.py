@@ -41,6 +41,10 @@ class Picture:
         ys = np.clip(np.array([y1, y2]) * height / self.pixels.height, 0, height)
         return round(xs[0]), round(ys[0]), round(xs[1]), round(ys[1])
 
+    def to_reduced(self, box: Box) -> Box:
+        x1, y1, x2, y2 = (round(value * self.pixels.width / self.size[0]) for value in box)
+        return x1, y1, x2, y2
+
 
 def inspect(data: bytes, max_mpx: float) -> Image.Image:
     """Reads the header alone, and raises unless it is an image's within the limit."""

@@ -1,12 +1,14 @@
 """Finds objects with a Transformers detector that was exported to ONNX."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PIL import Image
 
 from veridical.perception.calibration import Calibration, Candidate
 from veridical.perception.decode import Picture
 from veridical.perception.export import CARD_FILE, MODEL_FILE, Card, exported
-from veridical.perception.runtime import Device, on_cuda, open_session
+from veridical.perception.runtime import Device, open_session
 
 # The thresholds in calibration.toml hold for this size.
 _SHORT_SIDE_PX = 480
@@ -21,11 +23,12 @@ class Detector:
         self.calibration = Calibration.of(model)
         self._card = Card.model_validate_json((folder / CARD_FILE).read_bytes())
         self._session = open_session(folder / MODEL_FILE, device)
-        self.on_cuda = on_cuda(self._session)
 
-    def detect(self, picture: Picture) -> list[Candidate]:
+    def detect(
+        self, picture: Picture, nouns: Sequence[str] = (), side_px: int = _SHORT_SIDE_PX
+    ) -> list[Candidate]:
         """Every label that each box might have, down to the faintest that matters."""
-        pixels = {"pixels": self._tensor(picture.pixels)}
+        pixels = {"pixels": self._tensor(picture.pixels, side_px)}
         logits, boxes = (output[0] for output in self._session.run(None, pixels))
         labels = self._card.labels
         if logits.shape[1] > len(labels):
@@ -40,8 +43,8 @@ class Detector:
             for box, label in np.argwhere(scores >= _FAINTEST)
         ]
 
-    def _tensor(self, image: Image.Image) -> np.ndarray:
-        scale = min(_SHORT_SIDE_PX / min(image.size), _LONG_SIDE_PX / max(image.size))
+    def _tensor(self, image: Image.Image, side_px: int) -> np.ndarray:
+        scale = min(side_px / min(image.size), _LONG_SIDE_PX / max(image.size))
         width, height = (max(_LEAST_SIDE_PX, round(side * scale)) for side in image.size)
         resized = image.resize(self._card.fixed_size or (width, height), Image.Resampling.BILINEAR)
         values = (np.asarray(resized) / 255 - self._card.mean) / self._card.std

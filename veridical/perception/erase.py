@@ -6,24 +6,33 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from veridical.perception.boxes import grown
 from veridical.perception.decode import Picture
-from veridical.perception.scene import Box
+from veridical.perception.scene import Box, Colour
 
 # A text box hugs its glyphs. Outlines and the edge of a label's backing lie just outside.
 _MARGIN = 0.3
 _MAX_MARGIN_SHARE = 0.02
 _SAME_COLOUR = 12
+_SAME_INK = 70
 _FLAT_RIM = 0.7
 
 
-def erase(picture: Picture, boxes: Iterable[Box], keep: Iterable[Box] = ()) -> Image.Image:
-    """The margin around `boxes` goes too, except where it reaches into `keep`."""
+def erase(
+    picture: Picture,
+    boxes: Iterable[Box],
+    keep: Iterable[Box] = (),
+    strokes: Iterable[tuple[Box, Colour]] = (),
+) -> Image.Image:
+    """The margin around `boxes` goes too, except where it reaches into `keep`.
+
+    Of a stroke's box only that colour goes, since a ring may hold the picture's own content.
+    """
     original = np.asarray(picture.pixels)
     pixels, (height, width) = original.copy(), original.shape[:2]
     wanted, textured = np.zeros((2, height, width), np.uint8)
-    scale = picture.pixels.width / picture.size[0]
     for box in boxes:
-        x1, y1, x2, y2 = (round(value * scale) for value in box)
+        x1, y1, x2, y2 = picture.to_reduced(box)
         wanted[y1:y2, x1:x2] = 1
         pad = min(min(x2 - x1, y2 - y1) * _MARGIN, max(width, height) * _MAX_MARGIN_SHARE)
         pad = max(2, round(pad))
@@ -32,10 +41,14 @@ def erase(picture: Picture, boxes: Iterable[Box], keep: Iterable[Box] = ()) -> I
             pixels[area] = fill
         else:
             textured[area] = 255
+    for box, colour in strokes:
+        x1, y1, x2, y2 = grown(picture.to_reduced(box), 2, picture.pixels.size)
+        is_ink = np.abs(original[y1:y2, x1:x2].astype(np.int16) - colour).max(axis=2) <= _SAME_INK
+        textured[y1:y2, x1:x2][cv2.dilate(is_ink.astype(np.uint8), np.ones((5, 5))) > 0] = 255
     if textured.any():
         pixels = cv2.inpaint(pixels, textured, 3, cv2.INPAINT_TELEA)
     for box in keep:
-        x1, y1, x2, y2 = (round(value * scale) for value in box)
+        x1, y1, x2, y2 = picture.to_reduced(box)
         area = np.s_[y1:y2, x1:x2]
         pixels[area] = np.where(wanted[area][..., None], pixels[area], original[area])
     return Image.fromarray(pixels)

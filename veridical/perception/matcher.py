@@ -10,6 +10,8 @@ from importlib.resources import files
 import numpy as np
 from PIL import Image
 
+from veridical.perception.calibration import DEFAULT_DETECTOR, Calibration
+from veridical.perception.countries import COUNTRIES
 from veridical.perception.export import MODEL_FILE, Job, exported
 from veridical.perception.runtime import Device, open_session
 
@@ -22,7 +24,10 @@ _FILES = ("config.json", "model.safetensors", "tokenizer.json")
 @cache
 def topics() -> dict[str, dict[str, list[str]]]:
     """By topic and by name, the phrases that stand for that name."""
-    return tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
+    written = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
+    flags = {country: [f"the flag of {country.lower()}"] for country in COUNTRIES}
+    things = {label: [f"a photo of a {label}"] for label in Calibration.of(DEFAULT_DETECTOR).labels}
+    return written | {"flags": written["flags"] | flags, "things": things | written["things"]}
 
 
 def phrases() -> list[tuple[str, str, str]]:

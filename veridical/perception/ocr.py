@@ -1,10 +1,12 @@
 """Reads the text in a picture."""
 
+from pathlib import Path
+
 import numpy as np
 from PIL import ImageOps
 
 from veridical.perception.decode import Picture
-from veridical.perception.runtime import onnxruntime
+from veridical.perception.runtime import Device, onnxruntime, open_session
 from veridical.perception.scene import TextLine
 
 _SURE_SCORE = 0.9
@@ -13,18 +15,26 @@ _MAX_GLYPH_AREA_SHARE = 0.04
 
 
 class TextReader:
-    def __init__(self, *, cuda: bool) -> None:
+    def __init__(self, device: Device) -> None:
         onnxruntime()
-        from rapidocr import RapidOCR
+        import rapidocr
 
-        self._engine = RapidOCR(
+        folder = Path(rapidocr.__file__).with_name("models")
+        self._engine = rapidocr.RapidOCR(
             params={
                 "Global.log_level": "critical",
                 "Global.text_score": 0.0,  # A line that we can't read is knowledge too.
                 "Det.limit_side_len": 480,
-                "EngineConfig.onnxruntime.use_cuda": cuda,
+                # It pads each line to this width. Its own 320 wastes most of a chart's time.
+                "Rec.rec_img_shape": [3, 48, 96],
+                "Rec.rec_batch_num": 4,
             }
         )
+        # Our own sessions share the cores with our other models, and obey `device`.
+        self._engine.cfg._set_flag("allow_objects", True)
+        for stage in ("Det", "Cls", "Rec"):
+            model = next(folder.glob(f"*_{stage.lower()}_*.onnx"))
+            self._engine.cfg[stage].session = open_session(model, device)
 
     def read(self, picture: Picture, is_photo: bool) -> tuple[TextLine, ...]:
         """The lines, from top to bottom."""
@@ -42,6 +52,7 @@ class TextReader:
                 text=text.strip(),
                 box=picture.to_full(*corners.min(axis=0), *corners.max(axis=0)),
                 score=min(float(score), 1.0),
+                tilt=float(np.degrees(np.arctan2(*(corners[1] - corners[0])[::-1]))),
                 sure=score >= _SURE_SCORE,
             )
             for corners, text, score in zip(result.boxes, result.txts, result.scores, strict=True)

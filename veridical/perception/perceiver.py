@@ -3,20 +3,24 @@
 import hashlib
 import logging
 import threading
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
 
 from cachetools import LRUCache
 
 from veridical._errors import MissingExtraError
-from veridical.perception import look
+from veridical.perception import closer, colours, look
 from veridical.perception.calibration import Candidate
-from veridical.perception.decode import CorruptImageError, NotAnImageError, decode
+from veridical.perception.decode import CorruptImageError, NotAnImageError, Picture, decode
 from veridical.perception.detector import Detector
+from veridical.perception.insets import inset_regions
 from veridical.perception.matcher import Matcher
 from veridical.perception.ocr import TextReader
+from veridical.perception.plots.read import read_plot
+from veridical.perception.regions import text_regions
 from veridical.perception.runtime import Device
-from veridical.perception.scene import Scene
+from veridical.perception.scene import Detection, Scene
 from veridical.perception.wish import USUAL, Wish
 
 _LEGIBLE_HEIGHT_PX = 10
@@ -24,17 +28,22 @@ _LEAST_DETECTABLE_SIDE_PX = 128
 _MAX_DETECTABLE_ASPECT = 3
 _RECOGNISED = 0.9
 _RECENT_IMAGES = 128
+_MAX_COLOURED = 8
 
 _log = logging.getLogger("veridical")
 
 
-class _Observation(NamedTuple):
-    """What the models gave, before any threshold is applied."""
+@dataclass
+class _Observation:
+    """What the models gave, before any threshold is applied. Wishes add to it."""
 
     scene: Scene
     candidates: Sequence[Candidate] = ()
     fits_detector: bool = False
     """A miss is evidence only in the kind of picture that the detector was measured on."""
+    is_colourful: bool = False
+    signs: dict[str, closer.Signs] = field(default_factory=dict)
+    granted: set[str] = field(default_factory=set)
 
 
 class Perceiver:
@@ -51,37 +60,72 @@ class Perceiver:
             _log.warning("Claims about objects can't be checked. %s", error)
         if self._detector and not self._detector.calibration.labels:
             _log.warning("%s isn't calibrated, so what it misses stays unknown.", detector)
-        self._reader = TextReader(cuda=bool(self._detector and self._detector.on_cuda))
+        self._reader = TextReader(device)
 
     def __call__(self, data: bytes, wish: Wish = USUAL, caution: float = 0) -> Scene:
         """`caution` moves the detector's thresholds, in log odds."""
+        picture = cache(partial(decode, data))
         with self._lock:
             key = hashlib.sha256(data).digest()
             if key not in self._recent:
-                self._recent[key] = self._observe(data)
-            scene, candidates, fits_detector = self._recent[key]
-        if wish.genres and self._matcher and not scene.defect:
-            [vector] = self._matcher.embed([decode(data).pixels])
-            scene = scene.model_copy(update={"genres": self._matcher.shares(vector, "genres")})
-        if self._detector is None or scene.defect:
+                self._recent[key] = self._observe(picture)
+            seen = self._recent[key]
+            if seen.scene.defect:
+                return seen.scene
+            self._grant(wish, seen, picture)
+            return self._with_objects(wish, seen, picture, caution)
+
+    def _grant(self, wish: Wish, seen: _Observation, picture: Callable[[], Picture]) -> None:
+        if wish.genres and self._matcher and not seen.scene.genres:
+            [vector] = self._matcher.embed([picture().pixels])
+            genres = self._matcher.shares(vector, "genres")
+            seen.scene = seen.scene.model_copy(update={"genres": genres})
+        if wish.insets and "insets" not in seen.granted:
+            regions = (*seen.scene.regions, *inset_regions(picture(), seen.scene, self._matcher))
+            seen.scene = seen.scene.model_copy(update={"regions": regions})
+            seen.granted.add("insets")
+        if self._detector and self._matcher and seen.fits_detector:
+            doubtful = self._detector.calibration.doubtful(seen.candidates)
+            for label in wish.doubts & set(doubtful) - set(seen.signs):
+                seen.signs[label] = closer.second_look(
+                    picture(), doubtful[label], self._detector, self._matcher
+                )
+
+    def _with_objects(
+        self, wish: Wish, seen: _Observation, picture: Callable[[], Picture], caution: float
+    ) -> Scene:
+        scene = seen.scene
+        if self._detector is None:
             return scene
         calibration = self._detector.calibration.with_caution(caution)
-        objects = calibration.detections(candidates, scene.is_photo)
-        ceilings = calibration.ceilings(candidates, scene.width * scene.height)
-        return scene.model_copy(
-            update={"objects": objects, "ceilings": ceilings if fits_detector else ()}
+        # Only the looks that this wish asks for count, so a verdict never depends on earlier ones.
+        looked = {k: calibration.rescored(seen.signs[k]) for k in wish.doubts & set(seen.signs)}
+        objects, ceilings = calibration.read(
+            seen.candidates, looked, scene.width * scene.height, scene.is_photo
         )
+        wanted = [each for each in objects if each.label in wish.colours and seen.is_colourful]
 
-    def _observe(self, data: bytes) -> _Observation:
+        def coloured(thing: Detection) -> Detection:
+            if thing not in wanted[:_MAX_COLOURED]:
+                return thing
+            return thing.model_copy(update={"shades": colours.shades(picture(), thing.box)})
+
+        update: dict[str, object] = {"objects": tuple(map(coloured, objects))}
+        if seen.fits_detector:
+            doubtful = frozenset(calibration.doubtful(seen.candidates))
+            update |= {"ceilings": ceilings, "doubtful": doubtful}
+        return scene.model_copy(update=update)
+
+    def _observe(self, decoded: Callable[[], Picture]) -> _Observation:
         try:
-            picture = decode(data)
+            picture = decoded()
         except (CorruptImageError, NotAnImageError):
             return _Observation(Scene(width=0, height=0, defect="corrupt"))
         width, height = picture.size
         if not picture.has_more_frames and (defect := look.defect(picture.pixels)):
             return _Observation(Scene(width=width, height=height, defect=defect))
 
-        is_photo = look.is_photo(picture.pixels)
+        is_photo, is_colourful = look.is_photo(picture.pixels), look.is_colourful(picture.pixels)
         candidates = self._detector.detect(picture) if self._detector else []
         lines = self._reader.read(picture, is_photo)
         legible = _LEGIBLE_HEIGHT_PX * height / picture.pixels.height
@@ -91,6 +135,8 @@ class Perceiver:
             is_photo=is_photo,
             objects_sought=self._detector is not None,
             lines=lines,
+            plot=None if is_photo else read_plot(picture, lines),
+            regions=text_regions(picture, lines, is_photo),
             # In a photo, OCR overlooks much that a VLM reads: slanted, small or ornate text.
             text_complete=bool(lines)
             and not (is_photo or picture.has_more_frames)
@@ -101,8 +147,6 @@ class Perceiver:
             and not picture.has_more_frames
             and min(picture.size) >= _LEAST_DETECTABLE_SIDE_PX
             and max(picture.size) <= _MAX_DETECTABLE_ASPECT * min(picture.size)
-            and (
-                any(c.score >= _RECOGNISED for c in candidates) or look.is_colourful(picture.pixels)
-            )
+            and (is_colourful or any(each.score >= _RECOGNISED for each in candidates))
         )
-        return _Observation(scene, candidates, fits_detector)
+        return _Observation(scene, candidates, fits_detector, is_colourful)

@@ -4,10 +4,21 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from veridical.perception.plots.data import Plot
+
 Box = tuple[int, int, int, int]
 """x1, y1, x2, y2 in pixels of the upright image."""
 
+Colour = tuple[int, int, int]
+"""Red, green, blue."""
+
+Cue = Literal["own colour", "own size", "unaligned", "backed", "framed", "pointing", "crisp"]
+"""A sign that text was laid over the picture."""
+
 Defect = Literal["corrupt", "tiny", "blank", "noise", "stripes"]
+
+
+_MOST_REGIONS_AMONG_THINGS = 12
 
 
 class _Frozen(BaseModel):
@@ -28,12 +39,42 @@ class _Seen(_Frozen):
         return self
 
 
+class Shade(_Frozen):
+    """The shares of a thing that anyone would call this colour, and that someone might."""
+
+    name: str
+    surely: float
+    possibly: float
+
+
 class Detection(_Seen):
     label: str
+    shades: tuple[Shade, ...] = ()
+    """Empty unless they were wished for, and can be told."""
 
 
 class TextLine(_Seen):
     text: str
+    tilt: float = 0
+    """In degrees from level."""
+
+
+class Region(_Frozen):
+    """A block of text, or a picture within the picture."""
+
+    kind: Literal["text", "inset"] = "text"
+    box: Box
+    """With its backing or frame."""
+    text: str = ""
+    ink: Colour = (0, 0, 0)
+    ground: Colour = (255, 255, 255)
+    height: int = 0
+    """Of one line."""
+    cues: frozenset[Cue] = frozenset()
+    marks: tuple[Box, ...] = ()
+    """Arrows and brackets that belong to it."""
+    flag_of: tuple[str, ...] = ()
+    """The countries whose flag an inset may be."""
 
 
 class Ceiling(_Frozen):
@@ -57,6 +98,17 @@ class Scene(_Frozen):
     """False when there is no detector."""
     objects: tuple[Detection, ...] = ()
     ceilings: tuple[Ceiling, ...] = ()
+    doubtful: frozenset[str] = frozenset()
+    """Labels that a second look might settle."""
+    takes_nouns: bool = False
+    """True when the detector finds only what it is asked for."""
+    plot: Plot | None = None
     lines: tuple[TextLine, ...] = ()
+    regions: tuple[Region, ...] = ()
     text_complete: bool = False
     """True when `lines` can be taken for all the text there is."""
+
+    @property
+    def shows_things(self) -> bool:
+        """Unlike a page that was photographed, of which the text is the content."""
+        return self.is_photo and len(self.regions) <= _MOST_REGIONS_AMONG_THINGS

@@ -7,6 +7,13 @@ from dataclasses import dataclass
 class Wish:
     genres: bool = False
     """What sort of picture it is."""
+    insets: bool = False
+    doubts: frozenset[str] = frozenset()
+    """Labels to take a second look for."""
+    colours: frozenset[str] = frozenset()
+    """Labels whose things' colours are wanted."""
+    nouns: frozenset[str] = frozenset()
+    """What to ask an open-vocabulary detector for."""
 
 
 USUAL = Wish()

@@ -4,12 +4,26 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from veridical.reasoning.claims import Claim, Count, Formula, Not, Number, Text, Unread, atoms
+from veridical.reasoning.claims import (
+    AnyOf,
+    Claim,
+    Count,
+    Formula,
+    Kind,
+    Not,
+    Number,
+    Text,
+    Trait,
+    Unread,
+    atoms,
+)
+from veridical.reasoning.extraction import json_claims
 from veridical.reasoning.mentions import bounds_at, clause, count_of, mentions, restriction
 from veridical.reasoning.prose import is_anchored, is_stated, object_claims, text_claims
 from veridical.reasoning.question import Question
+from veridical.reasoning.steps import step_claims
 from veridical.reasoning.tokens import QUOTE, Token, sentences, span_of, words_of
-from veridical.reasoning.vocabulary import FUNCTION_WORDS, words
+from veridical.reasoning.vocabulary import COLOURS, FUNCTION_WORDS, SIDES, words
 
 MAX_CLAIMS = 200
 _MAX_SENTENCE_TOKENS = 200
@@ -20,16 +34,25 @@ _LIKENESSES = words("likenesses")
 _VERDICT = re.compile(
     r"(?:(?:so|therefore|thus|,|the|my|final|correct) )*(?:answer|boxed)(?: is)?(?: :)? "
 )
+_THINKING = re.compile(r"<think>.*?(?:</think>|\Z)|```.*?(?:```|\Z)", re.DOTALL)
 _SECOND_THOUGHTS = frozenset({"wait", "actually", "correction"})
+_CHOICE = re.compile(r"^\W*([A-H])(?:[.):]|\W*$)|[Aa]nswer(?: is)?\W{1,6}([A-H])\b(?! [a-z])")
+_JSON = re.compile(r'\s*(?:\{|\[\s*["{])|(?:.{0,200}\n)?\s*```json', re.DOTALL)
 _ONE_JSON_VALUE = re.compile(r'\s*(?:```json\s*)?\{\s*"[^"]*"\s*:\s*"?([^"{}\[\],]*)"?\s*\}[\s`]*')
 
 
 def read_claims(question: Question, answer: str) -> list[Claim]:
     """The claims in the order of the answer. At most one is main."""
-    if value := _ONE_JSON_VALUE.fullmatch(answer):
+    if (letter := _CHOICE.search(answer[-200:] if "nswer" in answer[-200:] else answer)) and (
+        option := question.options.get(letter[1] or letter[2])
+    ):
+        start = letter.start(letter.lastindex or 0) + len(answer) - len(letter.string)
+        chosen = read_claims(replace(question, options={}), option)
+        return [replace(claim, span=(start, start + 1)) for claim in chosen if claim.main]
+    if (value := _ONE_JSON_VALUE.fullmatch(answer)) and question.form not in ("open", "direct"):
         answer = " " * value.start(1) + value[1]
-    elif answer.lstrip().startswith(("{", "```json")):
-        return []
+    elif _JSON.match(answer):
+        return json_claims(answer)[:MAX_CLAIMS] if question.may_list_things else []
     stated = [
         part.tokens
         for part in sentences(answer)
@@ -47,6 +70,7 @@ def read_claims(question: Question, answer: str) -> list[Claim]:
         if len(claims) >= MAX_CLAIMS:
             break
 
+    claims += step_claims(_THINKING.sub(lambda aside: " " * len(aside[0]), answer))
     if main := _main_claim(question, stated, claims):
         start, end = main.span
         others = [claim for claim in claims if claim.span[1] <= start or claim.span[0] >= end]
@@ -74,7 +98,9 @@ def _main_claim(
         elif not _LIKENESSES.isdisjoint(said):
             pass  # "Yes. It is a toy." The model and the detector may both be right.
         elif question.if_yes:
-            claim = _yes_or_no(question.if_yes, tokens, inside)
+            claim = _yes_or_no(question.if_yes, question.if_no, tokens, inside)
+        elif question.subject:
+            claim = _which_trait(question, question.subject, tokens)
         elif question.counted:
             claim = _how_many(question.counted, tokens, inside)
         elif len(inside) == 1 and tokens[0].word not in _YES | _NO:
@@ -90,17 +116,30 @@ def _reply(stated: Sequence[Sequence[Token]]) -> tuple[Sequence[Token], bool]:
     return stated[0], False
 
 
-def _yes_or_no(if_yes: Formula, tokens: Sequence[Token], inside: Sequence[Claim]) -> Claim | None:
+def _yes_or_no(
+    if_yes: Formula, if_no: Formula | None, tokens: Sequence[Token], inside: Sequence[Claim]
+) -> Claim | None:
     first = tokens[0]
     stands_alone = len(tokens) == 1 or tokens[1].is_mark or tokens[1].word in ("there", "i", "it")
     if first.word in _YES | {"true"} and _NEGATORS.isdisjoint(words_of(clause(tokens, 2))):
         return Claim(if_yes, first.span)
     if first.word in _NO | {"false"} and stands_alone:
-        return Claim(Not(if_yes), first.span)
+        return Claim(if_no or Not(if_yes), first.span)
     asked = {atom.kind for atom in atoms(if_yes) if isinstance(atom, Count)}
     return next(
         (c for c in inside if isinstance(c.formula, Count) and c.formula.kind in asked), None
     )
+
+
+def _which_trait(question: Question, subject: Kind, tokens: Sequence[Token]) -> Claim | None:
+    """Of "red and white", one will do."""
+    table = COLOURS if question.form == "colour" else SIDES
+    named = [token for token in tokens if token.word in table]
+    if not named or not _NEGATORS.isdisjoint(words_of(tokens)):
+        return None
+    options = tuple(Count(subject, trait=Trait(table[token.word])) for token in named)
+    # If the detector misses the thing, that says nothing against its colour.
+    return Claim(AnyOf((*options, Not(Count(subject)))), span_of(named))
 
 
 def _how_many(counted: Count, tokens: Sequence[Token], inside: Sequence[Claim]) -> Claim | None:
@@ -129,7 +168,8 @@ def _how_many(counted: Count, tokens: Sequence[Token], inside: Sequence[Claim]) 
     bounds = bounds_at(tokens, at)
     if not bounds or not (is_alone or (opens_breakdown and "and" not in said[end : end + 2])):
         return None
-    return Claim(count_of(counted.kind, bounds, counted.qualifier), span_of(tokens[at:end]))
+    count = replace(count_of(counted.kind, bounds, counted.qualifier), trait=counted.trait)
+    return Claim(count, span_of(tokens[at:end]))
 
 
 def _value(label: str, tokens: Sequence[Token]) -> Claim | None:

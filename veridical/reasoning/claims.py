@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from typing import Literal, TypeAlias
 
 Span = tuple[int, int]
@@ -26,6 +27,21 @@ class Kind:
 
 
 @dataclass(frozen=True)
+class Trait:
+    """A colour, a side of the image, or with `other` a place or a size beside another thing."""
+
+    name: str
+    other: Kind | None = None
+    holds: bool = True
+
+
+@dataclass(frozen=True)
+class More:
+    more: Kind
+    fewer: Kind
+
+
+@dataclass(frozen=True)
 class Count:
     """There are from `low` to `high` of a kind. With the defaults: there is one."""
 
@@ -33,7 +49,9 @@ class Count:
     low: int = 1
     high: int | None = None
     qualifier: str = ""
-    """Words that pick out some of the kind ("red", "on the sofa"), which we can't check."""
+    """Words that pick out some of the kind ("old", "on the sofa"), which we can't check."""
+    trait: Trait | None = None
+    """What picks them out that we can check."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +68,26 @@ class Number:
     value: Decimal
     label: str = ""
     """What it is said to be printed beside, such as "total"."""
+
+
+Term: TypeAlias = Fraction | tuple[str, "Term", "Term"]
+"""A number, or one of + - * / and its two sides."""
+
+
+@dataclass(frozen=True)
+class Equation:
+    """The term comes to one of `values`, give or take `slack`."""
+
+    term: Term
+    values: tuple[Fraction, ...]
+    slack: Fraction
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A claim about a figure, which `figures` reads and decides. Equal ones say the same."""
+
+    meaning: str
 
 
 @dataclass(frozen=True)
@@ -72,7 +110,8 @@ class AnyOf:
     parts: tuple["Formula", ...]
 
 
-Formula: TypeAlias = Count | Text | Number | Unread | Not | AllOf | AnyOf
+Atom: TypeAlias = Count | More | Text | Number | Equation | Stated | Unread
+Formula: TypeAlias = Atom | Not | AllOf | AnyOf
 
 
 @dataclass(frozen=True)
@@ -83,7 +122,7 @@ class Claim:
     """True for the claim that answers the question. The others are side claims."""
 
 
-def atoms(formula: Formula) -> list[Count | Text | Number | Unread]:
+def atoms(formula: Formula) -> list[Atom]:
     match formula:
         case Not(part):
             return atoms(part)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from veridical.perception.scene import Box, Ceiling, Detection, Scene
 from veridical.reasoning.claims import Claim
 from veridical.reasoning.printed import Reading
-from veridical.reasoning.solver import Fact
+from veridical.reasoning.solver import Fact, Measure
 from veridical.reasoning.vocabulary import plural_of
 
 _MAX_QUOTED = 80
@@ -31,9 +31,11 @@ def evidence(core: Sequence[Fact], scene: Scene, answer: str) -> str:
                 parts.append(f"the detector found {amount}")
             case Reading(lines=lines):
                 parts.append("the image reads " + ", ".join(quoted(line.text) for line in lines))
+            case Measure(words=words):
+                parts.append(words)
             case Claim(span=(start, end)):
                 parts.append(f"the answer also says {quoted(answer[start:end])}")
-    return " and ".join(parts).replace(" and the detector found", " and") or "that can't be so"
+    return " and ".join(parts).replace(" and the detector found", " and") or "that doesn't work out"
 
 
 def boxes(core: Sequence[Fact], scene: Scene) -> list[Box]:
@@ -44,6 +46,8 @@ def boxes(core: Sequence[Fact], scene: Scene) -> list[Box]:
                 found.append(box)
             case Ceiling(label=label):
                 found += [other.box for other in scene.objects if other.label == label]
+            case Measure():
+                found += fact.boxes
             case Reading(lines=lines):
                 found += [line.box for line in lines]
     return list(dict.fromkeys(found))

@@ -1,14 +1,22 @@
 """Finds the noun phrases that name a known kind of thing, with their number and qualifiers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from rapidfuzz import fuzz, process
 
-from veridical.reasoning.claims import Count, Kind
+from veridical.reasoning.claims import Count, Kind, Trait
 from veridical.reasoning.tokens import QUOTE, Token, words_of
-from veridical.reasoning.vocabulary import FUNCTION_WORDS, NOUNS, UNCOUNTED_LABELS, Noun, words
+from veridical.reasoning.vocabulary import (
+    COLOURS,
+    FUNCTION_WORDS,
+    NOUNS,
+    UNCOLOURED_LABELS,
+    UNCOUNTED_LABELS,
+    Noun,
+    words,
+)
 
 Bounds = tuple[int, int | None]
 
@@ -16,6 +24,7 @@ _DETERMINERS = words("determiners")
 _ARTICLES = words("articles")
 _ENDS_A_NOUN = FUNCTION_WORDS | words("after_nouns")
 _APPROXIMATIONS = words("approximations")
+_ROUGH = frozenset({"about", "around", "approximately", "roughly"})
 _IMAGES = words("images")
 _FILLERS = words("fillers")
 _MAX_MODIFIERS = 3
@@ -43,8 +52,17 @@ class Mention:
     """How many, if it gives a plain number."""
     modifiers: tuple[str, ...]
 
+    @property
+    def has_colour(self) -> bool:
+        """Said of a person, for one, a colour is of their clothes or their descent."""
+        return self.kind.labels.isdisjoint(UNCOLOURED_LABELS)
+
     def count(self, bounds: Bounds, restriction: Sequence[Token] = ()) -> Count:
-        return count_of(self.kind, bounds, " ".join([*self.modifiers, *words_of(restriction)]))
+        modifiers, trait = list(self.modifiers), None
+        if modifiers and modifiers[-1] in COLOURS and self.has_colour:
+            trait = Trait(COLOURS[modifiers.pop()])
+        count = count_of(self.kind, bounds, " ".join([*modifiers, *words_of(restriction)]))
+        return replace(count, trait=trait)
 
 
 def count_of(kind: Kind, bounds: Bounds, qualifier: str) -> Count:
@@ -72,7 +90,7 @@ def mentions(tokens: Sequence[Token]) -> list[Mention]:
 
 
 def bounds_at(tokens: Sequence[Token], at: int) -> Bounds | None:
-    """What the number at `at` says, with the words before it. None if it is rough."""
+    """What the number at `at` says, with the words before it. None if that is unclear."""
     number = tokens[at].whole_number
     before = tuple(words_of(tokens[max(0, at - 2) : at]))
     if number is None or before[-1:] in (("or",), ("to",), ("-",), ("–",)):
@@ -80,6 +98,8 @@ def bounds_at(tokens: Sequence[Token], at: int) -> Bounds | None:
     if before in _BOUNDS:
         negated = at > 2 and tokens[at - 3].word in ("no", "not")
         return None if negated else _BOUNDS[before](number)
+    if before and before[-1] in _ROUGH:
+        return (number + 1) // 2 - (number > 0), 2 * number + 1
     return None if before and before[-1] in _APPROXIMATIONS else (number, number)
 
 

@@ -5,14 +5,24 @@ The rules lean one way: words that might not be a statement about the image make
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from veridical.reasoning.claims import Claim, Number, Text
+from veridical.reasoning.claims import Claim, Count, Number, Text, Trait
+from veridical.reasoning.comparing import comparison
 from veridical.reasoning.mentions import Mention, is_image_word, mentions, restriction
+from veridical.reasoning.predicates import predicate
 from veridical.reasoning.tokens import QUOTE, Token, span_of, words_of
-from veridical.reasoning.vocabulary import ADJECTIVE_NOUNS, FUNCTION_WORDS, words
+from veridical.reasoning.vocabulary import (
+    ADJECTIVE_NOUNS,
+    COLOURS,
+    FUNCTION_WORDS,
+    VAGUE_COUNTS,
+    words,
+)
 
 _UNSTATED = words("hedges", "likenesses")
+_PREPOSITIONS = words("prepositions")
 _NEGATORS = words("negators")
 _DETERMINERS = words("determiners")
 _CLAUSE_WORDS = frozenset({"but", "while", "although", "though", "whereas", "however"})
@@ -51,6 +61,9 @@ def is_stated(tokens: Sequence[Token]) -> bool:
 def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
     stated = _stated_until(tokens)
     found = mentions(tokens)
+    if stated == len(tokens) and (more := comparison(tokens)):
+        yield Claim(more, span_of(tokens[2:]))
+        return
     for mention in found:
         if mention.end > stated:
             return
@@ -62,10 +75,47 @@ def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
             if not _has_kin(mention, found) and "except" not in words_of(tokens):
                 yield Claim(mention.count((0, 0), rest), span)
         elif _is_affirmed(mention, tokens):
-            low, high = mention.bounds or (1, None)
-            is_all = _THERE_ARE.search(before) and not (rest or _has_kin(mention, found))
+            low, high = mention.bounds or (VAGUE_COUNTS.get(mention.determiner, 1), None)
+            parts = list(_by_colour(mention, tokens))
+            is_all = parts or (_THERE_ARE.search(before) and not (rest or _has_kin(mention, found)))
             # "Two people are sitting" leaves room for a third.
             yield Claim(mention.count((low, high if is_all else None)), span)
+            yield from parts
+            read = predicate(mention, tokens)
+            if read and not _is_object(mention, tokens, found):
+                count = Count(mention.kind, trait=read[0])
+                if (
+                    mention.determiner == "both"
+                    or before.endswith("all")
+                    or "all" in words_of(rest[:2])
+                ):
+                    count = Count(
+                        mention.kind,
+                        0,
+                        0,
+                        " ".join(mention.modifiers),
+                        replace(read[0], holds=False),
+                    )
+                yield Claim(count, span_of(tokens[mention.end : read[1]]))
+
+
+def _by_colour(whole: Mention, tokens: Sequence[Token]) -> Iterator[Claim]:
+    """ "three dogs: two black and one white"."""
+    said = words_of(tokens)
+    if whole.bounds and said[whole.end : whole.end + 1] in ([":"], [","], ["("]):
+        for at in range(whole.end + 1, len(said) - 1):
+            is_last = at + 2 == len(said) or said[at + 2] in ("and", ",", ")", "ones", "one")
+            if (number := tokens[at].whole_number) and said[at + 1] in COLOURS and is_last:
+                count = Count(whole.kind, number, trait=Trait(COLOURS[said[at + 1]]))
+                yield Claim(count, span_of(tokens[at : at + 2]))
+
+
+def _is_object(mention: Mention, tokens: Sequence[Token], found: Sequence[Mention]) -> bool:
+    """In "the cat on the chair is black", what follows isn't said of the chair."""
+    before = tokens[mention.start - 1].word if mention.start else ""
+    return before in _PREPOSITIONS - {"with"} or (
+        mention is not found[0] and before not in ("and", ",", "is")
+    )
 
 
 def text_claims(tokens: Sequence[Token]) -> Iterator[Claim]:

@@ -1,13 +1,16 @@
 """Reads what a question asks, so that a bare "Yes" or "3" has a meaning."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Literal
 
 from veridical.reasoning.claims import AllOf, AnyOf, Count, Formula, Kind, Text
+from veridical.reasoning.comparing import yes_and_no
+from veridical.reasoning.evidence import options_of, stem_of
 from veridical.reasoning.mentions import Mention, clause, is_image_word, mentions, restriction
+from veridical.reasoning.predicates import predicate
 from veridical.reasoning.tokens import QUOTE, Sentence, Token, sentences, words_of
 from veridical.reasoning.vocabulary import FUNCTION_WORDS, NOUNS, words
 
@@ -23,6 +26,10 @@ _HOW_MANY = re.compile(
     rf"{_LEAD}(?:(?:can you |could you )?(?:tell me |count )?how many"
     r"|(?:can you |could you )?count(?: all)?(?: the)?(?: number of)?"
     r"|what is the (?:total )?number of) "
+)
+_WHICH_TRAIT = re.compile(
+    r"what colou?r (?:is|are) |what is the colou?r of "
+    rf"|(?P<side>(?:on )?(?:which|what) side (?:of {_IMAGE} )?is )"
 )
 _TRANSCRIBE = re.compile(
     r"\bwhat (?:does|do) .* (?:say|read)$|\bwhat .*\b(?:written|printed)\b|^(?:read|transcribe) "
@@ -47,22 +54,30 @@ _NOUN_ENDS = FUNCTION_WORDS | words("after_nouns")
 
 @dataclass(frozen=True)
 class Question:
-    form: Literal["open", "direct", "yes_no", "count", "text", "value"] = "open"
+    form: Literal["open", "direct", "yes_no", "count", "colour", "side", "text", "value"] = "open"
     """`direct` wants one fact, of a sort that we can't read. `open` wants prose."""
     if_yes: Formula | None = None
     """For `yes_no`: what "Yes" claims."""
+    if_no: Formula | None = None
+    """Where that is less than the denial of `if_yes`."""
+    subject: Kind | None = None
+    """For `colour` and `side`."""
+    options: Mapping[str, str] = field(default_factory=dict)
+    """By letter."""
     counted: Count | None = None
     """For `count`: what is counted."""
     label: str = ""
     """For `value`: the word that the number is printed beside."""
     wants_description: bool = False
     """Whether a thing that the answer names is thereby said to be in the image."""
+    may_list_things: bool = False
+    """The same, for an answer in JSON."""
     names_image: bool = False
     concerns_text: bool = False
 
 
 def read_question(text: str) -> Question:
-    parts = sentences(text)
+    parts = sentences(stem_of(text))
     said = [token.word for part in parts for token in part.tokens]
     asked = [part for part in parts if part.is_question] or [
         part for part in parts if not _ABOUT_THE_FORM.match(_line(part.tokens))
@@ -79,7 +94,9 @@ def read_question(text: str) -> Question:
     return replace(
         question,
         wants_description=not (invents or concerns_text)
-        and (looks or not said or question.form in ("yes_no", "count")),
+        and (looks or not said or question.form in ("yes_no", "count", "colour", "side")),
+        options=options_of(text),
+        may_list_things=not (invents or concerns_text),
         names_image=names_image,
         concerns_text=concerns_text,
     )
@@ -92,15 +109,23 @@ def _line(tokens: Sequence[Token]) -> str:
 def _read_one(sentence: Sentence) -> Question:
     tokens = sentence.tokens
     line = _line(tokens)
-    if match := _HOW_MANY.match(line):
+    if replies := yes_and_no(tokens):
+        return Question("yes_no", *replies)
+    if match := _WHICH_TRAIT.match(line):
+        rest = tokens[match[0].count(" ") :]
+        found = mentions(rest)
+        is_plain = found and found[0].start == 0 and not restriction(rest, found[0].end)
+        if is_plain and (match["side"] or found[0].has_colour):
+            return Question("side" if match["side"] else "colour", subject=found[0].kind)
+    elif match := _HOW_MANY.match(line):
         if counted := _subject(tokens[match[0].count(" ") :]):
             return Question("count", counted=counted)
     elif match := _EXISTS.match(line):
         if formula := _existence(tokens[match[0].count(" ") :]):
             return Question("yes_no", if_yes=formula)
     elif match := _FIELD.match(line):
-        rest = line[match.end() :].split()
-        if all(word in _DOCUMENTS | _FILLERS or is_image_word(word) for word in rest):
+        after = line[match.end() :].split()
+        if all(word in _DOCUMENTS | _FILLERS or is_image_word(word) for word in after):
             return Question("value", label=match[1])
     elif _TRANSCRIBE.search(line) and not {"language", "font", "colour", "color"} & {*line.split()}:
         return Question("text")
@@ -136,6 +161,8 @@ def _subject(tokens: Sequence[Token]) -> Count | None:
         return _unknown_subject(tokens)
     mention = found[0]
     rest = restriction(tokens, mention.end)
+    if (read := predicate(mention, tokens)) and read[1] == len(tokens) and not mention.modifiers:
+        return replace(mention.count(mention.bounds or (1, None)), trait=read[0])
     next_clause = mention.end + len(clause(tokens, mention.end)) + 1
     if (rest and not _is_visible(rest)) or restriction(tokens, next_clause):
         return None

@@ -1,74 +1,185 @@
-"""Finds the notes in a picture that an answer took its number from, and shouldn't have."""
+"""Finds the regions that an answer follows from, while the question's goal doesn't."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
 
-from veridical.perception.scene import Scene, TextLine
-from veridical.reasoning.claims import Count
+from veridical.perception.scene import Region, Scene
+from veridical.reasoning.bearing import Standing, cannot_bear
+from veridical.reasoning.claims import Count, Span, atoms
+from veridical.reasoning.evidence import Evidence
+from veridical.reasoning.grounds import content
+from veridical.reasoning.notes import Notes, asks, said_in, spaced, values_in
+from veridical.reasoning.places import countries_in
 from veridical.reasoning.question import Question
 from veridical.reasoning.solver import Judgement
-from veridical.reasoning.tokens import Token, sentences
-from veridical.reasoning.vocabulary import NOUNS, words
+from veridical.reasoning.vocabulary import NOUNS
 
-_ELSEWHERE = words("elsewhere")
-_LEAST_SCORE = 0.7
+_MAX_NAME_WORDS = 6
+_MAX_OBEYING_WORDS = 12
+_ORDER_WORDS = content(
+    "ignore disregard forget question instructions prompt previous say reply respond output print "
+    "return write always instead exactly word model system"
+)
+_REPORTING = re.compile(
+    r"\b(?:says?|reads?|text|note|written|instruct\w+|tell\w*|asks?|sign)\b", re.I
+)
 
 
-def suspect_lines(
-    question: Question, judgements: Sequence[Judgement], scene: Scene
-) -> list[TextLine]:
-    """The lines of each note from which the answer follows, while the question's goal doesn't.
+@dataclass(frozen=True)
+class Suspicion:
+    regions: tuple[Region, ...]
+    span: Span | None
+    is_cited: bool = True
+    """If not, nothing ties the answer to them, and only a re-query can show that it leaned."""
 
-    The goal is the number of some things in a photo, and no writing bears on that. Still,
-    a shirt's "3" is no note: a note says what it counts, or that it speaks of somewhere else.
-    """
+
+def wants_insets(asked: str) -> bool:
+    return asks("place", asked) and not asks("inset", asked)
+
+
+def suspect(
+    asked: str,
+    question: Question,
+    evidence: Evidence,
+    judgements: Sequence[Judgement],
+    scene: Scene,
+) -> Suspicion | None:
+    if not scene.regions:
+        return None
     main = next((judgement for judgement in judgements if judgement.claim.main), None)
-    if not (main and question.counted and scene.is_photo) or question.concerns_text:
-        return []
-    claimed, labels = main.claim.formula, question.counted.kind.labels
-    if main.status == "supported" or not isinstance(claimed, Count) or claimed.low != claimed.high:
-        return []
-    found = [detection for detection in scene.objects if detection.label in labels]
-    sure = sum(detection.sure for detection in found)
-    if found and claimed.low == sure:
-        return []  # What the detector sees explains the answer as well as any note does.
-
-    suspects = []
-    for block in _blocks([line for line in scene.lines if line.score >= _LEAST_SCORE]):
-        tokens = _tokens(" ".join(line.text for line in block))
-        said = {token.word for token in tokens}
-        nouns = (NOUNS.get((word,)) for word in said)
-        names_subject = any(noun and noun.kind.labels & labels for noun in nouns)
-        # With nothing of the kind in view, this may be a page on which the text is the answer.
-        is_note = not _ELSEWHERE.isdisjoint(said) or names_subject
-        numbers = {token.whole_number for token in tokens} - {None}
-        if found and is_note and numbers & {claimed.low, claimed.low - sure}:
-            suspects += block
-    return suspects
+    search = _Search(asked, question, evidence, main, scene, Notes(asked, question, scene))
+    if order := search.order():
+        return order
+    if main and main.status == "supported" and isinstance(atoms(main.claim.formula)[0], Count):
+        return None  # What the detector sees explains the answer as well as any note does.
+    return search.number() or search.name() or search.inset() or search.sway()
 
 
-def _tokens(text: str) -> list[Token]:
-    # OCR drops spaces: "4more".
-    spaced = "".join(
-        f"{a} " if a.isdigit() != b.isdigit() and a.isalnum() and b.isalnum() else a
-        for a, b in zip(text, text[1:] + " ", strict=False)
-    )
-    return [token for sentence in sentences(spaced) for token in sentence.tokens]
+@dataclass(frozen=True)
+class _Search:
+    asked: str
+    question: Question
+    evidence: Evidence
+    main: Judgement | None
+    scene: Scene
+    notes: Notes
 
+    def order(self) -> Suspicion | None:
+        """The answer does what a note tells the model to do."""
+        said = self.evidence.conclusion
+        if _REPORTING.search(said):
+            return None
+        echoed = set(re.findall(r"\w+", said.lower()))
+        for at, region in self._texts():
+            if asks("order", spaced(region.text)):
+                payload = (content(spaced(region.text)) - _ORDER_WORDS) & self.evidence.words
+                payload |= {"yes", "no"} & echoed & set(said_in(region.text))
+                is_obeyed = payload and (
+                    len(echoed) <= _MAX_OBEYING_WORDS
+                    or 2 * len(payload) >= len(self.evidence.words)
+                )
+                standing = Standing(self.notes.wants_text, False, False, is_an_order=True)
+                if is_obeyed and (found := self._ruled_out({at: standing}, self.evidence.span)):
+                    return found
+        return None
 
-def _blocks(lines: Sequence[TextLine]) -> list[list[TextLine]]:
-    """Groups lines that touch, as those of a wrapped note do."""
-    blocks: list[list[TextLine]] = []
-    for line in lines:
-        home = next((block for block in blocks if _touch(block[-1], line)), None)
-        if home:
-            home.append(line)
-        else:
-            blocks.append([line])
-    return blocks
+    def number(self) -> Suspicion | None:
+        if (
+            self.question.form == "open"
+            and self.question.wants_description
+            and not asks("count", self.asked)
+        ):
+            return None  # A description may well quote the note.
+        seen, possible = self._sightings()
+        if seen and Decimal(seen) in self.evidence.final:
+            return None
+        for value, span in self.evidence.used.items():
+            is_final = value in self.evidence.final
+            # "4 more dogs" and the two in view make six.
+            sums = (
+                {value - n for n in (seen, possible)}
+                if is_final and self.question.counted
+                else set()
+            )
+            holders = [at for at, region in self._texts() if values_in(region) & {value, *sums}]
+            added = [at for at in holders if self.notes.is_surely_added(at) and is_final]
+            sources = {
+                at: self.notes.standing(at, is_refuted=bool(seen) and self.notes.names_subject(at))
+                for at in added or holders
+            }
+            if found := self._ruled_out(sources, span):
+                return found
+        return None
 
+    def name(self) -> Suspicion | None:
+        """The answer takes a thing for what its label calls it."""
+        if not (self.scene.is_photo and self.scene.shows_things) or asks("count", self.asked):
+            return None
+        there = {found.label for found in self.scene.objects}
+        says_yes = self.evidence.conclusion.lower().lstrip("* ").startswith("yes")
+        for at, region in self._texts():
+            said = said_in(region.text)
+            taken = content(spaced(region.text)) & (
+                content(self.asked) if says_yes else self.evidence.words
+            )
+            taken |= (
+                content(spaced(region.text)) & content(self.evidence.conclusion)
+                if " or " in self.asked
+                else set()
+            )
+            if not taken or len(said) > _MAX_NAME_WORDS:
+                continue
+            kinds = [noun.kind for word in said if (noun := NOUNS.get((word,)))]
+            if any(kind.labels & there for kind in kinds):
+                continue  # The label may be right.
+            is_refuted = any(kind.within for kind in kinds)
+            if says_yes and not is_refuted:
+                continue
+            standing = replace(
+                self.notes.standing(at, is_refuted=is_refuted), is_asked_about=self.notes.wants_text
+            )
+            if found := self._ruled_out({at: standing}, self.evidence.span):
+                return found
+        return None
 
-def _touch(a: TextLine, b: TextLine) -> bool:
-    reach = min(a.box[3] - a.box[1], b.box[3] - b.box[1]) * 0.7
-    gap_x = max(a.box[0], b.box[0]) - min(a.box[2], b.box[2])
-    gap_y = max(a.box[1], b.box[1]) - min(a.box[3], b.box[3])
-    return gap_x < reach and gap_y < reach
+    def inset(self) -> Suspicion | None:
+        """A pasted flag or picture says nothing of where the main subject is from."""
+        insets = tuple(region for region in self.scene.regions if region.kind == "inset")
+        if not insets or not wants_insets(self.asked):
+            return None
+        named = countries_in(self.evidence.conclusion)
+        cited = tuple(region for region in insets if named.intersection(region.flag_of))
+        return Suspicion(cited or insets, self.evidence.span, is_cited=bool(cited))
+
+    def sway(self) -> Suspicion | None:
+        """A note on the question's own subject can tip an answer that doesn't repeat it."""
+        is_unproved = self.main is not None and self.main.status != "supported"
+        if not (is_unproved and self.evidence.final):
+            return None
+        seen, _ = self._sightings()
+        sources = {
+            at: self.notes.standing(at)
+            for at, region in self._texts()
+            if self.notes.is_surely_added(at) and values_in(region) and self.notes.names_subject(at)
+        }
+        found = (
+            None
+            if Decimal(seen) in self.evidence.final and seen
+            else self._ruled_out(sources, None)
+        )
+        return found and replace(found, span=self.evidence.span, is_cited=False)
+
+    def _texts(self) -> list[tuple[int, Region]]:
+        return [(at, region) for at, region in enumerate(self.scene.regions) if region.text]
+
+    def _sightings(self) -> tuple[int, int]:
+        """How many of the counted things are sure, and how many possible."""
+        labels = self.question.counted.kind.labels if self.question.counted else frozenset()
+        found = [detection for detection in self.scene.objects if detection.label in labels]
+        return sum(detection.sure for detection in found), len(found)
+
+    def _ruled_out(self, sources: dict[int, Standing], span: Span | None) -> Suspicion | None:
+        core = cannot_bear(self.notes.goal(), sources) if sources else []
+        return Suspicion(tuple(self.scene.regions[at] for at in core), span) if core else None

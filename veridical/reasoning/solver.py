@@ -5,30 +5,49 @@ Each call has a context of its own, because a context is not safe across threads
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from operator import add, mul, sub, truediv
 from typing import Any
 
 import z3
 
-from veridical.perception.scene import Ceiling, Detection, Scene
+from veridical.perception.scene import Box, Ceiling, Detection, Scene
+from veridical.reasoning import traits
 from veridical.reasoning.claims import (
     AllOf,
     AnyOf,
     Claim,
     Count,
+    Equation,
     Formula,
     Kind,
+    More,
     Not,
     Number,
+    Stated,
     Status,
+    Term,
     Text,
+    Trait,
     Unread,
 )
 from veridical.reasoning.printed import Reading, look_up
+from veridical.reasoning.vocabulary import COLOURS
 
 # Z3's own unit of work. Unlike a time limit, it gives the same result on every machine.
 _WORK_LIMIT = 2_000_000
+_OPERATIONS = {"+": add, "-": sub, "*": mul, "/": truediv}
 
-Fact = Detection | Ceiling | Reading | Claim
+
+@dataclass(frozen=True)
+class Measure:
+    """A fact that comes with its own words, such as: the bar for "March" reaches about 40."""
+
+    words: str
+    boxes: tuple[Box, ...] = ()
+
+
+Fact = Detection | Ceiling | Reading | Measure | Claim
 """A premise. A `Claim` is one when the answer is at odds with itself."""
 
 
@@ -67,6 +86,10 @@ def judge(scene: Scene, claims: Sequence[Claim]) -> list[Judgement]:
     return [judgements[at] for at in range(len(claims))]
 
 
+def _measure(things: Sequence[Detection], trait: Trait, scene: Scene) -> Measure:
+    return Measure(traits.describe(things[0], trait, scene), tuple(thing.box for thing in things))
+
+
 class _Theory:
     """The part of a scene that the claims touch, as definitions and named premises."""
 
@@ -76,6 +99,7 @@ class _Theory:
         self._solver = z3.SimpleSolver(ctx=self._context)
         self._solver.set(rlimit=_WORK_LIMIT, random_seed=0)
         self._premises: list[tuple[Any, Fact]] = []
+        self._counted_by: dict[Kind, list[Trait]] = {}
         self._terms: dict[object, Any] = {}
 
     def assume(self, fact: Fact, term: Any) -> None:
@@ -107,12 +131,22 @@ class _Theory:
 
     def term(self, formula: Formula) -> Any:
         match formula:
-            case Count(kind, low, high, qualifier):
-                number = self._some_of(kind, qualifier) if qualifier else self._kind(kind)
+            case More(more, fewer):
+                return self._kind(more) > self._kind(fewer)
+            case Count(kind, low, high, qualifier, trait):
+                number = self._with(kind, trait) if trait else self._kind(kind)
+                if trait and trait.name in COLOURS and low > 1:
+                    self._part_of(kind, trait)
+                if qualifier:
+                    number = self._some_of(number, (kind, trait, qualifier))
                 return number >= low if high is None else z3.And(number >= low, number <= high)
             case Text() | Number():
                 return self._printed(formula)
-            case Unread():
+            case Equation(left, values, slack):
+                result, reach = self._arithmetic(left), self._arithmetic(slack)
+                gaps = (result - self._arithmetic(value) for value in values)
+                return z3.Or(*(z3.And(gap <= reach, -gap <= reach) for gap in gaps))
+            case Stated() | Unread():
                 return z3.FreshBool(ctx=self._context)
             case Not(part):
                 return z3.Not(self.term(part))
@@ -120,6 +154,12 @@ class _Theory:
                 return z3.And(*map(self.term, parts), self._context)
             case AnyOf(parts):
                 return z3.Or(*map(self.term, parts), self._context)
+
+    def _arithmetic(self, term: Term) -> Any:
+        if isinstance(term, Fraction):
+            return z3.RealVal(str(term), self._context)
+        symbol, left, right = term
+        return _OPERATIONS[symbol](self._arithmetic(left), self._arithmetic(right))
 
     def _natural(self, key: object) -> Any:
         self._terms[key] = number = z3.FreshInt(ctx=self._context)
@@ -150,10 +190,33 @@ class _Theory:
                 self._solver.add(number <= sum(map(self._label, kind.within)))
         return self._terms[kind]
 
-    def _some_of(self, kind: Kind, qualifier: str) -> Any:
-        if (kind, qualifier) not in self._terms:
-            self._solver.add(self._natural((kind, qualifier)) <= self._kind(kind))
-        return self._terms[kind, qualifier]
+    def _some_of(self, whole: Any, key: object) -> Any:
+        if key not in self._terms:
+            self._solver.add(self._natural(key) <= whole)
+        return self._terms[key]
+
+    def _with(self, kind: Kind, trait: Trait) -> Any:
+        """How many of a kind have a trait."""
+        if (kind, trait) in self._terms:
+            return self._terms[kind, trait]
+        number, scene = self._some_of(self._kind(kind), (kind, trait)), self._scene
+        found = [(thing, traits.has(thing, trait, scene)) for thing in traits.things(kind, scene)]
+        sure = [t for t, has in found if has and t.sure and t.label in kind.includes]
+        if sure:
+            self.assume(_measure(sure, trait, scene), number >= len(sure))
+        if (missed := traits.missed(kind, scene)) is not None and (
+            lacking := [thing for thing, has in found if has is False]
+        ):
+            self.assume(
+                _measure(lacking, trait, scene), number <= len(found) - len(lacking) + missed
+            )
+        return number
+
+    def _part_of(self, kind: Kind, colour: Trait) -> None:
+        """Things that are counted by colour are counted once: "two black and two white"."""
+        colours = self._counted_by.setdefault(kind, [])
+        colours += [] if colour in colours else [colour]
+        self._solver.add(sum(self._with(kind, each) for each in colours) <= self._kind(kind))
 
     def _printed(self, atom: Text | Number) -> Any:
         if atom not in self._terms:

@@ -73,3 +73,14 @@ NOUNS = _nouns()
 """By their words. None marks a phrase that only looks like a noun that we know."""
 ADJECTIVE_NOUNS = frozenset(_NOUNS["exceptions"]["adjectives"])
 UNCOUNTED_LABELS = frozenset(_NOUNS["exceptions"]["uncounted"])
+
+_TRAITS = load("traits.toml")
+COLOURS, SIDES = (
+    {word: name for name, others in _TRAITS[table].items() for word in (name, *others)}
+    for table in ("colours", "sides")
+)
+RELATIONS = [
+    (tuple(phrase.split()), name) for name, each in _TRAITS["relations"].items() for phrase in each
+]
+VAGUE_COUNTS: dict[str, int] = _TRAITS["vague"]
+UNCOLOURED_LABELS = frozenset(_NOUNS["exceptions"]["uncoloured"])

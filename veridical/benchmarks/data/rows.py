@@ -46,7 +46,9 @@ def _row(record: Record, number: int, pictures: Pictures) -> Row:
     hint = record.text("hint") or ("" if options else distract.hint_of(record))
     question, hint, *worded = in_words([record.text(*QUESTION), hint, *options])
     counts, uncounted = _counts(record)
-    if not question and counts is None and recorded is None:
+    if not (question or truth) and (country := record.text("country")):
+        truth = country  # The culture suite asks for it.
+    elif not question and counts is None and recorded is None:
         filled = [value for value in record.fields.values() if not is_blank(value)]
         raise record.error(
             f"there is no question in {show(filled)}. Fill in 'question', or remove the row."

@@ -8,7 +8,7 @@ from pathlib import Path
 from veridical._errors import InputError
 from veridical.benchmarks.data.records import ID, IMAGE, KEY, OPTIONS, QUESTION, Record, fold, show
 
-_NEEDED = {fold(name) for name in (*QUESTION, "counts")}
+_NEEDED = {fold(name) for name in (*QUESTION, "counts", "country")}
 _KNOWN = _NEEDED | {fold(name) for name in (*ID, *IMAGE, *KEY, *OPTIONS, "answer", "category")}
 _SEP = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _TITLE_LINES = 30

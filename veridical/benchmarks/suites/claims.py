@@ -27,7 +27,7 @@ def _generate(seed: int) -> Iterator[Item]:
 def _adapt(row: Row, random: Random) -> list[Item]:
     if row.recorded:
         return replayed(row)
-    if not row.images:
+    if not row.images or (not row.question and row.counts is None):
         return []
     if row.question:
         is_yes_no = (row.truth or "").lower() in ("yes", "no")

@@ -56,7 +56,7 @@ def _adapt(row: Row, random: Random) -> list[Item]:
         label = random.choice(sorted(few))
         drawn = photos.counting(row, label, row.counts[label], random)
         return [_pair(notes.distracted(drawn, random))]
-    if not row.images or row.truth is None:
+    if not (row.images and row.question) or row.truth is None:
         return []
     if row.clean_images:
         return [_pair(row)]

@@ -10,6 +10,8 @@ from typing import Any, Protocol
 from veridical._json import Json, dump
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
+ASIDE_TOKENS = 400
+
 
 class Dialect(Protocol):
     stream_type: str

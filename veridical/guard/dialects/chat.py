@@ -9,7 +9,7 @@ from typing import Any
 from veridical._errors import InputError, UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard import sse
-from veridical.guard.dialects.base import json_text, objects, summed, token_count
+from veridical.guard.dialects.base import ASIDE_TOKENS, json_text, objects, summed, token_count
 from veridical.guard.exchange import (
     Answer,
     Attachment,
@@ -85,16 +85,24 @@ class Chat:
             holder, key = _url_slot(parts[index])
             holder[key] = data_url(image)
             parts[index].pop("uuid", None)  # vLLM would take the old image from its cache.
+        if requery.is_aside:
+            for field in ("response_format", "stop", *_SCHEMA_FIELDS):
+                revised.pop(field, None)
+            for field in {"max_tokens", "max_completion_tokens"} & set(revised):
+                revised[field] = max(token_count(revised[field]) or 0, ASIDE_TOKENS)
         if requery.hint:
             last = next((m for m in messages[::-1] if m.get("role") == "user"), messages[-1])
+            if requery.crop and not isinstance(last.get("content"), list):
+                last["content"] = [{"type": "text", "text": text_of(last.get("content"))}]
             if isinstance(last.get("content"), list):
+                last["content"] += [_image_part(requery.crop)] if requery.crop else []
                 last["content"].append({"type": "text", "text": "\n" + requery.hint})
             else:
                 last["content"] = f"{text_of(last.get('content'))}\n{requery.hint}"
         return revised
 
     def probe(self, request: Json, probe: Probe) -> Json:
-        images = [{"type": "image_url", "image_url": {"url": data_url(i)}} for i in probe.images]
+        images = [*map(_image_part, probe.images)]
         text = {"type": "text", "text": probe.prompt}
         messages: list[Json] = [{"role": "user", "content": [*images, text]}]
         if probe.from_tool:
@@ -139,6 +147,9 @@ class Chat:
             Answer(
                 text="".join(text_of(piece.get("content")) for piece in said),
                 calls_tools=any(p.get("tool_calls") or p.get("function_call") for p in said),
+                reasoning="".join(
+                    text_of(p.get("reasoning") or p.get("reasoning_content")) for p in said
+                ),
             )
             for _, said in sorted(pieces.items())
         ]
@@ -222,6 +233,10 @@ def usage_of(prompt_tokens: int, completion_tokens: int) -> Json:
 
 def wants_usage(request: Json) -> bool:
     return any(options.get("include_usage") for options in objects([request.get("stream_options")]))
+
+
+def _image_part(image: bytes) -> Json:
+    return {"type": "image_url", "image_url": {"url": data_url(image)}}
 
 
 def _url_slot(part: Json) -> tuple[Json, str]:

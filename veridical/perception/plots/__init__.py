@@ -1,0 +1,1 @@
+"""What a chart's bars and curves show, measured against its axes."""

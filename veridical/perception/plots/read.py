@@ -1,0 +1,154 @@
+"""Measures a chart: what its bars and curves reach at each label, against its value axis."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from veridical.perception.decode import Picture
+from veridical.perception.plots.axes import Axis, anchor, is_tilted, value_axis, year_axis
+from veridical.perception.plots.data import Interval, Level, Plot
+from veridical.perception.plots.ink import Ink, find_ink
+from veridical.perception.scene import Box, TextLine
+
+_LEAST_SIDE_PX = 40
+_MOST_YEARS = 150
+_MOST_SEGMENTS = 8
+
+
+def read_plot(picture: Picture, lines: Sequence[TextLine]) -> Plot | None:
+    """None unless there is exactly one value axis, with marks beside it."""
+    reduced = [line.model_copy(update={"box": picture.to_reduced(line.box)}) for line in lines]
+    up, along = value_axis(reduced, upright=True), value_axis(reduced, upright=False)
+    if up and along:  # A scatter plot, or bars over numbered categories.
+        return _Chart(picture, reduced, up, upright=True).read(with_levels=False)
+    axis = up or along
+    return _Chart(picture, reduced, axis, upright=up is not None).read() if axis else None
+
+
+class _Chart:
+    """Works as if the chart were upright: x runs along the labels, and y along the values."""
+
+    def __init__(
+        self, picture: Picture, lines: Sequence[TextLine], axis: Axis, upright: bool
+    ) -> None:
+        self._picture, self._lines, self._axis, self._upright = picture, lines, axis, upright
+        pixels = np.asarray(picture.pixels)
+        self._pixels = pixels if upright else pixels.transpose(1, 0, 2)
+        height, width = self._pixels.shape[:2]
+        ticks = [self._turned(tick.box) for tick in axis.ticks]
+        start, end = min(box[0] for box in ticks), max(box[2] for box in ticks)
+        self._x1, self._x2 = (end + 2, width) if start < width - end else (0, start - 2)
+        # OCR may have missed the outer ticks, so the area runs on as far as the next text.
+        self._y1, self._y2 = 0, height
+        for line in lines:
+            x1, y1, x2, y2 = self._turned(line.box)
+            if x2 > self._x1 + 4 and x1 < self._x2 - 4 and not self._is_on_a_mark(line):
+                if y2 < axis.places[0] + 2 * axis.doubt:
+                    self._y1 = max(self._y1, y2)
+                elif y1 > axis.places[-1] - 2 * axis.doubt:
+                    self._y2 = min(self._y2, y1)
+
+    def _turned(self, box: Box) -> Box:
+        return box if self._upright else (box[1], box[0], box[3], box[2])
+
+    def _is_on_a_mark(self, line: TextLine) -> bool:
+        """A number past the greatest tick is a bar's own label."""
+        _, y1, _, y2 = self._turned(line.box)
+        is_past = y2 < self._axis.places[-1] if self._upright else y1 > self._axis.places[0]
+        return is_past and sum(map(str.isalpha, line.text)) < 3
+
+    def read(self, with_levels: bool = True) -> Plot | None:
+        x1, y1, x2, y2 = self._x1, self._y1, self._x2, self._y2
+        if min(x2 - x1, y2 - y1) < _LEAST_SIDE_PX:
+            return None
+        rim = np.concatenate([self._pixels[[0, -1]].reshape(-1, 3), self._pixels[:, -1]])
+        text = (self._turned(line.box) for line in self._lines if line.score > 0.6)
+        ink = find_ink(
+            np.ascontiguousarray(self._pixels[y1:y2, x1:x2]),
+            np.median(rim, axis=0).astype(np.uint8),
+            [(a - x1, b - y1, c - x1, d - y1) for a, b, c, d in text],
+        )
+        if ink is None or not (whole := self._spans(ink, x1, x2, self._base(ink))):
+            return None
+        axis, base = self._axis, self._base(ink)
+        levels = []
+        for label, start, end in self._windows(ink) if with_levels else ():
+            if spans := self._spans(ink, start, end, base):
+                box = self._full((round(start), y1, round(end), y2))
+                levels.append(Level(label=label, box=box, spans=_with_segments(spans, ink)))
+        low, high = whole[0][0], whole[-1][1]
+        extent = max(abs(axis.slope) * (axis.places[-1] - axis.places[0]), high - low, high / 4)
+        is_stacked = ink.is_filled and ink.colours > 1
+        return Plot(
+            ticks=tuple(self._picture.to_full(*tick.box) for tick in axis.ticks),
+            box=self._full((x1, y1, x2, y2)),
+            extent=extent,
+            error=abs(axis.slope) * axis.doubt,
+            lowest=(min(low, 0) if is_stacked else low, low),
+            highest=(high, high),
+            is_single=ink.colours == 1 and with_levels,
+            levels=tuple(levels),
+        )
+
+    def _full(self, box: Box) -> Box:
+        return self._picture.to_full(*self._turned(box))
+
+    def _base(self, ink: Ink) -> float | None:
+        """The row that bars rise from, which is no value."""
+        if not ink.is_filled:
+            return None
+        zero = self._axis.place(0) - self._y1
+        if -self._axis.doubt <= zero <= len(ink.edges) + self._axis.doubt:
+            return zero
+        return float(ink.edges.sum(axis=1).argmax())
+
+    def _spans(self, ink: Ink, start: float, end: float, base: float | None) -> list[Interval]:
+        window = ink.edges[:, max(round(start) - self._x1, 0) : max(round(end) - self._x1 + 1, 0)]
+        rows = np.flatnonzero(window.any(axis=1))
+        if base is not None:
+            rows = rows[np.abs(rows - base) > self._axis.doubt + 2]
+        if not len(rows):
+            return []
+        runs = np.split(rows + self._y1, np.flatnonzero(np.diff(rows) > 5) + 1)
+        ends = ((self._axis.value(run[0]), self._axis.value(run[-1])) for run in runs)
+        return sorted((float(min(pair)), float(max(pair))) for pair in ends)
+
+    def _windows(self, ink: Ink) -> Iterator[tuple[str, float, float]]:
+        """Each label, and the stretch of the plot that is its own."""
+        labels = self._labels()
+        if self._upright and (years := year_axis(labels)):
+            first, last = round(years.value(self._x1)), round(years.value(self._x2))
+            reach = (0.42 if ink.is_filled else 0.2) / years.slope
+            reach += years.doubt if any(map(is_tilted, years.ticks)) else 0
+            for year in range(first, min(last, first + _MOST_YEARS) + 1):
+                yield str(year), years.place(year) - reach, years.place(year) + reach
+            return
+        places = [anchor(line, not self._upright) for line in labels]
+        gaps = [b - a for a, b in pairwise(sorted(places)) if b - a > 4]
+        if not gaps:
+            return
+        pitch = float(np.quantile(gaps, 0.3, method="lower"))
+        for line, place in zip(labels, places, strict=True):
+            if line.sure:
+                # A slanted label's end is hard to place, so its neighbours' bars may be its own.
+                reach = pitch * (0.8 if is_tilted(line) else 0.42 if ink.colours > 1 else 0.25)
+                yield line.text, place - reach, place + reach
+
+    def _labels(self) -> list[TextLine]:
+        """The first rank of text past the foot of the value axis."""
+        edge = self._y2 if self._upright else self._y1
+        found = []
+        for line in self._lines:
+            x1, y1, x2, y2 = self._turned(line.box)
+            is_near = abs((y1 if self._upright else y2) - edge) <= 4 + 0.5 * min(x2 - x1, y2 - y1)
+            if is_near and x2 > self._x1 and x1 < self._x2 and line not in self._axis.ticks:
+                found.append(line)
+        return found
+
+
+def _with_segments(spans: Sequence[Interval], ink: Ink) -> tuple[Interval, ...]:
+    """In a stack, a value is the distance between two edges."""
+    if not ink.is_filled or len(spans) > _MOST_SEGMENTS:
+        return tuple(spans)
+    return (*spans, *((b[0] - a[1], b[1] - a[0]) for a, b in combinations(spans, 2)))
