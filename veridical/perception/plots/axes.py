@@ -1,0 +1,144 @@
+"""Finds a chart's axes among its lines of text."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from statistics import linear_regression, median
+
+from veridical.perception.scene import TextLine
+
+_TICK = re.compile(
+    r"([-–−]?)[$€£]?(\d{1,3}(?:[, ]\d{3}){1,4}|\d{1,12})(\.\d{1,6})? ?([kKMB%]?)[-–.]?"
+)
+_YEAR = re.compile(r"(?:FY ?)?((?:18|19|20)\d\d)[*.\- ]*")
+_SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
+_LEAST_TICKS = 3
+_MOST_TICKS = 16
+_MOST_CANDIDATES = 60
+_TILTED = 20
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A straight-line map from a pixel's place to a value."""
+
+    slope: float
+    offset: float
+    ticks: tuple[TextLine, ...]
+    places: tuple[float, ...]
+    doubt: float
+    """In pixels."""
+
+    def value(self, place: float) -> float:
+        return self.slope * place + self.offset
+
+    def place(self, value: float) -> float:
+        return (value - self.offset) / self.slope
+
+    @property
+    def pitch(self) -> float:
+        return min(b - a for a, b in pairwise(self.places))
+
+
+def value_axis(lines: Sequence[TextLine], upright: bool) -> Axis | None:
+    """The one scale that runs up the side, or along the foot. With two, we can't tell whose."""
+    ticks = [(line, value) for line in lines if (value := _tick(line)) is not None]
+    axis = _best(ticks, upright, is_round=True)
+    if axis is None or all(year_of(line) for line in axis.ticks):
+        return None
+    other = _best([t for t in ticks if not _in_line(t[0], axis.ticks[0], upright)], upright, True)
+    if other and len(other.ticks) > _LEAST_TICKS and not all(map(year_of, other.ticks)):
+        return None
+    return axis
+
+
+def year_axis(lines: Sequence[TextLine]) -> Axis | None:
+    years = [(line, float(year)) for line in lines if (year := year_of(line))]
+    axis = _best(years, upright=False, is_round=False)
+    return axis if axis and len(axis.ticks) >= min(_MOST_TICKS, 0.8 * len(years)) else None
+
+
+def year_of(line: TextLine) -> int | None:
+    return int(match[1]) if (match := _YEAR.fullmatch(line.text)) else None
+
+
+def is_tilted(line: TextLine) -> bool:
+    return _TILTED < abs(line.tilt) < 90 - _TILTED / 2 and len(line.text) > 1
+
+
+def anchor(line: TextLine, upright: bool) -> float:
+    """Where along the axis a label points. A slanted one points with its nearer end."""
+    x1, y1, x2, y2 = line.box
+    start, end = (y1, y2) if upright else (x1, x2)
+    if not is_tilted(line):
+        return (start + end) / 2
+    sine, cosine = abs(math.sin(math.radians(line.tilt))), math.cos(math.radians(line.tilt))
+    inset = _thickness(line) / 2 * (cosine if upright else sine)
+    return end - inset if (line.tilt > 0) == upright else start + inset
+
+
+def _thickness(line: TextLine) -> float:
+    x1, y1, x2, y2 = line.box
+    if not is_tilted(line):
+        return y2 - y1 if len(line.text) < 3 else min(x2 - x1, y2 - y1)
+    return math.hypot(x2 - x1, y2 - y1) / (0.45 * len(line.text) + 1.2)
+
+
+def _tick(line: TextLine) -> float | None:
+    if line.score < 0.6 or not (match := _TICK.fullmatch(line.text)):
+        return None
+    value = float(re.sub("[, ]", "", match[2]) + (match[3] or "")) * _SCALES.get(match[4], 1)
+    return -value if match[1] else value
+
+
+def _in_line(a: TextLine, b: TextLine, upright: bool) -> bool:
+    reach = 0.6 * max(_thickness(a), _thickness(b))
+    sides = (0, 2) if upright else (1, 3)
+    return any(abs(a.box[side] - b.box[side]) <= reach for side in sides)
+
+
+def _best(ticks: Sequence[tuple[TextLine, float]], upright: bool, is_round: bool) -> Axis | None:
+    best: list[tuple[float, float, TextLine]] = []
+    left = list(ticks[:_MOST_CANDIDATES])
+    while left:
+        first = left[0][0]
+        file = [tick for tick in left if tick[0] is first or _in_line(first, tick[0], upright)]
+        left = [tick for tick in left if all(tick is not taken for taken in file)]
+        points = sorted(((anchor(t, upright), v, t) for t, v in file), key=lambda p: p[0])
+        agreed = _straight(points, upright)
+        is_scale = len(agreed) >= max(_LEAST_TICKS, 0.6 * len(points), len(best) + 1)
+        if is_scale and (not is_round or _is_stepped([value for _, value, _ in agreed])):
+            best = agreed
+    if not best:
+        return None
+    places, values, lines = zip(*best, strict=True)
+    slope, offset = linear_regression(places, values)
+    doubt = median(_thickness(line) * (0.4 if is_tilted(line) else 0.1) for line in lines)
+    return Axis(slope, offset, lines, places, doubt + 1)
+
+
+def _straight(
+    points: Sequence[tuple[float, float, TextLine]], upright: bool
+) -> list[tuple[float, float, TextLine]]:
+    """The most points on one line. OCR misreads some ticks, and those fall off it."""
+    best: list[tuple[float, float, TextLine]] = []
+    reaches = [0.25 * _thickness(line) + 1 for _, _, line in points]
+    for (a, low, _), (b, high, _) in combinations(points[:_MOST_TICKS], 2):
+        if b - a < 8 or low == high or (high < low) != upright:
+            continue
+        rate = (b - a) / (high - low)
+        near = {
+            point[1]: point
+            for point, reach in zip(points, reaches, strict=True)
+            if abs(a + (point[1] - low) * rate - point[0]) <= reach
+        }
+        if len(near) > len(best):
+            best = list(near.values())
+    return best if all(q[0] - p[0] >= 4 for p, q in pairwise(best)) else []
+
+
+def _is_stepped(values: Sequence[float]) -> bool:
+    step = min(abs(b - a) for a, b in pairwise(values))
+    return all(abs(value / step - round(value / step)) < 0.01 for value in values)

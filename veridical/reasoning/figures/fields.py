@@ -1,0 +1,73 @@
+"""Checks one field of a JSON answer or of a table."""
+
+from veridical.reasoning.claims import Text
+from veridical.reasoning.explain import quoted
+from veridical.reasoning.figures.amounts import Amount, amounts_in
+from veridical.reasoning.figures.dates import dates_in
+from veridical.reasoning.figures.decide import UNKNOWN, Verdict
+from veridical.reasoning.figures.figure import Figure
+from veridical.reasoning.figures.naming import key_of
+from veridical.reasoning.figures.receipts import Receipt, field_named
+from veridical.reasoning.figures.structured import Field
+from veridical.reasoning.figures.values import Value, check_value, extreme_in, operations_in
+from veridical.reasoning.figures.vocabulary import has, words, words_in
+from veridical.reasoning.printed import look_up
+from veridical.reasoning.solver import Measure
+
+
+def check_field(figure: Figure, receipt: Receipt, field: Field) -> Verdict:
+    if dates := dates_in(field.text):
+        is_its_date = set(words_in(field.key)) <= words("dating") and field.key
+        return receipt.check_date(dates[0]) if is_its_date and receipt.is_one else UNKNOWN
+    amount = lone_amount(field.text)
+    if amount is None:
+        return _words(figure, field)
+    if receipt.is_one and (name := _sum_named(field)):
+        return receipt.check(name, amount)
+    keys = tuple(key for key in map(key_of, (field.key, *field.names)) if key)
+    rows = [key for key in keys if key in figure.keys]
+    if key_of(field.key) in figure.keys:
+        rows = [key_of(field.key)]
+    elif amount.is_year or has(field.key, "not_values"):
+        return UNKNOWN
+    # A key that the figure doesn't hold may be for something worked out, such as a rank.
+    is_strange = figure.strange_words(field.key) and not has(field.key, "valuing")
+    if key_of(field.key) not in rows and (is_strange or operations_in(field.key)):
+        verdict = check_value(figure, Value(amount, tuple(rows), is_data=False))
+        return verdict if verdict.status == "supported" else UNKNOWN
+    columns = [key for key in keys if key in figure.columns]
+    extreme = 0 if rows else extreme_in(field.key)
+    value = Value(amount, (*rows, *columns), extreme=extreme, context=field.key, is_data=False)
+    verdict = check_value(figure, value)
+    # An item's line often runs on to the next, so its row needn't hold all of its numbers.
+    is_open = receipt.is_one and not (figure.is_single and has(field.key, "line_sums"))
+    return UNKNOWN if is_open and verdict.status == "contradicted" else verdict
+
+
+def lone_amount(text: str) -> Amount | None:
+    """The number, if the text is no more than one with its unit."""
+    amounts = list(amounts_in(text))
+    if len(amounts) != 1 or sum(map(str.isdigit, text)) > len(amounts[0].digits):
+        return None
+    start, end = amounts[0].span
+    is_led = bool(words_in(text[:start])) and amounts[0].bound == "exact"
+    return None if is_led or len(words_in(text[end:])) > 1 else amounts[0]
+
+
+def _sum_named(field: Field) -> str:
+    is_generic = set(words_in(field.key)) <= words("valuing", "currencies")
+    if field.is_in_list:  # An item's total isn't the receipt's.
+        return next(filter(None, map(field_named, field.names)), "") if is_generic else ""
+    over = field.names[0] if field.names else ""
+    if has(over, "tax", "not_total"):
+        return ""
+    return field_named(over if is_generic and over else field.key)
+
+
+def _words(figure: Figure, field: Field) -> Verdict:
+    """Words that aren't there may be a logo, or the model's own summary. They stay unknown."""
+    reading = look_up(Text(field.text), figure.page.scene) if field.text[2:] else None
+    if not (reading and reading.present):
+        return UNKNOWN
+    boxes = tuple(line.box for line in reading.lines)
+    return Verdict("supported", (Measure(f"the image reads {quoted(field.text)}", boxes),))

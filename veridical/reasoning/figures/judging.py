@@ -1,0 +1,118 @@
+"""Runs the readers over one answer, and gathers their judgements."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from veridical.perception.scene import Scene
+from veridical.reasoning.claims import Claim, Span, Stated
+from veridical.reasoning.figures.decide import Verdict
+from veridical.reasoning.figures.fields import check_field
+from veridical.reasoning.figures.figure import Figure
+from veridical.reasoning.figures.prose import stated_amounts, values_in
+from veridical.reasoning.figures.questions import check_reply
+from veridical.reasoning.figures.ranking import check_rank, direction
+from veridical.reasoning.figures.receipts import Receipt, field_named
+from veridical.reasoning.figures.replies import Reply, read_asked, reply_of
+from veridical.reasoning.figures.sentences import Statement, blanked, clauses, statements
+from veridical.reasoning.figures.structured import Field, json_fields, table_fields
+from veridical.reasoning.figures.values import check_value, extreme_in
+from veridical.reasoning.figures.vocabulary import has
+from veridical.reasoning.solver import Judgement
+
+_MAX_CLAIMS = 120
+_MAX_STATEMENTS = 200
+_MAX_ANSWER_LENGTH = 40_000
+_LEAST_LINES = 2
+_LEAST_LINES_IN_A_PHOTO = 4
+
+
+def judge_figure(asked: str, answer: str, scene: Scene) -> list[Judgement]:
+    """In the order of the answer. At most one is main. Empty where there is no figure."""
+    if len(scene.lines) < (_LEAST_LINES_IN_A_PHOTO if scene.is_photo else _LEAST_LINES):
+        return []
+    figure = Figure(scene)
+    receipt = Receipt(figure.page, figure.decider)
+    if scene.shows_things and not (receipt.is_one or len(figure.keys) > 2):
+        return []
+
+    answer = answer[:_MAX_ANSWER_LENGTH]
+    fields, json_span = json_fields(answer)
+    prose = blanked(answer, [json_span])
+    said = [s for s in islice(statements(prose), _MAX_STATEMENTS) if s.text.count("|") < 2]
+    question = read_asked(asked)
+    reply = Reply(fields[0].text, fields[0].span) if len(fields) == 1 else None
+    reply = reply or (None if fields else reply_of(question, said))
+
+    found: list[Judgement] = []
+    if reply and (main := check_reply(figure, receipt, question, reply)):
+        found.append(_judgement(main.verdict, main.meaning, main.span, main=True))
+    if not has(asked, "supposing"):
+        is_about = has(asked, "figures") or has(answer[:400], "figures") or bool(scene.plot)
+        sides = _side_claims(figure, receipt, [*fields, *table_fields(prose)], said, is_about)
+        taken = found[0].claim.span if found else (0, 0)
+        for verdict, span in islice(sides, _MAX_CLAIMS):
+            if span[1] <= taken[0] or span[0] >= taken[1]:
+                found.append(_judgement(verdict, answer[slice(*span)], span))
+    return sorted(found, key=lambda judgement: judgement.claim.span)
+
+
+def _judgement(verdict: Verdict, meaning: str, span: Span, main: bool = False) -> Judgement:
+    return Judgement(Claim(Stated(meaning), span, main), verdict.status, verdict.core)
+
+
+def _side_claims(
+    figure: Figure,
+    receipt: Receipt,
+    fields: Sequence[Field],
+    said: Sequence[Statement],
+    is_about_figure: bool,
+) -> Iterator[tuple[Verdict, Span]]:
+    for field in fields:
+        if field.text:
+            yield check_field(figure, receipt, field), field.span
+    for statement in said:
+        if has(statement.text, "hedges"):
+            continue
+        if receipt.is_one and not (figure.plot or figure.columns):
+            yield from _sums(receipt, statement)
+            continue
+        for value in values_in(figure, statement.text, is_about_figure):
+            if value.keys or value.is_data:
+                yield check_value(figure, value), statement.place(value.amount.span)
+        yield from _rankings(figure, statement)
+
+
+def _sums(receipt: Receipt, statement: Statement) -> Iterator[tuple[Verdict, Span]]:
+    text = statement.text
+    amounts = [a for a in stated_amounts(text, ()) if a.is_money or a.places or len(text) < 30]
+    for start, end in clauses(text.replace(" to ", " of "), [amount.span for amount in amounts]):
+        own = [amount for amount in amounts if start <= amount.span[0] < end]
+        if len(own) != 1 or own[0].is_percent:
+            continue
+        before, after = text[start : own[0].span[0]], text[own[0].span[1] : end]
+        # Only the words from "total" on tell which total: "a receipt from Aldi has a total of".
+        tail = before[
+            max(before.lower().rfind(" a total"), before.lower().rfind(" the total"), 0) :
+        ]
+        name = field_named(tail) or field_named(before + after)
+        if name and not has(before, "negators") and not has(after, "narrowing"):
+            yield receipt.check(name, own[0]), statement.place(own[0].span)
+
+
+def _rankings(figure: Figure, statement: Statement) -> Iterator[tuple[Verdict, Span]]:
+    text = statement.text
+    if not has(text, "highest", "lowest", "higher", "lower") or has(text, "ranks"):
+        return
+    mentions = figure.names.find(text)
+    keys = [mention.key for mention in mentions]
+    wording = blanked(text, [amount.span for amount in stated_amounts(text, mentions)])
+    sign = direction(figure, wording, mentions)
+    if not sign or not keys or not set(keys) <= set(figure.keys):
+        return
+    if len(keys) == 1 and extreme_in(wording) and figure.is_single:
+        verdict = check_rank(figure, keys[0], figure.rivals(keys[0]), sign)
+    elif len(keys) == 2 and " than " in text[mentions[0].span[1] : mentions[1].span[0]]:
+        verdict = check_rank(figure, keys[0], keys[1:], sign)
+    else:
+        return
+    yield verdict, statement.place(mentions[0].span)

@@ -1,0 +1,67 @@
+"""Finds a figure's labels in a sentence."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from veridical.reasoning.claims import Span
+from veridical.reasoning.figures.vocabulary import ALIASES, MONTHS, WORD, words
+
+_LONGEST_LABEL = 12
+_SHORT_MONTHS = {month: month[:3] for month in MONTHS} | {"sept": "sep"}
+
+
+@dataclass(frozen=True)
+class Mention:
+    key: str
+    span: Span
+
+
+def key_of(label: str) -> str:
+    """The same for the ways in which one label is written."""
+    key = "".join(map(_stem, WORD.findall(label)))
+    return _CANONICAL.get(key, key)
+
+
+def _stem(word: str) -> str:
+    word = word.casefold()
+    return _SHORT_MONTHS.get(word) or (word.removesuffix("s") if len(word) > 3 else word)
+
+
+_CANONICAL = {
+    "".join(map(_stem, name.split())): key for key, names in ALIASES.items() for name in names
+}
+
+
+class Names:
+    def __init__(self, keys: Iterable[str]) -> None:
+        self._keys = frozenset(keys)
+        self._starts = {
+            key[:end] for key in (*self._keys, *_CANONICAL) for end in range(1, len(key) + 1)
+        }
+
+    def find(self, text: str) -> list[Mention]:
+        """From left to right, the longest label at each place."""
+        tokens, found, at = list(WORD.finditer(text)), [], 0
+        while at < len(tokens):
+            joined, best, step = "", None, 1
+            for count, token in enumerate(tokens[at : at + _LONGEST_LABEL], 1):
+                joined += _stem(token[0])
+                if joined not in self._starts:
+                    break
+                span = tokens[at].start(), token.end()
+                key = _CANONICAL.get(joined, joined)
+                if key in self._keys and _is_name(text, span):
+                    best, step = Mention(key, span), count
+            found += [best] if best else []
+            at += step
+        return found
+
+
+def _is_name(text: str, span: Span) -> bool:
+    """ "A" and "May" may be labels, but "a" and "may" aren't, nor is the 5 of "2.5"."""
+    said = text[slice(*span)]
+    if said[0].isdigit():
+        before, after = text[max(0, span[0] - 2) : span[0]], text[span[1] : span[1] + 2]
+        return not (re.search(r"\d[.,]$|[$€£]$", before) or re.match(r"[.,]\d|%", after))
+    return not (said.islower() and (len(said) < 3 or said == "may" or said in words("plain")))

@@ -1,0 +1,50 @@
+"""Checks which label is higher, or the highest."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from veridical.reasoning.figures.decide import UNKNOWN, Verdict
+from veridical.reasoning.figures.figure import Figure
+from veridical.reasoning.figures.naming import Mention
+from veridical.reasoning.figures.sentences import blanked
+from veridical.reasoning.figures.vocabulary import has, words
+
+_MOST_RIVALS = 40
+_DERIVING = ("sum", "difference", "ratio", "mean", "other_sums")
+
+
+def direction(figure: Figure, text: str, mentions: Sequence[Mention]) -> int:
+    """1 if the words plainly rank by greater value, -1 by lesser, and else 0."""
+    rest = blanked(text, [mention.span for mention in mentions])
+    rest = re.sub(r"(?i)\bbetween\b", "", rest) if len(mentions) == 2 else rest
+    if has(rest, "ranks", "negators", *_DERIVING) or re.search(r"\d", rest):
+        return 0
+    # "Which Asian country" ranks only some, and "most popular" may not rank by value.
+    if set(figure.strange_words(rest)) - words("rankable"):
+        return 0
+    return has(rest, "highest", "higher") - has(rest, "lowest", "lower")
+
+
+def check_rank(
+    figure: Figure, key: str, rivals: Sequence[str], sign: int, named: Sequence[str] = ()
+) -> Verdict:
+    own = figure.known(key, named)
+    others = [known for name in rivals[:_MOST_RIVALS] if (known := figure.known(name, named))]
+    if not (own and others and sign):
+        return UNKNOWN
+    units = {_unit(figure, name) for name in (key, *rivals)} - {""}
+    if len(units) > 1:
+        return UNKNOWN
+    knowns = [own, *others]
+    if any(low < 0 for known in knowns for low, _ in known.spans):
+        return UNKNOWN  # The "largest" fall is the least value.
+    if len(rivals) > len(others):
+        knowns = [replace(known, is_bound=False) for known in knowns]
+    return figure.decider.leads(knowns, sign, figure.slack / 2)
+
+
+def _unit(figure: Figure, key: str) -> str:
+    """Two hours is more than 40 minutes."""
+    texts = (value.text for entry in figure.entries.get(key, ()) for value in entry.values[:1])
+    return "".join(letter for text in texts for letter in text.lower() if letter.isalpha())

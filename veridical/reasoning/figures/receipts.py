@@ -1,0 +1,166 @@
+"""The sums at the foot of a receipt or an invoice, and its date."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from rapidfuzz import fuzz
+
+from veridical.reasoning.explain import quoted
+from veridical.reasoning.figures.amounts import Amount, meanings, readings
+from veridical.reasoning.figures.dates import Date, dates_in
+from veridical.reasoning.figures.decide import UNKNOWN, Decider, Known, Verdict
+from veridical.reasoning.figures.layout import is_level
+from veridical.reasoning.figures.page import Page, Piece
+from veridical.reasoning.figures.vocabulary import has, words, words_in
+from veridical.reasoning.solver import Measure
+
+_MONEY = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,]?\d{3}){0,3} ?[.,] ?\d\d(?![\d%]|[.,/-]\d| %)")
+_CENT = 0.004
+_ROUNDING = 0.051
+
+
+@dataclass(frozen=True)
+class _Row:
+    label: str
+    value: float
+    piece: Piece
+
+    @property
+    def field(self) -> str:
+        return _printed_field(self.label)
+
+
+def field_named(text: str) -> str:
+    """Which sum these words ask for, if any: "Total amount", but not "total for drinks"."""
+    rest = set(words_in(text)) - words("total_fillers", "currencies", "plain")
+    is_inclusive = has(text, "including")
+    if has(text, "total") and rest - (words("tax") if is_inclusive else set()) <= _TOTAL_WORDS:
+        return "total"
+    for name in ("subtotal", "change", "tendered"):
+        if rest and rest <= {part for word in words(name) for part in word.split()} | {"given"}:
+            return name if has(text, name) else ""
+    return ""
+
+
+_TOTAL_WORDS = {part for word in words("total") for part in word.split()}
+
+
+def _printed_field(label: str) -> str:
+    if has(label, "change"):
+        return "change"
+    if has(label, "subtotal"):
+        return "subtotal"
+    is_total = has(label, "total") or fuzz.partial_ratio("total", label.lower().ljust(5)) >= 80
+    if is_total:
+        is_tax = has(label, "tax") and not re.search(r"(?i)inc|with|after|\+|\bw/", label)
+        return "part" if is_tax or has(label, "not_total") else "total"
+    if has(label, "tendered"):
+        return "tendered"
+    return (
+        "rounding" if has(label, "rounding") else "part" if has(label, "tax", "not_total") else ""
+    )
+
+
+class Receipt:
+    def __init__(self, page: Page, decider: Decider) -> None:
+        self._page, self._decider = page, decider
+
+    @cached_property
+    def _rows(self) -> list[_Row]:
+        rows = []
+        lines = {piece.line: piece for piece in reversed(self._page.pieces)}
+        worded = [p for p in lines.values() if sum(map(str.isalpha, p.line.text)) > 2]
+        for line, piece in lines.items():
+            for match in _MONEY.finditer(line.text):
+                left = [p for p in worded if p.x1 < piece.x1 and is_level(p, piece, 0.8)]
+                if left:
+                    nearest = min(left, key=lambda other: abs(other.y - piece.y))
+                    is_own = piece in worded and not is_level(nearest, piece, 0.4)
+                    left = [] if is_own else [p for p in left if is_level(p, nearest, 0.4)]
+                before = [other.line.text for other in sorted(left, key=lambda other: other.x1)]
+                label = " ".join([*before, line.text[: match.start()]]).strip()
+                if values := readings(match[0]):
+                    rows.append(_Row(label, values[0], piece))
+        return sorted(rows, key=lambda row: row.piece.y)
+
+    @cached_property
+    def is_one(self) -> bool:
+        return bool(self._of("total")) or bool(self._of("tendered") and self._of("change"))
+
+    def _of(self, field: str) -> list[_Row]:
+        return self._fields.get(field, [])
+
+    @cached_property
+    def _fields(self) -> dict[str, list[_Row]]:
+        found: dict[str, list[_Row]] = {}
+        for row in self._rows:
+            found.setdefault(row.field, []).append(row)
+        return found
+
+    def check(self, field: str, amount: Amount) -> Verdict:
+        said = meanings(amount, frozenset())
+        if amount.bound == "exact" and amount.scale == 1:
+            said = [(abs(value) - _CENT, abs(value) + _CENT) for value in amount.values]
+        known = self._total if field == "total" else self._known(self._of(field), [])
+        verdict = self._decider.comes_to(said, [known]) if known else UNKNOWN
+        is_rounded = (
+            known
+            and not amount.places
+            and any(round(low) == amount.value for low, _ in known.spans)
+        )
+        return UNKNOWN if is_rounded and verdict.status == "contradicted" else verdict
+
+    @cached_property
+    def _total(self) -> Known | None:
+        totals, paid, change = self._of("total"), self._of("tendered"), self._of("change")
+        settled = [round(a.value - b.value, 2) for a in paid[:3] for b in change[:2]]
+        # What stands below the payment is a summary of the tax.
+        end = max((row.piece.y for row in change[:1] or paid[-1:]), default=1e9)
+        totals = [row for row in totals if row.piece.y < end] or totals
+        if proven := [
+            row for row in self._rows if row.value in settled and row not in paid + change
+        ]:
+            near = [row for row in totals if abs(row.value - proven[-1].value) < _ROUNDING]
+            if near:  # Two readings agree, so a third that was read unsurely leaves no doubt.
+                return self._known(near, [proven[-1].value], is_proven=True)
+        if not totals:
+            return None
+        top = totals[0].piece.y
+        others = [
+            row.value
+            for row in self._rows
+            if any(abs(row.value - total.value) < _ROUNDING for total in totals)
+            or (top < row.piece.y < end and row.field in ("", "rounding") and row.value > 1)
+            or (row.field == "tendered" and not change and not has(row.label, "cash"))
+        ]
+        return self._known(totals, [*others, *(value for value in settled if value > 0)])
+
+    def _known(
+        self, rows: list[_Row], others: list[float], is_proven: bool = False
+    ) -> Known | None:
+        if not rows:
+            return None
+        values = sorted({*(row.value for row in rows), *others})
+        shown = list({row.value: row for row in rows}.values())[-2:]
+        said = " and ".join(f"{quoted(row.label)} reads {row.value:.2f}" for row in shown)
+        fact = Measure(said, tuple(row.piece.line.box for row in shown))
+        sure = {row.value for row in self._rows if row.piece.line.sure}
+        is_sure = is_proven or all(row.value in sure for row in rows)
+        return Known(tuple((value, value) for value in values), fact, is_sure, is_sure)
+
+    def check_date(self, date: Date) -> Verdict:
+        printed = [(line, found) for line in self._page.lines for found in dates_in(line.text)]
+        if not printed:
+            return UNKNOWN
+        spans = tuple((day, day) for _, found in printed for day in found.days)
+        said = [(day, day) for day in date.days]
+        matching = [line for line, found in printed if found.days & date.days and line.sure]
+        lines = matching[:1] or [line for line, _ in printed[:2]]
+        text = " and ".join(quoted(line.text) for line in lines)
+        fact = Measure(f"the date reads {text}", tuple(line.box for line in lines))
+        if matching:
+            return Verdict("supported", (fact,))
+        # A line's score is a mean, which hides one misread digit in a long line.
+        is_closed = all(line.score >= 0.98 for line, _ in printed)
+        return self._decider.comes_to(said, [Known(spans, fact, is_closed, is_bound=False)])

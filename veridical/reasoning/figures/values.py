@@ -1,0 +1,97 @@
+"""Checks one stated value: against its label, an extreme, a derivation or the whole figure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from veridical.reasoning.figures.amounts import Amount, meanings
+from veridical.reasoning.figures.decide import UNKNOWN, Known, Operation, Verdict
+from veridical.reasoning.figures.figure import Figure
+from veridical.reasoning.figures.vocabulary import has
+
+_MOST_OPERANDS = 5
+_OPERATIONS: tuple[Operation, ...] = ("sum", "difference", "ratio", "mean")
+
+
+@dataclass(frozen=True)
+class Value:
+    amount: Amount
+    keys: tuple[str, ...] = ()
+    """The labels that it is said of. It is the value of one of them, unless it is derived."""
+    operations: tuple[Operation, ...] = ()
+    extreme: int = 0
+    """1 if it is said to be the greatest, -1 if the least."""
+    context: str = ""
+    is_data: bool = True
+    """Whether, with no label, it is still said to be on the figure."""
+
+
+def operations_in(text: str) -> tuple[Operation, ...]:
+    return tuple(name for name in _OPERATIONS if has(text, name))
+
+
+def extreme_in(text: str) -> int:
+    return 0 if has(text, "ranks") else has(text, "highest") - has(text, "lowest")
+
+
+def check_value(figure: Figure, value: Value) -> Verdict:
+    knowns = [known for key in value.keys if (known := figure.known(key, value.keys))]
+    if value.operations:
+        verdict = _derived(figure, value, knowns)
+    else:
+        verdict = _direct(figure, value, knowns)
+    if verdict.status == "contradicted" and figure.is_quoted(value.amount, value.context):
+        return UNKNOWN
+    return verdict
+
+
+def _direct(figure: Figure, value: Value, knowns: Sequence[Known]) -> Verdict:
+    said = meanings(value.amount, figure.page.units, figure.slack)
+    if knowns:
+        verdict = figure.decider.comes_to(said, knowns[: 2 * _MOST_OPERANDS])
+        if len(knowns) > 1 and verdict.status == "supported":
+            return UNKNOWN  # It is one label's value, and we can't tell whose it was said to be.
+        if verdict.status == "contradicted" and _is_subtotal(figure, value, knowns):
+            return UNKNOWN
+        return verdict
+    if value.extreme and (known := figure.extreme(value.extreme)):
+        return figure.decider.comes_to(said, [known])
+    if value.is_data and (known := figure.anywhere(value.amount)):
+        return figure.decider.comes_to(said, [known])
+    return UNKNOWN
+
+
+def _is_subtotal(figure: Figure, value: Value, knowns: Sequence[Known]) -> bool:
+    """The parts of a stacked bar are often added up without a word."""
+    if not figure.is_printed:
+        return False
+    sums = []
+    for entry in (entry for key in value.keys for entry in figure.entries.get(key, ())):
+        row = [min(piece.readings) for piece in entry.values]
+        sums += [sum(row), sum(row[:2]), sum(row[-2:])] if len(row) > 2 else [sum(row)]
+    parts = replace(knowns[0], spans=tuple((total, total) for total in sums), is_closed=True)
+    said = meanings(value.amount, figure.page.units)
+    return figure.decider.comes_to(said, [parts]).status != "contradicted"
+
+
+def _derived(figure: Figure, value: Value, knowns: Sequence[Known]) -> Verdict:
+    """Refutes only where the operands are plain: two or more labels, with one value each."""
+    if not 2 <= len(knowns) <= _MOST_OPERANDS:
+        return UNKNOWN
+    operations = set(value.operations)
+    if value.amount.is_percent:
+        operations.add("ratio")
+    slack = 0 if "ratio" in value.operations else figure.slack * len(knowns)
+    said = meanings(value.amount, figure.page.units, slack)
+    if figure.slack and "ratio" in operations:
+        knowns = [_widened(known, figure.slack) for known in knowns]
+    verdict = figure.decider.comes_to(said, knowns, sorted(operations))
+    if verdict.status != "contradicted":
+        return verdict
+    is_read = figure.decider.comes_to(said, knowns).status != "contradicted"
+    is_plain = figure.is_single and len(value.operations) == 1
+    # "The average price in 2019 and 2020" may be what the figure itself shows.
+    return verdict if is_plain and not is_read else UNKNOWN
+
+
+def _widened(known: Known, slack: float) -> Known:
+    return replace(known, spans=tuple((low - slack, high + slack) for low, high in known.spans))
