@@ -14,11 +14,11 @@ from veridical.perception.matcher import Matcher
 from veridical.perception.scene import Box, Region, Scene
 
 _STEP = 14
-_LINES_TRIED = 16
-_WINDOW_PX = 28
+_LINES_TRIED = 28
+_CORNER_SHARE = 0.1
 _LEAST_SIDE_SHARE, _MAX_AREA_SHARE = 0.05, 0.4
 _MAX_ASPECT = 2.6
-_LEAST_MEAN_EDGE, _LEAST_EDGE = 0.74, 0.35
+_LEAST_EDGE, _LEAST_MEAN_EDGE, _PERFECT_EDGE = 0.3, 0.74, 0.88
 _MAX_INSETS = 3
 _LEAST_FLAG_SHARE = 0.02
 
@@ -42,25 +42,39 @@ def inset_regions(picture: Picture, scene: Scene, matcher: Matcher | None) -> It
 def find_insets(picture: Picture) -> list[Box]:
     pixels = np.asarray(picture.pixels).astype(np.int16)
     height, width = pixels.shape[:2]
-    if min(height, width) <= 2 * _WINDOW_PX:
+    least = max(16, round(_LEAST_SIDE_SHARE * min(width, height)))
+    if min(height, width) <= 3 * least:
         return []
     down, across = _edge_sums(pixels), _edge_sums(pixels.swapaxes(0, 1))
-    least = max(20, _LEAST_SIDE_SHARE * min(width, height))
-    found = []
-    for x1, x2 in combinations(_straightest(down), 2):
-        for y1, y2 in combinations(_straightest(across), 2) if x2 - x1 >= least else ():
-            w, h = x2 - x1, y2 - y1
-            if h < least or w * h > _MAX_AREA_SHARE * width * height:
-                continue
-            sides = [(down[y2, x] - down[y1, x]) / h for x in (x1, x2) if 0 < x < width]
-            sides += [(across[x2, y] - across[x1, y]) / w for y in (y1, y2) if 0 < y < height]
-            fits = max(w, h) <= _MAX_ASPECT * min(w, h) and len(sides) >= 2
-            if fits and min(sides) >= _LEAST_EDGE and sum(sides) >= _LEAST_MEAN_EDGE * len(sides):
-                found.append((sum(sides) / len(sides) * (w * h) ** 0.25, (x1, y1, x2, y2)))
+    # Every pair of straight columns, against every pair of straight rows.
+    x1, x2 = np.array([*combinations(_straightest(down, least), 2)]).T[:, :, None]
+    y1, y2 = np.array([*combinations(_straightest(across, least), 2)]).T[:, None, :]
+    w, h = x2 - x1, y2 - y1
+    sides = np.array(
+        [
+            *(np.where(x % width, (down[y2, x] - down[y1, x]) / h, np.nan) for x in (x1, x2)),
+            *(np.where(y % height, (across[x2, y] - across[x1, y]) / w, np.nan) for y in (y1, y2)),
+        ]
+    )
+    seen = np.isfinite(sides).sum(axis=0)  # A side on the picture's own edge can't be.
+    mean = np.nansum(sides, axis=0) / np.maximum(seen, 1)
+    is_in_corner = (np.minimum(x1, width - x2) < _CORNER_SHARE * width) & (
+        np.minimum(y1, height - y2) < _CORNER_SHARE * height
+    )
+    fits = (
+        (np.minimum(w, h) >= np.maximum(least, np.maximum(w, h) / _MAX_ASPECT))
+        & (w * h <= _MAX_AREA_SHARE * width * height)
+        & (seen >= 2)
+        & ~(sides < _LEAST_EDGE).any(axis=0)
+        # Away from the corners, a door or a window is the likelier cause.
+        & np.where(is_in_corner, mean >= _LEAST_MEAN_EDGE, (seen == 4) & (mean >= _PERFECT_EDGE))
+    )
+    score = (mean**2 * (w * h) ** 0.25)[fits]  # A whole flag comes before its stripes.
+    found = np.stack(np.broadcast_arrays(x1, y1, x2, y2), axis=-1)[fits][np.argsort(-score)]
     kept: list[Box] = []
-    for _, box in sorted(found, reverse=True):  # A whole flag comes before its stripes.
-        if all(boxes.overlap(box, other) < 0.2 for other in kept):
-            kept.append(box)
+    for left, top, right, bottom in found[:500].tolist():
+        if all(boxes.overlap((left, top, right, bottom), other) < 0.2 for other in kept):
+            kept.append((left, top, right, bottom))
     return [picture.to_full(*box) for box in kept[:_MAX_INSETS]]
 
 
@@ -72,8 +86,8 @@ def _edge_sums(pixels: np.ndarray) -> np.ndarray:
     return np.pad(is_edge.cumsum(axis=0), ((1, 0), (0, 0)))
 
 
-def _straightest(sums: np.ndarray) -> list[int]:
+def _straightest(sums: np.ndarray, window: int) -> list[int]:
     """The columns with the most unbroken edge, and the picture's own two."""
-    runs = (sums[_WINDOW_PX:] - sums[:-_WINDOW_PX] >= 0.9 * _WINDOW_PX).sum(axis=0)
+    runs = (sums[window:] - sums[:-window] >= 0.85 * window).sum(axis=0)
     best = [int(x) for x in np.argsort(-runs)[:_LINES_TRIED] if runs[x]]
     return sorted({0, *best, sums.shape[1] - 1})

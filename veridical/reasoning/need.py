@@ -60,7 +60,7 @@ def image_need(question: str, encode: Encode) -> Need:
     elif _PASTED.search(question) and not points:
         probability **= 2
     elif points or _IN_VIEW.search(text) or len(text.split()) <= _MAX_SHORT_WORDS:
-        probability **= 0.5  # The opposite holds, by the error rates on held-out questions.
+        probability **= 0.35  # The opposite holds, by the error rates on held-out questions.
     is_plain = (
         probability >= _PLAIN
         and len(text.split()) <= _MAX_PLAIN_WORDS

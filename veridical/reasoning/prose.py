@@ -23,6 +23,7 @@ from veridical.reasoning.vocabulary import (
 
 _UNSTATED = words("hedges", "likenesses")
 _PREPOSITIONS = words("prepositions")
+_LISTED = words("listed")
 _NEGATORS = words("negators")
 _DETERMINERS = words("determiners")
 _CLAUSE_WORDS = frozenset({"but", "while", "although", "though", "whereas", "however"})
@@ -146,10 +147,16 @@ def _stated_until(tokens: Sequence[Token]) -> int:
     said = words_of(tokens)
     start = 0
     for at, token in enumerate(tokens):
-        if _opens_clause(token):
+        before, after = said[at - 1] if at else "", said[at + 1 : at + 2]
+        # "He holds a cup and seems tired" and "a clock, indicating noon" state their first half.
+        if _opens_clause(token) or (
+            token.word in _UNSTATED and (before == "and" or token.word.endswith("ing"))
+        ):
             start = at
-        after = said[at + 1 : at + 2]
+        if token.word in ("such", "like") and not _LISTED.isdisjoint(said[:at]):
+            continue  # "several items, such as a cup": the examples are what is there.
         is_ability = token.word == "can" and after not in (["see"], ["be"], ["not"], ["also"])
+        is_ability = is_ability and before not in ("trash", "garbage", "soda", "a")
         is_inner_picture = at > 8 and is_image_word(token.word) and after == ["of"]
         is_plain = token.word in ("appear", "appears") and after in ([], ["in"])
         if (token.word in _UNSTATED and not is_plain) or is_ability or is_inner_picture:
@@ -181,7 +188,7 @@ def _is_affirmed(mention: Mention, tokens: Sequence[Token]) -> bool:
         return False  # A name: "Apple", "the Red Bull Cup".
     opening = mention.start - (0 if mention.determiner else len(mention.modifiers))
     before = said[max(0, opening - 2) : opening]
-    if before[-1:] and before[-1] in _NOT_SHOWN_AFTER:
+    if before[-1:] and before[-1] in _NOT_SHOWN_AFTER and before[0] not in ("such", "well"):
         return False  # "a stop for buses"
     if _follows_infinitive(said, mention.start):
         return False  # "about to hit the ball"
