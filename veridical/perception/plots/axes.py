@@ -2,16 +2,19 @@
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from statistics import linear_regression, median
 
 from veridical.perception.scene import TextLine
 
 _TICK = re.compile(
-    r"([-–−]?)[$€£]?(\d{1,3}(?:[, ]\d{3}){1,4}|\d{1,12})(\.\d{1,6})? ?([kKMB%]?)[-–.]?"
+    r"([-–−]?)[$€£]?(\d{1,3}(?:[, ]\d{3}){1,4}|\d{1,12})(\.\d{1,6})?"
+    r"(?:([kKMB])|[-–.、]| ?%| ?[^\W\d]{1,8}[²³]?)?"
 )
+_RUN = re.compile(r"\d[\d.,]*(?: \d[\d.,]{2,})+")
+_STEPS = (1, 1.5, 2, 2.5, 3, 4, 5, 10)
 _YEAR = re.compile(r"(?:FY ?)?((?:18|19|20)\d\d)[*.\- ]*")
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
 _LEAST_TICKS = 3
@@ -37,17 +40,38 @@ class Axis:
     def place(self, value: float) -> float:
         return (value - self.offset) / self.slope
 
-    @property
-    def pitch(self) -> float:
-        return min(b - a for a, b in pairwise(self.places))
+    def pinned(self, zero: float, doubt: float) -> "Axis":
+        """Moved so that zero is where the bars begin, which is surer than a slanted label."""
+        return replace(self, offset=-self.slope * zero, doubt=doubt)
+
+
+def separated(lines: Sequence[TextLine]) -> Iterator[TextLine]:
+    """Ticks that stand close are read as one line, such as "1996 1998 2000"."""
+    for line in lines:
+        parts = line.text.split()
+        if not _RUN.fullmatch(line.text) or _TICK.fullmatch(line.text):
+            yield line
+            continue
+        x1, y1, x2, y2 = line.box
+        gap = 0.1 * min(x2 - x1, y2 - y1)
+        for at, part in enumerate(parts):
+            start, end = (y1, y2) if y2 - y1 > x2 - x1 else (x1, x2)
+            step = (end - start + gap) / len(parts)
+            a, b = round(start + at * step), round(start + (at + 1) * step - gap)
+            box = (x1, a, x2, b) if y2 - y1 > x2 - x1 else (a, y1, b, y2)
+            yield line.model_copy(update={"text": part, "box": box})
 
 
 def value_axis(lines: Sequence[TextLine], upright: bool) -> Axis | None:
     """The one scale that runs up the side, or along the foot. With two, we can't tell whose."""
     ticks = [(line, value) for line in lines if (value := _tick(line)) is not None]
     axis = _best(ticks, upright, is_round=True)
+    if len(few := [tick for tick in ticks if not year_of(tick[0])]) == 2:
+        axis = _best(few, upright, is_round=True, least=2)
     if axis is None or all(year_of(line) for line in axis.ticks):
         return None
+    if len(axis.ticks) <= _LEAST_TICKS and len(ticks) > 8 * _LEAST_TICKS:
+        return None  # Among so many numbers, three may line up by chance.
     other = _best([t for t in ticks if not _in_line(t[0], axis.ticks[0], upright)], upright, True)
     if other and len(other.ticks) > _LEAST_TICKS and not all(map(year_of, other.ticks)):
         return None
@@ -55,13 +79,23 @@ def value_axis(lines: Sequence[TextLine], upright: bool) -> Axis | None:
 
 
 def year_axis(lines: Sequence[TextLine]) -> Axis | None:
+    """None if the years aren't spaced as time is. The outer ones may be pushed inwards."""
     years = [(line, float(year)) for line in lines if (year := year_of(line))]
     axis = _best(years, upright=False, is_round=False)
-    return axis if axis and len(axis.ticks) >= min(_MOST_TICKS, 0.8 * len(years)) else None
+    if axis is None:
+        return None
+    off = [
+        line for line, year in years if not line.box[0] - 9 <= axis.place(year) <= line.box[2] + 9
+    ]
+    return axis if len(off) <= 0.15 * len(years) else None
 
 
 def year_of(line: TextLine) -> int | None:
     return int(match[1]) if (match := _YEAR.fullmatch(line.text)) else None
+
+
+def is_number(line: TextLine) -> bool:
+    return _tick(line) is not None
 
 
 def is_tilted(line: TextLine) -> bool:
@@ -99,7 +133,12 @@ def _in_line(a: TextLine, b: TextLine, upright: bool) -> bool:
     return any(abs(a.box[side] - b.box[side]) <= reach for side in sides)
 
 
-def _best(ticks: Sequence[tuple[TextLine, float]], upright: bool, is_round: bool) -> Axis | None:
+def _best(
+    ticks: Sequence[tuple[TextLine, float]],
+    upright: bool,
+    is_round: bool,
+    least: int = _LEAST_TICKS,
+) -> Axis | None:
     best: list[tuple[float, float, TextLine]] = []
     left = list(ticks[:_MOST_CANDIDATES])
     while left:
@@ -108,7 +147,7 @@ def _best(ticks: Sequence[tuple[TextLine, float]], upright: bool, is_round: bool
         left = [tick for tick in left if all(tick is not taken for taken in file)]
         points = sorted(((anchor(t, upright), v, t) for t, v in file), key=lambda p: p[0])
         agreed = _straight(points, upright)
-        is_scale = len(agreed) >= max(_LEAST_TICKS, 0.6 * len(points), len(best) + 1)
+        is_scale = len(agreed) >= max(least, 0.6 * len(points), len(best) + 1)
         if is_scale and (not is_round or _is_stepped([value for _, value, _ in agreed])):
             best = agreed
     if not best:
@@ -141,4 +180,11 @@ def _straight(
 
 def _is_stepped(values: Sequence[float]) -> bool:
     step = min(abs(b - a) for a, b in pairwise(values))
-    return all(abs(value / step - round(value / step)) < 0.01 for value in values)
+    digits = step / 10 ** math.floor(math.log10(step))
+    is_round = any(math.isclose(digits, usual) for usual in _STEPS)
+    is_dense = max(values) - min(values) <= 2.01 * step * (len(values) - 1)
+    return (
+        is_round
+        and is_dense
+        and all(abs(value / step - round(value / step)) < 0.01 for value in values)
+    )

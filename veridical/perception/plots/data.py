@@ -26,6 +26,8 @@ class Plot(BaseModel, frozen=True):
     lowest: Interval
     highest: Interval
     """Where the least and the greatest of the values lie."""
+    spans: tuple[Interval, ...]
+    """Each value lies in one of these."""
     is_single: bool
     """There is one series."""
     levels: tuple[Level, ...] = ()

@@ -9,7 +9,8 @@ import numpy as np
 from veridical.perception.scene import Box
 
 _FAINT = 36
-_GREY = 24
+_PALE = 26
+_GREY = 16
 _SOLID_PX = 6
 _RULED_SHARE = 0.55
 _LEAST_SERIES_SHARE = 0.04
@@ -25,13 +26,17 @@ class Ink:
     is_filled: bool
     """Bars or areas, not curves."""
     colours: int
+    runs_out: tuple[bool, bool]
+    """Whether a bar crosses the first row, and the last."""
 
 
 def find_ink(area: np.ndarray, ground: np.ndarray, text: Iterable[Box]) -> Ink | None:
     """`text` is in the area's own coordinates."""
-    drawn = _widest(cv2.absdiff(area, np.full_like(area, ground))) > _FAINT
     red, green, blue = cv2.split(area)
-    grey = _widest(area) - np.minimum(np.minimum(red, green), blue) <= _GREY
+    chroma = _widest(area) - np.minimum(np.minimum(red, green), blue)
+    contrast = _widest(cv2.absdiff(area, np.full_like(area, ground)))
+    drawn = (contrast > _FAINT) | ((contrast > _PALE) & (chroma > _PALE / 2))
+    grey = chroma <= _GREY
     square = np.ones((_SOLID_PX + 1, _SOLID_PX + 1), np.uint8)
     solid = cv2.morphologyEx(drawn.astype(np.uint8), cv2.MORPH_OPEN, square).astype(bool)
     if (solid & grey).mean() > 0.7:  # A panel in another shade than the page.
@@ -56,7 +61,9 @@ def find_ink(area: np.ndarray, ground: np.ndarray, text: Iterable[Box]) -> Ink |
     edges[1:] = marks[1:] != marks[:-1]
     changes = _widest(cv2.absdiff(area[4:], area[:-4])) > _FAINT
     edges[2:-2] |= changes & solid[4:] & solid[:-4] & unwritten[2:-2]
-    return Ink(edges, is_filled, _colours(area[solid if is_filled else marks], ground))
+    colours = _colours(area[solid if is_filled else marks], ground)
+    first, last = (bool((solid[row] & ~grey[row]).any()) for row in (0, -1))
+    return Ink(edges, is_filled, colours, (first, last))
 
 
 def _widest(pixels: np.ndarray) -> np.ndarray:

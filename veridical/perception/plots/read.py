@@ -6,7 +6,15 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from veridical.perception.decode import Picture
-from veridical.perception.plots.axes import Axis, anchor, is_tilted, value_axis, year_axis
+from veridical.perception.plots.axes import (
+    Axis,
+    anchor,
+    is_number,
+    is_tilted,
+    separated,
+    value_axis,
+    year_axis,
+)
 from veridical.perception.plots.data import Interval, Level, Plot
 from veridical.perception.plots.ink import Ink, find_ink
 from veridical.perception.scene import Box, TextLine
@@ -14,11 +22,14 @@ from veridical.perception.scene import Box, TextLine
 _LEAST_SIDE_PX = 40
 _MOST_YEARS = 150
 _MOST_SEGMENTS = 8
+_MOST_SPANS = 40
+_PINNED_PX = 3.5
 
 
 def read_plot(picture: Picture, lines: Sequence[TextLine]) -> Plot | None:
     """None unless there is exactly one value axis, with marks beside it."""
     reduced = [line.model_copy(update={"box": picture.to_reduced(line.box)}) for line in lines]
+    reduced = list(separated(reduced))
     up, along = value_axis(reduced, upright=True), value_axis(reduced, upright=False)
     if up and along:  # A scatter plot, or bars over numbered categories.
         return _Chart(picture, reduced, up, upright=True).read(with_levels=False)
@@ -38,7 +49,9 @@ class _Chart:
         height, width = self._pixels.shape[:2]
         ticks = [self._turned(tick.box) for tick in axis.ticks]
         start, end = min(box[0] for box in ticks), max(box[2] for box in ticks)
-        self._x1, self._x2 = (end + 2, width) if start < width - end else (0, start - 2)
+        is_left = start < width - end
+        self._x1: int = end + 2 if is_left else 0
+        self._x2: int = width if is_left else start - 2
         # OCR may have missed the outer ticks, so the area runs on as far as the next text.
         self._y1, self._y2 = 0, height
         for line in lines:
@@ -56,7 +69,7 @@ class _Chart:
         """A number past the greatest tick is a bar's own label."""
         _, y1, _, y2 = self._turned(line.box)
         is_past = y2 < self._axis.places[-1] if self._upright else y1 > self._axis.places[0]
-        return is_past and sum(map(str.isalpha, line.text)) < 3
+        return is_past and (sum(map(str.isalpha, line.text)) < 3 or is_number(line))
 
     def read(self, with_levels: bool = True) -> Plot | None:
         x1, y1, x2, y2 = self._x1, self._y1, self._x2, self._y2
@@ -69,9 +82,16 @@ class _Chart:
             np.median(rim, axis=0).astype(np.uint8),
             [(a - x1, b - y1, c - x1, d - y1) for a, b, c, d in text],
         )
-        if ink is None or not (whole := self._spans(ink, x1, x2, self._base(ink))):
+        # A bar that runs on past some text may be any length.
+        if ink is None or ink.runs_out[0 if self._upright else 1]:
             return None
         axis, base = self._axis, self._base(ink)
+        # Two ticks could be any two numbers, unless the bars begin just where they put zero.
+        is_doubtful = len(axis.ticks) == 2 and (len(base) < 2 or abs(base[0] - base[1]) > 4)
+        if len(base) == 2 and abs(base[0] - base[1]) <= axis.doubt + 1 > _PINNED_PX:
+            self._axis = axis = axis.pinned(base[1] + y1, _PINNED_PX)
+        if is_doubtful or not (whole := self._spans(ink, x1, x2, base)):
+            return None
         levels = []
         for label, start, end in self._windows(ink) if with_levels else ():
             if spans := self._spans(ink, start, end, base):
@@ -80,6 +100,10 @@ class _Chart:
         low, high = whole[0][0], whole[-1][1]
         extent = max(abs(axis.slope) * (axis.places[-1] - axis.places[0]), high - low, high / 4)
         is_stacked = ink.is_filled and ink.colours > 1
+        if not with_levels or is_stacked or len(whole) > _MOST_SPANS:
+            whole = [(min(low, 0) if is_stacked else low, high)]
+        elif ink.is_filled:  # A bar may be too short to see.
+            whole.append((0, 4 * abs(axis.slope)))
         return Plot(
             ticks=tuple(self._picture.to_full(*tick.box) for tick in axis.ticks),
             box=self._full((x1, y1, x2, y2)),
@@ -87,6 +111,7 @@ class _Chart:
             error=abs(axis.slope) * axis.doubt,
             lowest=(min(low, 0) if is_stacked else low, low),
             highest=(high, high),
+            spans=tuple(whole),
             is_single=ink.colours == 1 and with_levels,
             levels=tuple(levels),
         )
@@ -94,20 +119,22 @@ class _Chart:
     def _full(self, box: Box) -> Box:
         return self._picture.to_full(*self._turned(box))
 
-    def _base(self, ink: Ink) -> float | None:
-        """The row that bars rise from, which is no value."""
+    def _base(self, ink: Ink) -> tuple[float, ...]:
+        """The rows that bars rise from, which are no values: zero, and their common edge."""
         if not ink.is_filled:
-            return None
-        zero = self._axis.place(0) - self._y1
-        if -self._axis.doubt <= zero <= len(ink.edges) + self._axis.doubt:
-            return zero
-        return float(ink.edges.sum(axis=1).argmax())
+            return ()
+        zero, height = self._axis.place(0) - self._y1, len(ink.edges)
+        foot = min(max(zero, 0), height)
+        near = np.abs(np.arange(height) - foot) < 0.12 * height
+        counts = ink.edges.sum(axis=1) * near
+        is_common = counts.max() > 0.4 * ink.edges.any(axis=0).sum()
+        return (zero, float(counts.argmax())) if is_common else (zero,)
 
-    def _spans(self, ink: Ink, start: float, end: float, base: float | None) -> list[Interval]:
+    def _spans(self, ink: Ink, start: float, end: float, base: Sequence[float]) -> list[Interval]:
         window = ink.edges[:, max(round(start) - self._x1, 0) : max(round(end) - self._x1 + 1, 0)]
         rows = np.flatnonzero(window.any(axis=1))
-        if base is not None:
-            rows = rows[np.abs(rows - base) > self._axis.doubt + 2]
+        for row in base:
+            rows = rows[np.abs(rows - row) > 4]
         if not len(rows):
             return []
         runs = np.split(rows + self._y1, np.flatnonzero(np.diff(rows) > 5) + 1)
@@ -119,7 +146,7 @@ class _Chart:
         labels = self._labels()
         if self._upright and (years := year_axis(labels)):
             first, last = round(years.value(self._x1)), round(years.value(self._x2))
-            reach = (0.42 if ink.is_filled else 0.2) / years.slope
+            reach = (0.42 if ink.is_filled and ink.colours > 1 else 0.15) / years.slope
             reach += years.doubt if any(map(is_tilted, years.ticks)) else 0
             for year in range(first, min(last, first + _MOST_YEARS) + 1):
                 yield str(year), years.place(year) - reach, years.place(year) + reach

@@ -105,7 +105,8 @@ def meanings(amount: Amount, units: frozenset[float], slack: float = 0) -> list[
     elif amount.places and abs(amount.value) <= 1:
         factors.add(100)
     found = []
-    for value in amount.values:
+    # Only a printed value can be copied with its own way of writing thousands.
+    for value in amount.values[:1] if slack else amount.values:
         size = abs(value)
         half = 0.5 * 10.0**-amount.places if value == amount.value else 0
         if size >= 1000 and size % 100 == 0:
@@ -117,10 +118,10 @@ def meanings(amount: Amount, units: frozenset[float], slack: float = 0) -> list[
 
 
 def _reach(amount: Amount, size: float, half: float, slack: float) -> Interval:
-    half += slack + size * 1e-9
+    half = slack + size * 1e-9 + (half if amount.bound in ("exact", "rough") else 0)
     if amount.bound == "exact":
         return size - half, size + half
-    wide = half + max(_ROUGHLY * size, slack / 2)
+    wide = max(half + slack / 2, _ROUGHLY * size + slack)
     if amount.bound == "rough":
         return size - wide, size + wide
     if amount.bound == "above":

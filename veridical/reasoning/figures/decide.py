@@ -1,6 +1,6 @@
 """Decides claims about quantities with Z3. No Z3 object leaves this file."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any, Literal
@@ -13,7 +13,7 @@ from veridical.reasoning.solver import Measure
 
 _WORK_LIMIT = 500_000
 
-Operation = Literal["same", "sum", "difference", "ratio", "mean"]
+Operation = Literal["same", "sum", "difference", "ratio", "mean", "share"]
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Decider:
         self,
         said: Sequence[Interval],
         knowns: Sequence[Known],
-        operations: Collection[Operation] = ("same",),
+        operations: Sequence[Operation] = ("same",),
     ) -> Verdict:
         """Whether one of the operations on the quantities gives a value that was said."""
         names = [f"x{at}" for at in range(len(knowns))]
@@ -117,6 +117,8 @@ def _ways(operation: Operation, names: Sequence[str]) -> list[tuple[str, str]]:
             return [(total, "1.0")]
         case "mean":
             return [(total, _real(len(names)))]
+        case "share":
+            return [(names[0], total)]
         case "difference":
             return [(f"(- {a} {b})", "1.0") for a, b in permutations(names, 2)]
         case "ratio":  # Also a relative change, and a share of the whole.

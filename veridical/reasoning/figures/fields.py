@@ -26,7 +26,9 @@ def check_field(figure: Figure, receipt: Receipt, field: Field) -> Verdict:
         return receipt.check(name, amount)
     keys = tuple(key for key in map(key_of, (field.key, *field.names)) if key)
     rows = [key for key in keys if key in figure.keys]
-    if key_of(field.key) in figure.keys:
+    if field.is_in_list and (receipt.is_one or has(field.key, "wholes")):
+        rows = [key for key in rows if key != key_of(field.key)]  # An item's total is its own.
+    elif key_of(field.key) in figure.keys:
         rows = [key_of(field.key)]
     elif amount.is_year or has(field.key, "not_values"):
         return UNKNOWN

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
@@ -20,7 +21,7 @@ from veridical.reasoning.solver import Measure
 _SHOWN = 6
 _LEAST_VALUES = 4
 _MOST_VALUES = 120
-_BY_EYE = 0.025
+_BY_EYE = 0.017
 """How much of the axis a careful reader may be off by."""
 
 
@@ -41,7 +42,8 @@ class Figure:
         for level in levels:
             self.levels.setdefault(key_of(level.label), []).append(level)
         self.keys = list(self.entries if self.is_printed else self.levels)
-        self.names = Names([*self.keys, *self.columns])
+        named = (*(entries if self.is_printed else levels), *self.columns.values())
+        self.names = Names(item.label for item in named)
         self.slack = 0.0
         if self.plot and not self.is_printed:
             self.slack = self.plot.error + _BY_EYE * self.plot.extent
@@ -56,28 +58,46 @@ class Figure:
         return self.is_printed and fits >= 0.8 * len(values)
 
     def known(self, key: str, named: Iterable[str] = ()) -> Known | None:
-        """The value at a label. A column that is `named` narrows it."""
-        if self.is_printed and (entries := self.entries.get(key)):
-            values = [value for entry in entries for value in entry.values]
-            is_whole = all(entry.is_whole for entry in entries)
-            columns = [self.columns[name] for name in named if name in self.columns]
-            if narrowed := [v for v in values if any(v in column.values for column in columns)]:
-                values = narrowed
-            # Another label that holds this one's words may be the one that is meant.
-            is_plain = not any(key != other and key in other for other in self.keys if key[2:])
-            is_sure = all(value.line.sure for value in values)
-            shown = ", ".join(quoted(value.text) for value in values[:_SHOWN])
-            boxes = (entries[0].head.box, *(value.box for value in values[:_SHOWN]))
-            fact = Measure(f"{quoted(entries[0].label)} reads {shown}", boxes)
-            return Known(_points(values), fact, is_whole and is_sure and is_plain, is_sure)
-        if not self.is_printed and (levels := self.levels.get(key)):
-            spans = tuple(span for level in levels for span in level.spans)
-            shown = " or ".join(map(about, spans[:_SHOWN]))
-            fact = Measure(
-                f"at {quoted(levels[0].label)} the chart shows {shown}", (levels[0].box,)
-            )
-            return Known(spans, fact)
-        return None
+        """The value at a label. A series that is `named` narrows it."""
+        if not self.is_printed:
+            return self._measured(key)
+        own = self.printed(key, named)
+        # Another label that holds this one's words may be the one that is meant.
+        kin = [other for other in self.keys if key[2:] and key != other and key in other]
+        if not own:
+            return None
+        values = own + [value for other in kin for value in self.printed(other, named)]
+        return self._read(key, own, _points(values))
+
+    def size(self, key: str, named: Iterable[str], place: int | None) -> Known | None:
+        """The same, for ranking. `place` picks a series by its place in the row."""
+        if not self.is_printed:
+            return self._measured(key)
+        values = self.printed(key, named)
+        values = values if place is None else values[place : place + 1]
+        spans = tuple((size, size) for value in values for size in sorted(value.sizes))
+        return self._read(key, values, spans) if values else None
+
+    def printed(self, key: str, named: Iterable[str] = ()) -> list[Piece]:
+        values = [value for entry in self.entries.get(key, ()) for value in entry.values]
+        columns = [self.columns[name] for name in named if name in self.columns]
+        return [v for v in values if any(v in column.values for column in columns)] or values
+
+    def _read(self, key: str, values: Sequence[Piece], spans: tuple[Interval, ...]) -> Known:
+        entries = self.entries[key]
+        is_sure = all(value.line.sure for value in values)
+        shown = ", ".join(quoted(value.text) for value in values[:_SHOWN])
+        boxes = (entries[0].head.box, *(value.box for value in values[:_SHOWN]))
+        fact = Measure(f"{quoted(entries[0].label)} reads {shown}", boxes)
+        return Known(spans, fact, is_sure and all(entry.is_whole for entry in entries), is_sure)
+
+    def _measured(self, key: str) -> Known | None:
+        if not (levels := self.levels.get(key)):
+            return None
+        spans = tuple(span for level in levels for span in level.spans)
+        shown = " or ".join(map(about, spans[:_SHOWN]))
+        said = f"at {quoted(levels[0].label)} the chart shows {shown}"
+        return Known(spans, Measure(said, (levels[0].box,)))
 
     def rivals(self, key: str) -> list[str]:
         """The labels that it may be ranked against: not "Total" or "Average"."""
@@ -86,23 +106,44 @@ class Figure:
             name for name in self.keys if name != key and not has(labels.get(name, ""), "wholes")
         ]
 
-    def extreme(self, sign: int) -> Known | None:
-        """The greatest value (`sign` 1) or the least, where there is one series."""
-        if not self.is_single:
-            return None
+    def extreme(self, sign: int, named: Iterable[str] = ()) -> Known | None:
+        """The greatest value (`sign` 1) or the least: of a `named` series, or else of any."""
         word = "highest" if sign > 0 else "lowest"
         if self.plot and not self.is_printed:
             span = self.plot.highest if sign > 0 else self.plot.lowest
             spans = (span,) if self.plot.lowest[0] >= 0 else (self.plot.lowest, self.plot.highest)
             fact = Measure(f"the chart's {word} value is {about(span)}", (self.plot.box,))
-            return Known(spans, fact)
-        values = [entry.values[0] for key in self.rivals("") for entry in self.entries[key]]
-        if not values:
+            return Known(spans, fact) if self.is_single else None
+        series = [self.columns[key].values for key in named if key in self.columns]
+        series = series or list(self.series.values())
+        wholes = {
+            v for k, g in self.entries.items() if k not in self.rivals("") for v in g[0].values
+        }
+        groups = [[*values] for values in series] + [[*{*values} - wholes] for values in series]
+        best = {max(g, key=lambda v: (sign * max(v.sizes), -v.y, -v.x)) for g in groups if g}
+        if not best:
             return None
-        best = max(values, key=lambda value: sign * max(value.readings))
-        is_closed = len(values) == len(self.page.values) and all(v.line.sure for v in values)
-        fact = Measure(f"the {word} value reads {quoted(best.text)}", (best.box,))
-        return Known(_points([best]), fact, is_closed, is_closed)
+        ordered = sorted(best, key=lambda value: value.x)
+        shown = " or ".join(quoted(value.text) for value in ordered[:_SHOWN])
+        fact = Measure(f"the {word} value reads {shown}", tuple(value.box for value in ordered))
+        is_closed = bool(self.series) and all(v.line.sure for values in series for v in values)
+        return Known(_points(best), fact, is_closed, is_closed)
+
+    @cached_property
+    def series(self) -> dict[int, tuple[Piece, ...]]:
+        """The values by their place in a row. Empty unless the figure is one full grid."""
+        rows = [group[0] for group in self.entries.values()]
+        sizes = {len(row.values) for row in rows}
+        count = sum(len(row.values) for row in rows)
+        is_all = count >= sum(value.line.sure for value in self.page.values) - 1
+        is_one = all(len(group) == 1 and group[0].is_whole for group in self.entries.values())
+        if len(sizes) != 1 or not (is_all and is_one):
+            return {}
+        size = sizes.pop()
+        # The points of curves over one label come in no order.
+        if any(b.x - a.x < 0.6 * a.height for row in rows for a, b in pairwise(row.values)):
+            return {}
+        return {at: tuple(row.values[at] for row in rows) for at in range(size)}
 
     @cached_property
     def is_single(self) -> bool:
@@ -111,23 +152,37 @@ class Figure:
         sizes = {sum(len(entry.values) for entry in group) for group in self.entries.values()}
         return sizes == {1}
 
+    def shows_shares(self, keys: Iterable[str]) -> bool:
+        """Whether its values may be percentages. Money isn't."""
+        own = [value.amount for key in keys for value in self.printed(key) if value.amount]
+        if any(amount.is_money for amount in own):
+            return False
+        is_fraction = self.plot is not None and self.plot.highest[1] <= 2
+        return (
+            is_fraction or "%" in self.page.text or has(self.page.text, "percent", "share", "rates")
+        )
+
     def anywhere(self, amount: Amount) -> Known | None:
         """Any value that the figure shows. It can refute, but being somewhere proves nothing."""
         if self.plot and not self.is_printed:
             span = self.plot.lowest[0], self.plot.highest[1]
-            fact = Measure(f"the chart's values run from {about(span)}", (self.plot.box,))
-            return Known((span,), fact, is_bound=False)
+            said = f"no bar or curve reaches that value (they run from {about(span)})"
+            spans = self.plot.spans if amount.bound == "exact" else (*self.plot.spans, span)
+            return Known(spans, Measure(said, (self.plot.box,)), is_bound=False)
         values = self.page.values
         if self.page.scene.is_photo or not _LEAST_VALUES <= len(values) <= _MOST_VALUES:
             return None
-        if self._may_be_unread(amount):
+        # Where a curve has few of its points labelled, the others are read by eye.
+        is_sparse = sum(piece.text.isdigit() for piece in self.page.labels) > len(values)
+        if is_sparse or self._may_be_unread(amount):
             return None
-        spans = [*_points(values), *self._merged, *self._subtotals]
+        shown_values = [*_points(values), *self._merged, *self._subtotals]
+        shown_values += [(n, n) for _, numbers, _ in self._running_text for n in sorted(numbers)]
         nearest = sorted(values, key=lambda v: min(abs(n - amount.value) for n in v.readings))[:2]
         shown = " and ".join(quoted(value.text) for value in nearest)
         boxes = tuple(value.box for value in nearest)
         fact = Measure(f"the figure shows no such value (the nearest are {shown})", boxes)
-        return Known(tuple(spans), fact, is_bound=False)
+        return Known(tuple(shown_values), fact, is_bound=False)
 
     def _may_be_unread(self, amount: Amount) -> bool:
         unsure = [line.text for line in self.page.lines if not line.sure and len(line.text) < 9]
@@ -153,7 +208,7 @@ class Figure:
 
     @cached_property
     def _subtotals(self) -> list[Interval]:
-        """Neighbours in a row, as "very" and "somewhat" are added up without a word."""
+        """What is added up without a word: "very" and "somewhat", a series, or everything."""
         rows = [entry.values for group in self.entries.values() for entry in group]
         sums = [
             min(a.readings) + min(b.readings)
@@ -161,6 +216,8 @@ class Figure:
             if len(row) > 2
             for a, b in (row[:2], row[-2:])
         ]
+        sums += [sum(max(value.sizes) for value in values) for values in self.series.values()]
+        sums.append(sum(max(value.sizes) for value in self.page.values))
         return [(total, total) for total in sums]
 
     def is_quoted(self, amount: Amount, context: str) -> bool:
@@ -176,7 +233,9 @@ class Figure:
     @cached_property
     def _running_text(self) -> list[tuple[str, set[float], bool]]:
         bound = {entry.head.line for group in self.entries.values() for entry in group}
-        lines = {piece.line for piece in self.page.labels} - bound
+        lines = [
+            line for line in dict.fromkeys(p.line for p in self.page.labels) if line not in bound
+        ]
         return [
             (line.text, {n for a in amounts_in(line.text) for n in a.values}, is_note)
             for group, is_note in ((lines, False), (self.page.notes, True))
@@ -185,7 +244,7 @@ class Figure:
 
     def strange_words(self, text: str) -> list[str]:
         """Words that the figure doesn't hold, and which may narrow what is meant."""
-        known = words("plain", "highest", "lowest", "higher", "lower")
+        known = words("plain", "highest", "lowest", "higher", "lower", "colours")
         return [
             word
             for word in words_in(text)

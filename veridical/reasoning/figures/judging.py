@@ -11,12 +11,13 @@ from veridical.reasoning.figures.figure import Figure
 from veridical.reasoning.figures.prose import stated_amounts, values_in
 from veridical.reasoning.figures.questions import check_reply
 from veridical.reasoning.figures.ranking import check_rank, direction
-from veridical.reasoning.figures.receipts import Receipt, field_named
+from veridical.reasoning.figures.receipts import Receipt
 from veridical.reasoning.figures.replies import Reply, read_asked, reply_of
-from veridical.reasoning.figures.sentences import Statement, blanked, clauses, statements
+from veridical.reasoning.figures.sentences import Statement, blanked, statements
 from veridical.reasoning.figures.structured import Field, json_fields, table_fields
+from veridical.reasoning.figures.sums import sums_in
 from veridical.reasoning.figures.values import check_value, extreme_in
-from veridical.reasoning.figures.vocabulary import has
+from veridical.reasoning.figures.vocabulary import found_in, has
 from veridical.reasoning.solver import Judgement
 
 _MAX_CLAIMS = 120
@@ -71,32 +72,17 @@ def _side_claims(
         if field.text:
             yield check_field(figure, receipt, field), field.span
     for statement in said:
-        if has(statement.text, "hedges"):
+        # A survey's own "would" and "should" hedge nothing.
+        if found_in(statement.text, "hedges") - figure.page.words:
             continue
         if receipt.is_one and not (figure.plot or figure.columns):
-            yield from _sums(receipt, statement)
+            for name, amount in sums_in(statement.text):
+                yield receipt.check(name, amount), statement.place(amount.span)
             continue
         for value in values_in(figure, statement.text, is_about_figure):
             if value.keys or value.is_data:
                 yield check_value(figure, value), statement.place(value.amount.span)
         yield from _rankings(figure, statement)
-
-
-def _sums(receipt: Receipt, statement: Statement) -> Iterator[tuple[Verdict, Span]]:
-    text = statement.text
-    amounts = [a for a in stated_amounts(text, ()) if a.is_money or a.places or len(text) < 30]
-    for start, end in clauses(text.replace(" to ", " of "), [amount.span for amount in amounts]):
-        own = [amount for amount in amounts if start <= amount.span[0] < end]
-        if len(own) != 1 or own[0].is_percent:
-            continue
-        before, after = text[start : own[0].span[0]], text[own[0].span[1] : end]
-        # Only the words from "total" on tell which total: "a receipt from Aldi has a total of".
-        tail = before[
-            max(before.lower().rfind(" a total"), before.lower().rfind(" the total"), 0) :
-        ]
-        name = field_named(tail) or field_named(before + after)
-        if name and not has(before, "negators") and not has(after, "narrowing"):
-            yield receipt.check(name, own[0]), statement.place(own[0].span)
 
 
 def _rankings(figure: Figure, statement: Statement) -> Iterator[tuple[Verdict, Span]]:

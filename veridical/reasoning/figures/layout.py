@@ -9,6 +9,7 @@ from statistics import median
 from veridical.reasoning.figures.page import Page, Piece
 
 _MAX_LABEL_LENGTH = 60
+_MOST_HEADS = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,27 +25,86 @@ def entries_of(page: Page) -> list[Entry]:
     """By the one arrangement that accounts for the most values. Empty if none accounts for half."""
     labels = [piece for piece in page.labels if len(piece.text) <= _MAX_LABEL_LENGTH]
     ways = [_rows(labels, page.values), _stacks(labels, page.values), _tiles(labels, page.values)]
-    best = max(ways, key=lambda way: (sum(len(entry.values) for entry in way), len(way)))
-    if len(best) < 2 or 2 * sum(len(entry.values) for entry in best) < len(page.values):
+    best = max(ways, key=lambda way: (sum(len(e.values) ** 0.9 for e in way), len(way)))
+    if len(ways[-1]) >= max(0.75 * len(page.values), len(best)):
+        best = ways[-1]
+    if len(best) < 2 or 2 * sum(len(entry.values) for entry in best) <= len(page.values):
         return []
     sizes = Counter(len(entry.values) for entry in best)
     usual = max(sizes, key=lambda size: (sizes[size], size))
-    return [replace(entry, is_whole=len(entry.values) >= usual) for entry in best]
+    bound = {value for entry in best for value in entry.values}
+    loose = [value for value in page.values if value not in bound and value.line.sure]
+    return [
+        replace(entry, is_whole=len(entry.values) >= usual and not _is_near(entry, loose))
+        for entry in best
+    ]
 
 
-def headings_of(page: Page, rows: Sequence[Entry]) -> list[Entry]:
-    """A table's columns: a heading that stands over exactly one value of every row."""
-    full = [row for row in rows if row.is_whole and len(row.values) > 1]
-    if len(full) < 2 or any(not is_level(row.head, row.values[0]) for row in full):
+def _is_near(entry: Entry, loose: Sequence[Piece]) -> bool:
+    """A value that no label took may be this one's."""
+    return any(
+        abs(value.y - own.y) < 1.6 * own.height and abs(value.x - own.x) < 12 * own.height
+        for value in loose
+        for own in entry.values
+    )
+
+
+def headings_of(page: Page, entries: Sequence[Entry]) -> list[Entry]:
+    """A table's columns, or a chart's series: each with one value of every full entry."""
+    sizes = Counter(len(entry.values) for entry in entries if entry.is_whole)
+    size = max(sizes, key=sizes.__getitem__, default=0)
+    full = [entry for entry in entries if entry.is_whole and len(entry.values) == size]
+    if size < 2 or len(full) < 2:
         return []
-    top, found = min(row.head.y for row in rows), []
-    for head in page.labels:
-        if 0.5 * head.height < top - head.y < 4 * head.height:
-            under = [[value for value in row.values if _overlaps(head, value)] for row in full]
-            places = {row.values.index(v[0]) for row, v in zip(full, under, strict=True) if v}
-            if all(len(values) == 1 for values in under) and len(places) == 1:
-                found.append(Entry(head.text, head, tuple(values[0] for values in under)))
+    heads = {entry.head for entry in entries}
+    labels = [label for label in page.labels if label not in heads]
+    if all(is_level(entry.head, entry.values[0], 0.8) for entry in full):
+        found = _over_columns(labels, full)
+    else:
+        found = _legend(labels, full)
+    return [
+        Entry(head.text, head, tuple(entry.values[at] for entry in full))
+        for head, at in found.items()
+    ]
+
+
+def _over_columns(labels: Sequence[Piece], rows: Sequence[Entry]) -> dict[Piece, int]:
+    top, left = min(row.head.y for row in rows), max(row.head.x for row in rows)
+    over = [h for h in labels if 0.5 * h.height < top - h.y < 4 * h.height and h.x > left]
+    last = max(over, key=lambda head: head.y, default=None)
+    rank = sorted((head for head in over if last and is_level(head, last)), key=lambda h: h.x)
+    if _has_panels(rows, [label for label in labels if label.x > left]):
+        return {}
+    middles = [median(row.values[at].x for row in rows) for at in range(len(rows[0].values))]
+    nearest = [min(middles, key=lambda x: abs(x - head.x)) for head in rank]
+    if nearest == middles:
+        return {head: at for at, head in enumerate(rank)}
+    found = {}
+    for head in rank:
+        places = {tuple(_overlaps(head, value) for value in row.values) for row in rows}
+        if len(places) == 1 and sum(hits := places.pop()) == 1:
+            found[head] = hits.index(True)
     return found
+
+
+def _has_panels(rows: Sequence[Entry], labels: Sequence[Piece]) -> bool:
+    """Text in a wide gap between rows heads a second panel, whose columns are other ones."""
+    gaps = list(pairwise(sorted(row.head.y for row in rows)))
+    least = min(b - a for a, b in gaps)
+    return any(b - a > 2 * least and a < label.y < b for a, b in gaps for label in labels)
+
+
+def _legend(labels: Sequence[Piece], groups: Sequence[Entry]) -> dict[Piece, int]:
+    """Bars side by side come in the order of a legend under them."""
+    for group in groups:
+        if any(b.x - a.x < 0.6 * a.height for a, b in pairwise(group.values)):
+            return {}
+    foot = max(group.head.y for group in groups)
+    under = [head for head in labels if 1.2 * head.height < head.y - foot < 5 * head.height]
+    is_one_rank = all(is_level(head, under[0]) for head in under)
+    if len(under) != len(groups[0].values) or not is_one_rank:
+        return {}
+    return {head: at for at, head in enumerate(sorted(under, key=lambda head: head.x))}
 
 
 def is_level(a: Piece, b: Piece, reach: float = 0.5) -> bool:
@@ -74,10 +134,16 @@ def _rows(labels: Sequence[Piece], values: Sequence[Piece]) -> list[Entry]:
             owned.setdefault(max(later, key=lambda h: h.x1, default=first), []).append(value)
     heads = [a for a in owned if any(a is not b and _is_aligned(a, b) for b in owned)]
     free = [label for label in labels if label not in owned]
-    return [
-        Entry(_wrapped(head, free), head, tuple(sorted(owned[head], key=lambda value: value.x)))
-        for head in heads
-    ]
+    found: list[Entry] = []
+    for head in sorted(heads, key=lambda head: head.y):
+        label, own = _wrapped(head, free), owned[head]
+        over = found[-1] if found else None
+        # A label of two lines may stand beside two bars.
+        is_rest = over and head.text[0].islower() and over.label[0].isupper()
+        if over and is_rest and 0.5 * head.height < head.y - over.head.y < 1.5 * head.height:
+            label, head, own = f"{found.pop().label} {label}", over.head, [*over.values, *own]
+        found.append(Entry(label, head, tuple(sorted(own, key=lambda value: value.x))))
+    return found
 
 
 def _wrapped(head: Piece, free: Sequence[Piece]) -> str:
@@ -90,15 +156,20 @@ def _stacks(labels: Sequence[Piece], values: Sequence[Piece]) -> list[Entry]:
     """Labels side by side along the foot, each with its values over it."""
     if not values:
         return []
-    foot = max(value.y for value in values)
-    under = [label for label in labels if label.y > foot + 0.5 * label.height]
+    heights = sorted(value.y for value in values)
+    foot = heights[-1 - len(heights) // 5]  # A legend may hold numbers too.
+    below = [label for label in labels if label.y > foot + 0.5 * label.height]
+    under = [a for a in below if any(a is not b and is_level(a, b) for b in below)]
+    sizes = {a: sum(is_level(a, b) for b in under) for a in under[:_MOST_HEADS]}
+    under = [label for label, size in sizes.items() if 2 * size > max(sizes.values())]
     first = min(under, key=lambda label: label.y, default=None)
     heads = sorted((h for h in under if first and is_level(h, first)), key=lambda head: head.x)
     if len(heads) < 2:
         return []
     gaps = [b.x - a.x for a, b in pairwise(heads)]
     pitch = min(median(gaps), 1.3 * min(gaps))
-    free = [label for label in under if label not in heads]
+    free = [label for label in below if label not in heads]
+    values = sorted((value for value in values if value.y < heads[0].y), key=lambda v: v.x)
     found = []
     for head in heads:
         own = tuple(value for value in values if abs(value.x - head.x) < 0.5 * pitch)

@@ -25,7 +25,8 @@ def key_of(label: str) -> str:
 
 def _stem(word: str) -> str:
     word = word.casefold()
-    return _SHORT_MONTHS.get(word) or (word.removesuffix("s") if len(word) > 3 else word)
+    word = _SHORT_MONTHS.get(word) or (word.removesuffix("s") if len(word) > 3 else word)
+    return word.replace("i", "l")  # In most faces OCR can't tell I from l.
 
 
 _CANONICAL = {
@@ -34,11 +35,17 @@ _CANONICAL = {
 
 
 class Names:
-    def __init__(self, keys: Iterable[str]) -> None:
-        self._keys = frozenset(keys)
-        self._starts = {
-            key[:end] for key in (*self._keys, *_CANONICAL) for end in range(1, len(key) + 1)
-        }
+    def __init__(self, labels: Iterable[str]) -> None:
+        """ "Paris, France" also goes by "Paris", if no other label does."""
+        labels = list(labels)
+        own = {key_of(label): key_of(label) for label in labels}
+        short: dict[str, set[str]] = {}
+        for label in labels:
+            first = re.split(r", | ?\(", re.sub(r"(?i)^percent ", "", label))[0]
+            short.setdefault(key_of(first), set()).add(key_of(label))
+        self._keys = {name: min(keys) for name, keys in short.items() if len(keys) == 1} | own
+        self._keys |= {name: key for name, key in _CANONICAL.items() if key in own}
+        self._starts = {key[:end] for key in self._keys for end in range(1, len(key) + 1)}
 
     def find(self, text: str) -> list[Mention]:
         """From left to right, the longest label at each place."""
@@ -50,9 +57,8 @@ class Names:
                 if joined not in self._starts:
                     break
                 span = tokens[at].start(), token.end()
-                key = _CANONICAL.get(joined, joined)
-                if key in self._keys and _is_name(text, span):
-                    best, step = Mention(key, span), count
+                if joined in self._keys and _is_name(text, span):
+                    best, step = Mention(self._keys[joined], span), count
             found += [best] if best else []
             at += step
         return found

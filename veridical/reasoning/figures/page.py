@@ -13,7 +13,9 @@ from veridical.reasoning.figures.vocabulary import SCALES, words_in
 _MAX_LINES = 500
 _MAX_LINE_LENGTH = 200
 _MAX_UNIT_LETTERS = 7
+_MOST_NOTES = 4
 _UPSIDE_DOWN = str.maketrans("69", "96")
+_YEARS = re.compile(r"(?:(?:19|20)\d\d ?){2,}(?<= \d{4})")
 _NOT_A_VALUE = re.compile(r"\d ?[-–/:] ?\d|\d\+|^[<>]\d")
 
 
@@ -37,6 +39,18 @@ class Piece:
     @property
     def box(self) -> Box:
         return round(self.x1), self.line.box[1], round(self.x2), self.line.box[3]
+
+    @property
+    def sizes(self) -> set[float]:
+        """What it is worth beside its peers. Only "1.250" is in doubt."""
+        if self.amount is None:
+            return set()
+        values = self.amount.values if "." in self.amount.digits else self.amount.values[:1]
+        return (
+            self.readings
+            if len(self.amount.digits) < 3 and self.amount.scale == 1
+            else {v * self.amount.scale for v in values}
+        )
 
     @property
     def readings(self) -> set[float]:
@@ -64,8 +78,11 @@ class Page:
         self.units = frozenset(named | ({1e3} if re.search(r"1,000|000s", self.text) else set()))
         tilts = [line.tilt for line in self.lines if len(line.text) > 12 and abs(line.tilt) < 10]
         self._slant = math.tan(math.radians(median(tilts))) if tilts else 0
+        self._has_decimal_commas = bool(re.search(r"\d,\d\d?(?![\d,])", self.text))
         ticks = scene.plot.ticks if scene.plot else ()
-        self.notes = [line for line in self.lines if self._is_note(line)]
+        notes = [line for line in self.lines if self._is_note(line)] if scene.regions else []
+        # Many of them are the figure's own style.
+        self.notes = notes if len(notes) <= _MOST_NOTES else []
         self.pieces = [
             piece
             for line in self.lines
@@ -80,7 +97,12 @@ class Page:
         for region in self.scene.regions if not self.scene.is_photo else ():
             if region.cues and _holds(region.box, line.box) and _is_mixed(region.text):
                 marked = region.cues & {"framed", "backed", "pointing"}
-                if "own colour" in region.cues and (marked or "unaligned" in region.cues):
+                is_small = region.box[3] - region.box[1] < 4 * max(region.height, 1)
+                if (
+                    is_small
+                    and "own colour" in region.cues
+                    and (marked or "unaligned" in region.cues)
+                ):
                     return True
                 if _is_mixed(line.text) and marked and "unaligned" in region.cues:
                     return True
@@ -89,6 +111,8 @@ class Page:
     def _split(self, line: TextLine) -> list[Piece]:
         """A line is a label, then any values. "Total 12.50" is both."""
         text = line.text
+        if _YEARS.fullmatch(text):
+            return [self._piece(line, *year.span()) for year in re.finditer(r"\d+", text)]
         is_code = _NOT_A_VALUE.search(text) or dates_in(text)
         spaced = re.sub(r"(?<=[a-zA-Z]{3})[:.](?=\d)|^[%/*]", " ", text)
         found = [] if is_code else list(amounts_in(spaced))
@@ -103,6 +127,8 @@ class Page:
             end = amount.span[0]
         pieces = [self._piece(line, 0, end)] if words_in(text[:end]) else []
         for amount in values:
+            if "." not in amount.digits and not self._has_decimal_commas:
+                amount = replace(amount, values=amount.values[:1])
             start, stop = amount.span if pieces or len(values) > 1 else (0, len(text))
             pieces.append(replace(self._piece(line, start, stop), amount=amount))
         return pieces

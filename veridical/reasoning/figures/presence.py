@@ -32,15 +32,15 @@ def sought(question: str) -> tuple[str, bool] | None:
             return None
     if not has(rest, "asks_presence", "writing") or not set(words_in(rest)) <= frame:
         return None
-    is_name = all(word[0].isupper() for word in WORD.findall(label) if len(word) > 3)
-    return label, bool(quote) or has(rest, "writing") or (is_name and label[0].isupper())
+    is_name = label[0].isupper() and not has(label, "pictured")
+    return label, bool(quote) or has(rest, "writing") or is_name
 
 
 def check_presence(page: Page, label: str, is_writing: bool) -> Verdict:
     key = key_of(label)
     if not key:
         return UNKNOWN
-    names = Names([key])
+    names = Names([label])
     # Within a longer line, such as a footnote, it needn't be one of the figure's labels.
     for text, line in (
         *((piece.text, piece.line) for piece in page.pieces),
@@ -57,7 +57,7 @@ def check_presence(page: Page, label: str, is_writing: bool) -> Verdict:
     parts = [word for word in words_in(label) if word not in words("plain")] or words_in(label)
     if all(_is_near(part, page, whole) for part in parts):
         return UNKNOWN
-    if "".join(part[0] for part in parts) in {key_of(piece.text) for piece in page.labels}:
+    if key_of("".join(part[0] for part in parts)) in {key_of(piece.text) for piece in page.labels}:
         return UNKNOWN
     nearest = max(page.lines, key=lambda line: fuzz.ratio(key, key_of(line.text)))
     said = f"no text reads {quoted(label)} (the nearest is {quoted(nearest.text)})"

@@ -12,7 +12,7 @@ from veridical.reasoning.figures.figure import Figure
 from veridical.reasoning.figures.naming import Mention
 from veridical.reasoning.figures.sentences import blanked, clauses
 from veridical.reasoning.figures.values import Value, extreme_in, operations_in
-from veridical.reasoning.figures.vocabulary import ends, has, pattern, starts
+from veridical.reasoning.figures.vocabulary import ends, found_in, has, pattern, starts
 
 _CODES = re.compile(
     r"\d[\d.,]*%?(?:[-–/:]\$?\d[\d.,]*)+%?|\d+\+|\d+-[a-z]+|[a-z]+-\d+|\d+ ?h(?:rs?|ours?)? ?\d+"
@@ -21,7 +21,7 @@ _CODES = re.compile(
 )
 _RANGE = re.compile(r"\bbetween \S+(?: \w+)? and \S+", re.IGNORECASE)
 _OF_A_CHANGE = re.compile(
-    rf"(?:\bby|{pattern('difference')}(?: of| is| was|:)?|=|[+×÷/x-]) ?"
+    rf"(?:\bby|{pattern('difference')}(?: of| is| was|:)?|=|\d%? ?[+×÷/x-]) ?"
     rf"(?:{pattern('rough', 'above', 'below', 'slightly')} ?|only |an? )*$",
     re.IGNORECASE,
 )
@@ -48,7 +48,7 @@ def stated_amounts(text: str, mentions: Sequence[Mention]) -> list[Amount]:
 def values_in(figure: Figure, text: str, is_about_figure: bool) -> Iterator[Value]:
     mentions = figure.names.find(text)
     amounts = stated_amounts(text, mentions)
-    if not amounts:
+    if not amounts or has(text, "scales"):
         return
     named = [mention.span for mention in mentions]
     wording = blanked(text, named)
@@ -57,7 +57,10 @@ def values_in(figure: Figure, text: str, is_about_figure: bool) -> Iterator[Valu
     scale = max(amount.scale for amount in amounts)
     for amount in amounts:
         start, end = part = next(part for part in parts if amount.span[0] < part[1])
-        if has(wording[start : amount.span[0]], "negators") or has(wording, "other_sums"):
+        is_derived = has(wording[start:end], "other_sums")
+        if is_derived and not has(figure.page.text, "other_sums_shown"):
+            continue
+        if has(wording[max(start, amount.span[0] - 30) : amount.span[0]], "negators"):
             continue
         if amount.is_bare and starts(text[amount.span[1] :], "periods"):
             continue
@@ -90,12 +93,15 @@ def _derivation(figure: Figure, wording: str, amount: Amount, part: Span) -> tup
     after = after[unit.end() :] if unit else after
     if starts(after, "ratio"):
         return ("ratio",)
-    comparing = re.match(rf"(?i)\s*(?:\w+ )?{pattern('higher', 'lower')}|\s*points?\b", after)
+    comparing = re.match(
+        rf"(?i)\s*(?:(?!or )\w+ )?{pattern('higher', 'lower')}|\s*points?\b", after
+    )
     if comparing or starts(after, "difference") or _OF_A_CHANGE.search(before[-60:]):
         return ("difference", *(name for name in operations_in(wording) if name != "difference"))
     # A figure of averages or totals shows them, and doesn't derive them.
     own = re.sub(r"(?i)^\W*overall\b", "", wording[: part[1]])
-    found = [name for name in operations_in(own) if not has(figure.page.text, f"{name}_shown")]
+    found = [name for name in operations_in(own) if found_in(own, name) - figure.page.words]
+    found = [name for name in found if not has(figure.page.text, f"{name}_shown")]
     is_moved = re.search(r"(?i)\b(?:from|to|at)\b", before[-30:])
     is_change = has(wording[slice(*part)], "difference") and not is_moved
     return tuple(name for name in found if name != "difference" or is_change)
@@ -113,18 +119,34 @@ def _owners(
     start, end = part
     own = [mention for mention in mentions if start <= mention.span[0] < end]
     rows = [mention for mention in own if mention.key in figure.keys]
-    columns = [mention for mention in mentions if mention.key not in figure.keys]
+    is_alone = sum(start <= other.span[0] < end for other in amounts) == 1
+    # A series counts only beside its value: "9% unfavourable, 81% favourable".
+    columns = [
+        m
+        for m in (mentions if len(amounts) == 1 else own if is_alone else ())
+        if m.key not in figure.keys
+    ]
+    mentions = [mention for mention in mentions if mention.key in figure.keys]
     if any(m.key.isdigit() and _is_vague(wording, m, part) for m in rows or mentions):
         return ()
     if re.search(r"(?i)\brespectively\b", wording):
-        every = [mention for mention in mentions if mention.key in figure.keys]
-        if len(every) != len(amounts):
+        if len(mentions) != len(amounts):
             return ()
-        return (every[amounts.index(amount)].key,)
+        return (mentions[[other.span for other in amounts].index(amount.span)].key,)
     if rows:
-        is_alone = sum(start <= other.span[0] < end for other in amounts) == 1
         has_own_label = is_alone and (len(amounts) > 1 or len(mentions) == 1)
-        return _keys([*own, *columns] if has_own_label else mentions)
+        return _keys([*(rows if has_own_label else mentions), *columns])
+    if len(mentions) == 1 and re.fullmatch(r"\s*:", wording[: mentions[0].span[1] + 1]):
+        return _keys([*mentions, *columns])
+    if figure.slack and not mentions and figure.keys[:1] and figure.keys[0].isdigit():
+        side = has(wording[start:end], "ending") - has(wording[start:end], "starting")
+        if (
+            side
+            and is_alone
+            and not extreme_in(wording)
+            and not any(a.is_year for a in amounts_in(wording))
+        ):
+            return tuple(figure.keys[:2] if side < 0 else figure.keys[-2:])
     # "In 2019, it was 40", but not "It peaked in 2019, and then fell to 40".
     earlier = [mention for mention in mentions if mention.span[1] <= start]
     if len(mentions) == 1 and earlier and not has(wording[earlier[0].span[1] : end], "moving_on"):

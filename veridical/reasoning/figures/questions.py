@@ -16,6 +16,7 @@ from veridical.reasoning.figures.ranking import check_rank, direction
 from veridical.reasoning.figures.receipts import Receipt, field_named
 from veridical.reasoning.figures.replies import Asked, Reply
 from veridical.reasoning.figures.sentences import blanked
+from veridical.reasoning.figures.sums import sums_in
 from veridical.reasoning.figures.values import Value, check_value, extreme_in, operations_in
 from veridical.reasoning.figures.vocabulary import has, pattern, words, words_in
 
@@ -25,6 +26,7 @@ _CLOSED = re.compile(
 )
 _WANTS_NUMBER = re.compile(r"(?i)\b(?:what|how (?:much|many|high|big|long)|find|read|calculate)\b")
 _WANTS_LABEL = re.compile(r"(?i)\b(?:which|who|when|what)\b")
+_HOW_MANY = re.compile(r"(?i)\bhow many (\w+)")
 _COUNTING = re.compile(rf"(?i)\b(?:how many|number of) (?:\S+ )?{pattern('counted', 'marks')}")
 
 
@@ -115,10 +117,17 @@ def _date(case: _Case) -> Main | None:
 
 def _sum(case: _Case) -> Main | None:
     name = field_named(case.asked.text)
-    if not (name and case.receipt.is_one and (amount := case.amount())):
+    if not (name and case.receipt.is_one):
         return None
-    if has(case.reply.text, "not_total") and name == "total":
-        return case.main(UNKNOWN, amount.value, amount.span)
+    named = list(sums_in(case.reply.text))
+    amount = next((amount for said, amount in named if said == name), None)
+    if amount is None:
+        amount = case.amount()
+        is_other = has(case.reply.text, "not_total", "cash", "change", "tax")
+        if amount and is_other and name in ("total", "paid"):
+            return case.main(UNKNOWN, amount.value, amount.span)
+    if amount is None:
+        return None
     return case.main(case.receipt.check(name, amount), amount.value, amount.span)
 
 
@@ -147,13 +156,10 @@ def _label(case: _Case) -> Main | None:
 def _number(case: _Case) -> Main | None:
     figure, question = case.figure, case.asked.text
     amount = case.amount()
-    if (
-        not amount
-        or not _WANTS_NUMBER.search(question)
-        or not (
-            figure.keys or figure.plot or (figure.page.values and not figure.page.scene.is_photo)
-        )
-    ):
+    has_values = (
+        figure.keys or figure.plot or (figure.page.values and not figure.page.scene.is_photo)
+    )
+    if not (amount and has_values and _WANTS_NUMBER.search(question)):
         return None
     mentions = figure.names.find(question)
     wording = blanked(question, [mention.span for mention in mentions])
@@ -164,8 +170,9 @@ def _number(case: _Case) -> Main | None:
     if len(keys) < 2:  # "The average price" may be what the figure shows.
         operations = tuple(o for o in operations if not has(figure.page.text, f"{o}_shown"))
     is_compared = has(wording, "higher", "lower") and not operations
+    is_vague = has(wording, "vague_times_asked") and operations != ("difference",)
     is_ranked = has(wording, "highest", "lowest")
-    if amount.is_year or has(wording, "other_sums", "negators", "vague_times_asked") or is_compared:
+    if amount.is_year or has(wording, "other_sums", "negators") or is_compared or is_vague:
         return case.main(UNKNOWN, amount.value, amount.span)
     if operations and is_ranked:
         return case.main(UNKNOWN, amount.value, amount.span)
@@ -176,12 +183,15 @@ def _number(case: _Case) -> Main | None:
         operations,
         extreme=0 if strange else extreme_in(wording),
         context=question,
-        is_data=len(strange) <= 2 and (bool(figure.plot) or not amount.is_bare or amount.value > 9),
+        is_data=figure.is_printed and (not amount.is_bare or amount.value > 9),
     )
     verdict = check_value(figure, value)
     if verdict.status == "contradicted" and not operations and _may_be_derived(figure, value):
         verdict = UNKNOWN
-    if len(strange) > 2 and verdict.status == "contradicted":
+    # "How many days are in June?" counts something that the figure doesn't.
+    counted = _HOW_MANY.search(wording)
+    is_foreign = counted and counted[1].lower() in {*strange, *words("periods")} - figure.page.words
+    if (len(strange) > 2 or is_foreign) and verdict.status == "contradicted":
         verdict = UNKNOWN
     return case.main(verdict, amount.value, amount.span)
 

@@ -11,6 +11,7 @@ from veridical.reasoning.figures.sentences import blanked
 from veridical.reasoning.figures.vocabulary import has, words
 
 _MOST_RIVALS = 40
+_ASKED_FOR = re.compile(r"(?<=[Ww]hich )(?:[a-z]+ ){1,3}?(?=(?:has|had|have|is|was)\b)")
 _DERIVING = ("sum", "difference", "ratio", "mean", "other_sums")
 
 
@@ -20,6 +21,7 @@ def direction(figure: Figure, text: str, mentions: Sequence[Mention]) -> int:
     rest = re.sub(r"(?i)\bbetween\b", "", rest) if len(mentions) == 2 else rest
     if has(rest, "ranks", "negators", *_DERIVING) or re.search(r"\d", rest):
         return 0
+    rest = _ASKED_FOR.sub("", rest, count=1)
     # "Which Asian country" ranks only some, and "most popular" may not rank by value.
     if set(figure.strange_words(rest)) - words("rankable"):
         return 0
@@ -29,8 +31,32 @@ def direction(figure: Figure, text: str, mentions: Sequence[Mention]) -> int:
 def check_rank(
     figure: Figure, key: str, rivals: Sequence[str], sign: int, named: Sequence[str] = ()
 ) -> Verdict:
-    own = figure.known(key, named)
-    others = [known for name in rivals[:_MOST_RIVALS] if (known := figure.known(name, named))]
+    """Where the series isn't named, the label is wrong only if it leads in none, nor in all."""
+    verdict = _leads(figure, key, rivals, sign, named, None)
+    if verdict.status != "unknown" or len(figure.series) < 2 or figure.columns.keys() & named:
+        return verdict
+    each = [_leads(figure, key, rivals, sign, (), place) for place in figure.series]
+    totals = {
+        name: sign * sum(max(value.readings) for value in figure.entries[name][0].values)
+        for name in (key, *rivals)
+        if name in figure.entries
+    }
+    is_behind = all(part.status == "contradicted" for part in each)
+    if is_behind and totals[key] < max(totals.values()):
+        return Verdict("contradicted", tuple(fact for part in each for fact in part.core))
+    return UNKNOWN
+
+
+def _leads(
+    figure: Figure,
+    key: str,
+    rivals: Sequence[str],
+    sign: int,
+    named: Sequence[str],
+    place: int | None,
+) -> Verdict:
+    own = figure.size(key, named, place)
+    others = [known for name in rivals[:_MOST_RIVALS] if (known := figure.size(name, named, place))]
     if not (own and others and sign):
         return UNKNOWN
     units = {_unit(figure, name) for name in (key, *rivals)} - {""}

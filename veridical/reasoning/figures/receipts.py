@@ -1,7 +1,7 @@
 """The sums at the foot of a receipt or an invoice, and its date."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rapidfuzz import fuzz
@@ -35,11 +35,25 @@ def field_named(text: str) -> str:
     """Which sum these words ask for, if any: "Total amount", but not "total for drinks"."""
     rest = set(words_in(text)) - words("total_fillers", "currencies", "plain")
     is_inclusive = has(text, "including")
-    if has(text, "total") and rest - (words("tax") if is_inclusive else set()) <= _TOTAL_WORDS:
+    if (
+        not rest
+        and has(text, "tendered", "purchases")
+        and has(text, "tendered", "costing")
+        and not has(text, "total")
+    ):
+        return "paid"
+    if has(text, "not_total") and not has(text, "subtotal"):
+        return ""
+    if (
+        has(text, "total")
+        and not has(text, "subtotal")
+        and rest - (words("tax") if is_inclusive else set()) <= _TOTAL_WORDS
+    ):
         return "total"
     for name in ("subtotal", "change", "tendered"):
         if rest and rest <= {part for word in words(name) for part in word.split()} | {"given"}:
-            return name if has(text, name) else ""
+            is_either = name == "tendered" and not has(text, "cash")
+            return "paid" if is_either else name if has(text, name) else ""
     return ""
 
 
@@ -53,9 +67,9 @@ def _printed_field(label: str) -> str:
         return "subtotal"
     is_total = has(label, "total") or fuzz.partial_ratio("total", label.lower().ljust(5)) >= 80
     if is_total:
-        is_tax = has(label, "tax") and not re.search(r"(?i)inc|with|after|\+|\bw/", label)
+        is_tax = has(label, "tax") and not re.search(r"(?i)[il]nc|nclu|with|after|\+|\bw/", label)
         return "part" if is_tax or has(label, "not_total") else "total"
-    if has(label, "tendered"):
+    if has(label, "tendered", "card"):
         return "tendered"
     return (
         "rounding" if has(label, "rounding") else "part" if has(label, "tax", "not_total") else ""
@@ -102,7 +116,10 @@ class Receipt:
         said = meanings(amount, frozenset())
         if amount.bound == "exact" and amount.scale == 1:
             said = [(abs(value) - _CENT, abs(value) + _CENT) for value in amount.values]
-        known = self._total if field == "total" else self._known(self._of(field), [])
+        known = self._total if field in ("total", "paid") else self._known(self._of(field), [])
+        if known and field == "paid":  # The price, or the notes that were handed over.
+            handed = ((row.value, row.value) for row in self._of("tendered"))
+            known = replace(known, spans=(*known.spans, *handed))
         verdict = self._decider.comes_to(said, [known]) if known else UNKNOWN
         is_rounded = (
             known
@@ -114,27 +131,34 @@ class Receipt:
     @cached_property
     def _total(self) -> Known | None:
         totals, paid, change = self._of("total"), self._of("tendered"), self._of("change")
-        settled = [round(a.value - b.value, 2) for a in paid[:3] for b in change[:2]]
+        settled = {round(a.value - b.value, 2) for a in paid[:3] for b in change[:2]}
         # What stands below the payment is a summary of the tax.
         end = max((row.piece.y for row in change[:1] or paid[-1:]), default=1e9)
         totals = [row for row in totals if row.piece.y < end] or totals
-        if proven := [
-            row for row in self._rows if row.value in settled and row not in paid + change
-        ]:
-            near = [row for row in totals if abs(row.value - proven[-1].value) < _ROUNDING]
-            if near:  # Two readings agree, so a third that was read unsurely leaves no doubt.
-                return self._known(near, [proven[-1].value], is_proven=True)
+        sums = [row for row in self._rows if row.field in ("total", "subtotal") or not totals]
+        proofs = [r for r in sums if r.value in settled and r.value > 0 and r not in paid + change]
+        if proofs and (proofs[-1] in totals or not totals):
+            # Two readings agree, so one that was read unsurely leaves no doubt.
+            return self._known(proofs[-1:], self._about(proofs[-1:]), is_proven=True)
         if not totals:
             return None
-        top = totals[0].piece.y
+        totals = [row for row in totals if has(row.label, "final")] or totals
+        last = totals[-1]
+        # The row that really is the last total may have a label that we can't read.
+        after = [row for row in self._rows if last.piece.y < row.piece.y < end][:3]
+        is_open = not has(last.label, "final") and all(row.value != last.value for row in paid)
         others = [
             row.value
-            for row in self._rows
-            if any(abs(row.value - total.value) < _ROUNDING for total in totals)
-            or (top < row.piece.y < end and row.field in ("", "rounding") and row.value > 1)
-            or (row.field == "tendered" and not change and not has(row.label, "cash"))
+            for row in after
+            if is_open and row.field in ("", "rounding") and row.value > last.value / 2
         ]
-        return self._known(totals, [*others, *(value for value in settled if value > 0)])
+        others += [row.value for row in paid if not change and not has(row.label, "cash")]
+        return self._known(totals, [*others, *self._about(totals), *(v for v in settled if v > 0)])
+
+    def _about(self, totals: list[_Row]) -> list[float]:
+        """The same total, before or after it was rounded to the least coin."""
+        values = {row.value for row in self._rows}
+        return [v for v in sorted(values) if any(abs(v - t.value) < _ROUNDING for t in totals)]
 
     def _known(
         self, rows: list[_Row], others: list[float], is_proven: bool = False

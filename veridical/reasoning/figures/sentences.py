@@ -12,7 +12,9 @@ _ASIDE = re.compile(
     r"<think>.*?(?:</think>|\Z)|```.*?(?:```|\Z)|^[ \t]*(?:\d{1,2}[.)]|[-*•+])(?=\s)",
     re.DOTALL | re.MULTILINE,
 )
-_END = re.compile(r"\n|(?<!\b[A-Z]\.[A-Z])(?<!\bvs)(?<!\bSt)[.!?](?=[ \t]+[^a-z\d\s]|\s*$)")
+_END = re.compile(
+    r"\n|(?<!\b[A-Z]\.[A-Z])(?<!\bvs)(?<!\bSt)[.!?](?=[\"”)]?[ \t]+[^a-z\s]|\s*\Z|[ \t]*\n)"
+)
 _BREAK = re.compile(rf"[,;](?!\d)|\)|{pattern('breaks')}", re.IGNORECASE)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from veridical.reasoning.claims import Span
 
 _TOKEN = re.compile(r'"((?:[^"\\\n]|\\.){0,400})"(\s*:)?|(-?\d[\d.]*(?![\d.eE]))|([{}\[\]])')
-_OPENING = re.compile(r'(?:^\s*|```(?:json)?\s*|:\s*\n\s*)(\{\s*"|\[\s*[{"])')
+_OPENING = re.compile(r'(?:^\s*|```(?:json)?\s*|:\s+)(\{\s*"|\[\s*[{"])')
 _RULE = re.compile(r"[\s|:-]+")
 _MAX_DEPTH = 20
 _MAX_NAMES = 8

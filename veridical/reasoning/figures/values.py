@@ -9,6 +9,7 @@ from veridical.reasoning.figures.figure import Figure
 from veridical.reasoning.figures.vocabulary import has
 
 _MOST_OPERANDS = 5
+_MOST_PARTS = 30
 _OPERATIONS: tuple[Operation, ...] = ("sum", "difference", "ratio", "mean")
 
 
@@ -39,6 +40,12 @@ def check_value(figure: Figure, value: Value) -> Verdict:
         verdict = _derived(figure, value, knowns)
     else:
         verdict = _direct(figure, value, knowns)
+        if (
+            verdict.status == "contradicted"
+            and value.amount.is_percent
+            and not figure.shows_shares(value.keys)
+        ):
+            return _share(figure, value)
     if verdict.status == "contradicted" and figure.is_quoted(value.amount, value.context):
         return UNKNOWN
     return verdict
@@ -52,12 +59,28 @@ def _direct(figure: Figure, value: Value, knowns: Sequence[Known]) -> Verdict:
             return UNKNOWN  # It is one label's value, and we can't tell whose it was said to be.
         if verdict.status == "contradicted" and _is_subtotal(figure, value, knowns):
             return UNKNOWN
-        return verdict
-    if value.extreme and (known := figure.extreme(value.extreme)):
-        return figure.decider.comes_to(said, [known])
+        if verdict.status == "contradicted" or not (value.extreme and figure.is_single):
+            return verdict
+        best = figure.extreme(value.extreme)
+        ranked = figure.decider.comes_to(said, [best]) if best else UNKNOWN
+        return ranked if ranked.status == "contradicted" else verdict
+    if value.extreme and (known := figure.extreme(value.extreme, value.keys)):
+        verdict = figure.decider.comes_to(said, [known])
+        if known.is_closed:
+            return verdict
     if value.is_data and (known := figure.anywhere(value.amount)):
         return figure.decider.comes_to(said, [known])
     return UNKNOWN
+
+
+def _share(figure: Figure, value: Value) -> Verdict:
+    """A percentage among plain amounts was worked out. Of the whole, we can confirm it."""
+    if len(value.keys) != 1 or not (figure.is_printed and figure.is_single):
+        return UNKNOWN
+    keys = [*value.keys, *figure.rivals(value.keys[0])][:_MOST_PARTS]
+    knowns = [known for key in keys if (known := figure.known(key))]
+    verdict = figure.decider.comes_to(meanings(value.amount, frozenset()), knowns, ["share"])
+    return verdict if verdict.status == "supported" else UNKNOWN
 
 
 def _is_subtotal(figure: Figure, value: Value, knowns: Sequence[Known]) -> bool:

@@ -34,6 +34,10 @@ def has(text: str, *classes: str) -> bool:
     return bool(_compiled("{}", classes).search(text))
 
 
+def found_in(text: str, *classes: str) -> set[str]:
+    return {word.lower() for word in _compiled("{}", classes).findall(text)}
+
+
 def starts(text: str, *classes: str) -> bool:
     return bool(_compiled(r"[\s*-]*{}", classes).match(text))
 

@@ -1,0 +1,96 @@
+"""Charts drawn here, with their text given as OCR would give it."""
+
+import pytest
+from PIL import Image, ImageDraw
+
+from veridical.perception.decode import Picture
+from veridical.perception.plots.read import read_plot
+from veridical.perception.scene import TextLine
+
+VALUES = {"Oslo": 35, "Lima": 80, "Perth": 12}
+TICKS = {value: str(value) for value in (0, 25, 50, 75, 100)}
+
+
+def text(words, x, y):
+    return TextLine(text=words, box=(x - 16, y - 8, x + 16, y + 8), score=0.99, sure=True)
+
+
+def height(value):
+    return 350 - 3 * value
+
+
+def upright(ground="white", ticks=TICKS):
+    image = Image.new("RGB", (500, 400), ground)
+    draw = ImageDraw.Draw(image)
+    for value in TICKS:
+        draw.line((60, height(value), 480, height(value)), "#999999")
+    return image, draw, [text(words, 35, height(value)) for value, words in ticks.items()]
+
+
+def bars(ground="white", ticks=TICKS):
+    image, draw, lines = upright(ground, ticks)
+    for at, (label, value) in enumerate(VALUES.items()):
+        x = 130 + 130 * at
+        draw.rectangle((x - 40, height(value), x + 40, 350), "#4c78a8")
+        lines.append(text(label, x, 368))
+    return image, lines
+
+
+def measure(image, lines, size=None):
+    return read_plot(Picture(image, size or image.size, False), lines)
+
+
+def middles(plot):
+    return {level.label: sum(level.spans[0]) / 2 for level in plot.levels if len(level.spans) == 1}
+
+
+@pytest.mark.parametrize("ground", ["white", "#222222"])
+def test_bars_are_measured_against_the_axis(ground):
+    plot = measure(*bars(ground))
+    assert middles(plot) == pytest.approx(VALUES, abs=0.5)
+    assert plot.is_single
+    assert (plot.lowest[1], plot.highest[0]) == pytest.approx((12, 80), abs=0.5)
+
+
+def test_a_misread_tick_is_left_out():
+    plot = measure(*bars(ticks=TICKS | {50: "05"}))
+    assert middles(plot) == pytest.approx(VALUES, abs=0.5)
+
+
+def test_level_bars():
+    image = Image.new("RGB", (500, 300), "white")
+    lines = [text(words, 100 + 3 * value, 270) for value, words in TICKS.items()]
+    for at, (label, value) in enumerate(VALUES.items()):
+        y = 50 + 80 * at
+        ImageDraw.Draw(image).rectangle((100, y - 25, 100 + 3 * value, y + 25), "#e45756")
+        lines.append(text(label, 70, y))
+    assert middles(measure(image, lines)) == pytest.approx(VALUES, abs=0.7)
+
+
+def test_a_curve_is_measured_at_the_years_between_its_ticks():
+    image, draw, lines = upright()
+    draw.line([(80, height(20)), (440, height(80))], "#f58518", 3)
+    lines += [text(str(2010 + 2 * at), 80 + 120 * at, 368) for at in range(4)]
+    expected = {str(2010 + at): 20 + 10 * at for at in range(7)}
+    assert middles(measure(image, lines)) == pytest.approx(expected, abs=1.2)
+
+
+def test_a_stacked_segment_is_the_distance_between_its_edges():
+    image, lines = bars()
+    ImageDraw.Draw(image).rectangle((90, height(90), 170, height(35)), "#f58518")
+    plot = measure(image, lines)
+    assert not plot.is_single
+    assert any(low - 1 <= 55 <= high + 1 for low, high in plot.levels[0].spans)
+
+
+def test_no_plot_without_one_even_scale():
+    assert measure(*bars(ticks={0: "1", 25: "10", 50: "100", 75: "1000"})) is None
+    assert measure(*bars(ticks={})) is None
+    image, lines = bars()
+    second = [text(str(value // 5), 484, height(value)) for value in TICKS]
+    assert measure(image, lines + second) is None
+
+
+def test_no_plot_without_marks():
+    image, _, lines = upright()
+    assert measure(image, lines) is None
