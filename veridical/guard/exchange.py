@@ -13,6 +13,8 @@ class Attachment:
     turn: int = 0
     """How many user turns came after its own."""
     from_tool: bool = False
+    url: str | None = None
+    """Where the upstream will fetch it from."""
 
 
 @dataclass(frozen=True)

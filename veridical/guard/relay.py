@@ -28,7 +28,7 @@ _OVERLAP_BYTES = 64  # An end marker may be split between two chunks.
 
 async def relay(engine: Engine, request: httpx.Request, send: Send) -> httpx.Response:
     """The reply for the caller. A bad request and a failed upstream become error replies."""
-    dialect = dialect_of(request.method, request.url.path)
+    dialect = dialect_of(request.method, request.url)
     try:
         if dialect:
             body, review = await to_thread.run_sync(_begin, engine, dialect, request)
@@ -129,13 +129,16 @@ class _Call:
                 if reply is not winner:
                     self.dialect.add_usage(documents, reply.documents)
 
-        status = 200
-        if report.verdict == "rejected" and self.engine.settings.on_reject == "error":
-            status, stream = 422, False
-            documents = [self.dialect.error(status, "veridical_rejected", report.answer or "")]
-        elif report.verdict == "rejected":
-            documents = self.dialect.refusal(self.body, documents, report.answer or "", stream)
-        documents[0]["veridical"] = report.model_dump()
+        status, text = 200, report.answer or ""
+        if report.verdict == "rejected":
+            as_message = self.engine.settings.on_reject == "message"
+            refusal = as_message and self.dialect.refusal(self.body, documents, text, stream)
+            documents = refusal or [self.dialect.error(422, "veridical_rejected", text)]
+            status, stream = (200, stream) if refusal else (422, False)
+        if status == 200:
+            self.dialect.attach(documents, report.model_dump())
+        else:
+            documents[0]["veridical"] = report.model_dump()
         headers[VERDICT_HEADER] = report.verdict
         headers["content-type"] = self.dialect.stream_type if stream else "application/json"
         content = self.dialect.join(documents) if stream else dump(documents[0])

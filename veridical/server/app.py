@@ -68,7 +68,7 @@ def create_app(engine: Engine, upstream: Upstream) -> FastAPI:
 
 async def _handle(engine: Engine, request: Request, handler: Handler) -> Response:
     path = request.scope["path"]
-    dialect = dialect_of(request.method, path) or CHAT
+    dialect = dialect_of(request.method, httpx.URL(path="/" + path.lstrip("/")[-200:])) or CHAT
     try:
         if _is_admitted(engine, request):
             incoming = await to_httpx(request, engine.settings.max_body_mb)

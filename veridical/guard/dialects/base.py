@@ -7,6 +7,8 @@ of documents: the body of a plain one, or the events of a stream.
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+import httpx
+
 from veridical._json import Json, dump
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
@@ -17,7 +19,7 @@ class Dialect(Protocol):
     stream_type: str
     keep_alive: bytes
 
-    def serves(self, path: str) -> bool: ...
+    def serves(self, url: httpx.URL) -> bool: ...
 
     def read(self, request: Json) -> Conversation:
         """Raises `InputError` if this is no request of the API."""
@@ -43,8 +45,16 @@ class Dialect(Protocol):
     def answers(self, reply: Sequence[Json]) -> list[Answer]:
         """One for each choice. Empty if the reply is an error, or not understood."""
 
-    def refusal(self, request: Json, reply: Sequence[Json], text: str, stream: bool) -> list[Json]:
-        """What stands in for `reply`, which is empty if the model wasn't asked."""
+    def refusal(
+        self, request: Json, reply: Sequence[Json], text: str, stream: bool
+    ) -> list[Json] | None:
+        """What stands in for `reply`, which is empty if the model wasn't asked.
+
+        None where the API has no refusal that its SDK survives, which makes it a 422.
+        """
+
+    def attach(self, reply: Sequence[Json], report: Json) -> None:
+        """Puts the report where the SDK keeps it: in the body, or in a stream's first event."""
 
     def add_usage(self, reply: Sequence[Json], other: Sequence[Json]) -> None:
         """Adds the tokens that `other` used to those of `reply`."""
@@ -76,3 +86,7 @@ def token_count(value: Any) -> int | None:
 
 def json_text(values: Sequence[Any]) -> str:
     return " ".join(dump(value).decode() for value in values if value)
+
+
+def link_of(value: Any) -> str | None:
+    return value if isinstance(value, str) and value.startswith(("http://", "https://")) else None

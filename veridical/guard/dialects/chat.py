@@ -6,10 +6,19 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
+import httpx
+
 from veridical._errors import InputError, UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard import sse
-from veridical.guard.dialects.base import ASIDE_TOKENS, json_text, objects, summed, token_count
+from veridical.guard.dialects.base import (
+    ASIDE_TOKENS,
+    json_text,
+    link_of,
+    objects,
+    summed,
+    token_count,
+)
 from veridical.guard.exchange import (
     Answer,
     Attachment,
@@ -38,8 +47,8 @@ class Chat:
     stream_type = sse.CONTENT_TYPE
     keep_alive = sse.KEEP_ALIVE
 
-    def serves(self, path: str) -> bool:
-        return path.rstrip("/").endswith("/chat/completions")
+    def serves(self, url: httpx.URL) -> bool:
+        return url.path.rstrip("/").endswith("/chat/completions")
 
     def read(self, request: Json) -> Conversation:
         messages = objects(request.get("messages"))
@@ -61,7 +70,7 @@ class Chat:
             # When the user sends an image alone, the system prompt sets the task.
             question="\n".join(texts["user"]).strip() or instructions,
             attachments=tuple(
-                Attachment(image_of(part), turn, message.get("role") == "tool")
+                Attachment(image_of(part), turn, message.get("role") == "tool", _link(part))
                 for message, turn in zip(messages, turns, strict=True)
                 for part in objects(message.get("content"))
                 if is_attachment(part)
@@ -177,6 +186,9 @@ class Chat:
             *([head | {"choices": [], "usage": usage}] if wants_usage(request) else []),
         ]
 
+    def attach(self, reply: Sequence[Json], report: Json) -> None:
+        reply[0]["veridical"] = report
+
     def add_usage(self, reply: Sequence[Json], other: Sequence[Json]) -> None:
         if holder := _usage_holder(reply):
             holder["usage"] = summed(holder["usage"], _usage_holder(other).get("usage"))
@@ -233,6 +245,11 @@ def usage_of(prompt_tokens: int, completion_tokens: int) -> Json:
 
 def wants_usage(request: Json) -> bool:
     return any(options.get("include_usage") for options in objects([request.get("stream_options")]))
+
+
+def _link(part: Json) -> str | None:
+    holder, key = _url_slot(part)
+    return link_of(holder.get(key))
 
 
 def _image_part(image: bytes) -> Json:

@@ -59,7 +59,7 @@ class Local:
         if request.method == "GET" and request.url.path.rstrip("/").endswith("/models"):
             model = {"id": self.name, "object": "model", "created": 0, "owned_by": "local"}
             return httpx.Response(200, json={"object": "list", "data": [model]})
-        if request.method != "POST" or not CHAT.serves(request.url.path):
+        if request.method != "POST" or not CHAT.serves(request.url):
             message = "The embedded model serves POST /v1/chat/completions and GET /v1/models."
             return wire.error_response(CHAT, 404, "not_found", message)
 
