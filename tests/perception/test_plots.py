@@ -94,3 +94,9 @@ def test_no_plot_without_one_even_scale():
 def test_no_plot_without_marks():
     image, _, lines = upright()
     assert measure(image, lines) is None
+
+
+def test_data_labels_that_line_up_are_no_axis():
+    image, lines = bars(ticks={0: "6", 25: "7", 50: "8"})
+    labels = [text(str(value), 130 + 130 * at, 30) for at, value in enumerate((19, 45, 31))]
+    assert measure(image, lines + labels) is None

@@ -64,7 +64,7 @@ def separated(lines: Sequence[TextLine]) -> Iterator[TextLine]:
 
 def value_axis(lines: Sequence[TextLine], upright: bool) -> Axis | None:
     """The one scale that runs up the side, or along the foot. With two, we can't tell whose."""
-    ticks = [(line, value) for line in lines if (value := _tick(line)) is not None]
+    ticks = [(line, value) for line in lines if (value := number_of(line)) is not None]
     axis = _best(ticks, upright, is_round=True)
     if len(few := [tick for tick in ticks if not year_of(tick[0])]) == 2:
         axis = _best(few, upright, is_round=True, least=2)
@@ -94,10 +94,6 @@ def year_of(line: TextLine) -> int | None:
     return int(match[1]) if (match := _YEAR.fullmatch(line.text)) else None
 
 
-def is_number(line: TextLine) -> bool:
-    return _tick(line) is not None
-
-
 def is_tilted(line: TextLine) -> bool:
     return _TILTED < abs(line.tilt) < 90 - _TILTED / 2 and len(line.text) > 1
 
@@ -120,7 +116,7 @@ def _thickness(line: TextLine) -> float:
     return math.hypot(x2 - x1, y2 - y1) / (0.45 * len(line.text) + 1.2)
 
 
-def _tick(line: TextLine) -> float | None:
+def number_of(line: TextLine) -> float | None:
     if line.score < 0.6 or not (match := _TICK.fullmatch(line.text)):
         return None
     value = float(re.sub("[, ]", "", match[2]) + (match[3] or "")) * _SCALES.get(match[4], 1)

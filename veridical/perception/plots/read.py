@@ -9,11 +9,12 @@ from veridical.perception.decode import Picture
 from veridical.perception.plots.axes import (
     Axis,
     anchor,
-    is_number,
     is_tilted,
+    number_of,
     separated,
     value_axis,
     year_axis,
+    year_of,
 )
 from veridical.perception.plots.data import Interval, Level, Plot
 from veridical.perception.plots.ink import Ink, find_ink
@@ -69,7 +70,7 @@ class _Chart:
         """A number past the greatest tick is a bar's own label."""
         _, y1, _, y2 = self._turned(line.box)
         is_past = y2 < self._axis.places[-1] if self._upright else y1 > self._axis.places[0]
-        return is_past and (sum(map(str.isalpha, line.text)) < 3 or is_number(line))
+        return is_past and (sum(map(str.isalpha, line.text)) < 3 or number_of(line) is not None)
 
     def read(self, with_levels: bool = True) -> Plot | None:
         x1, y1, x2, y2 = self._x1, self._y1, self._x2, self._y2
@@ -99,6 +100,8 @@ class _Chart:
                 levels.append(Level(label=label, box=box, spans=_with_segments(spans, ink)))
         low, high = whole[0][0], whole[-1][1]
         extent = max(abs(axis.slope) * (axis.places[-1] - axis.places[0]), high - low, high / 4)
+        if _is_belied(axis, self._lines, min(low, 0) - extent / 4, high + extent / 4):
+            return None
         is_stacked = ink.is_filled and ink.colours > 1
         if not with_levels or is_stacked or len(whole) > _MOST_SPANS:
             whole = [(min(low, 0) if is_stacked else low, high)]
@@ -172,6 +175,13 @@ class _Chart:
             if is_near and x2 > self._x1 and x1 < self._x2 and line not in self._axis.ticks:
                 found.append(line)
         return found
+
+
+def _is_belied(axis: Axis, lines: Sequence[TextLine], low: float, high: float) -> bool:
+    """A few data labels may line up like ticks. Then the other labels lie far off that scale."""
+    others = (line for line in lines if line.sure and line not in axis.ticks and not year_of(line))
+    values = [value for line in others if (value := number_of(line)) is not None]
+    return len(axis.ticks) <= 4 and sum(not low <= value <= high for value in values) >= 3
 
 
 def _with_segments(spans: Sequence[Interval], ink: Ink) -> tuple[Interval, ...]:

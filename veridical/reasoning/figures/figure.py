@@ -21,7 +21,7 @@ from veridical.reasoning.solver import Measure
 _SHOWN = 6
 _LEAST_VALUES = 4
 _MOST_VALUES = 120
-_BY_EYE = 0.017
+_BY_EYE = 0.025
 """How much of the axis a careful reader may be off by."""
 
 
@@ -188,8 +188,7 @@ class Figure:
         unsure = [line.text for line in self.page.lines if not line.sure and len(line.text) < 9]
         if len(unsure) > 0.25 * len(self.page.values):
             return True
-        if len(amount.digits) == 1 and amount.value:  # OCR often overlooks a lone digit.
-            return not self.entries or not all(e.is_whole for g in self.entries.values() for e in g)
+
         near = (text.strip("%") for text in unsure if any(map(str.isdigit, text)))
         return any(Levenshtein.distance(amount.digits, text) <= 1 for text in near)
 

@@ -126,6 +126,8 @@ class Page:
             values.insert(0, amount)
             end = amount.span[0]
         pieces = [self._piece(line, 0, end)] if words_in(text[:end]) else []
+        if values and text.startswith("%"):  # It was read upside down.
+            line = line.model_copy(update={"sure": False})
         for amount in values:
             if "." not in amount.digits and not self._has_decimal_commas:
                 amount = replace(amount, values=amount.values[:1])

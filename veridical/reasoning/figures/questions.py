@@ -169,7 +169,7 @@ def _number(case: _Case) -> Main | None:
     operations = operations_in(wording)
     if len(keys) < 2:  # "The average price" may be what the figure shows.
         operations = tuple(o for o in operations if not has(figure.page.text, f"{o}_shown"))
-    is_compared = has(wording, "higher", "lower") and not operations
+    is_compared = (has(wording, "higher", "lower") or " than " in wording) and not operations
     is_vague = has(wording, "vague_times_asked") and operations != ("difference",)
     is_ranked = has(wording, "highest", "lowest")
     if amount.is_year or has(wording, "other_sums", "negators") or is_compared or is_vague:

@@ -46,6 +46,14 @@ def check_value(figure: Figure, value: Value) -> Verdict:
             and not figure.shows_shares(value.keys)
         ):
             return _share(figure, value)
+    # Among several values, OCR often overlooks a lone digit, and small slices go unlabelled.
+    is_small = figure.is_printed and len(value.amount.digits) == 1 and not value.operations
+    if (
+        is_small
+        and verdict.status == "contradicted"
+        and not (knowns and (figure.is_single or figure.columns.keys() & value.keys))
+    ):
+        return UNKNOWN
     if verdict.status == "contradicted" and figure.is_quoted(value.amount, value.context):
         return UNKNOWN
     return verdict
