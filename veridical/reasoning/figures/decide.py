@@ -11,7 +11,8 @@ from veridical.perception.plots.data import Interval
 from veridical.reasoning.claims import Status
 from veridical.reasoning.solver import Measure
 
-_WORK_LIMIT = 500_000
+_WORK_LIMIT = 40_000
+_MOST_GIVEN_UP = 5
 
 Operation = Literal["same", "sum", "difference", "ratio", "mean", "share"]
 
@@ -46,6 +47,7 @@ class Decider:
 
     def __init__(self) -> None:
         self._solver: Any = None
+        self._given_up = 0
 
     def comes_to(
         self,
@@ -85,7 +87,7 @@ class Decider:
     ) -> tuple[Measure, ...]:
         """A minimal set of facts that rule the formula out. Empty if none was found."""
         usable = [at for at in usable if knowns[at].spans]
-        if not usable:
+        if not usable or self._given_up >= _MOST_GIVEN_UP:
             return ()
         script = [f"(declare-const x{at} Real)" for at in range(len(knowns))]
         for at in usable:
@@ -96,7 +98,9 @@ class Decider:
         solver.add(z3.parse_smt2_string(f"{' '.join(script)} (assert {formula})", ctx=solver.ctx))
         switches = {at: z3.Bool(f"f{at}", solver.ctx) for at in usable}
         core: list[int] = []
-        if solver.check(*switches.values()) == z3.unsat:
+        result = solver.check(*switches.values())
+        self._given_up += result == z3.unknown
+        if result == z3.unsat:
             used = {switch.get_id() for switch in solver.unsat_core()}
             core = [at for at in usable if switches[at].get_id() in used]
             for at in core[::-1] if len(core) > 1 else ():
