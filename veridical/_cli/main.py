@@ -16,6 +16,7 @@ _COMMANDS = {
     "check": "judge an answer that you already have",
     "bench": "measure guarded against unguarded answers, on any model",
     "report": "rebuild the summary and the HTML page from a log",
+    "calibrate": "fit the detector's thresholds to labelled photos",
     "doctor": "check the install, and whether images reach a model",
 }
 BAD_USE = 2

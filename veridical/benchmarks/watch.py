@@ -30,7 +30,9 @@ class Watch:
 
     def load(self) -> Perceiver:
         settings = self._settings
-        self._perceiver = self._perceiver or Perceiver(settings.detector, settings.device)
+        self._perceiver = self._perceiver or Perceiver(
+            settings.detector, settings.device, settings.calibration
+        )
         return self._perceiver
 
     async def scenes(self, images: Sequence[bytes]) -> tuple[list[Scene], float]:

@@ -9,6 +9,7 @@ from veridical.guard.review import Review, advance
 from veridical.guard.routes import Routes
 from veridical.guard.senses import Senses
 from veridical.guard.settings import Settings
+from veridical.perception.calibration import load_calibration
 from veridical.perception.decode import CorruptImageError, NotAnImageError, inspect
 from veridical.perception.encoder import Encoder
 from veridical.perception.perceiver import Perceiver
@@ -20,6 +21,8 @@ _ENCODER = Encoder()
 class Engine:
     def __init__(self, settings: Settings, perceive: Perceive | None = None) -> None:
         """`perceive` stands in for the real models."""
+        if settings.calibration:  # A faulty file is reported now, and not at the first image.
+            load_calibration(settings.calibration, settings.detector)
         self.settings = settings
         self._perceive = perceive
         self._loading = threading.Lock()
@@ -35,7 +38,8 @@ class Engine:
         with self._loading:
             if self._perceive is None:
                 _ENCODER.load()
-                self._perceive = Perceiver(self.settings.detector, self.settings.device)
+                settings = self.settings
+                self._perceive = Perceiver(settings.detector, settings.device, settings.calibration)
             return self._perceive
 
     def review(self, conversation: Conversation) -> Review:

@@ -44,7 +44,12 @@ class Settings(BaseSettings):
         default="open", description="closed rejects where a check crashed or ran out of time"
     )
     detector: str = Field(
-        default="facebook/detr-resnet-50", min_length=1, description="a hub name or a folder"
+        default="facebook/detr-resnet-50",
+        min_length=1,
+        description="a hub name, a folder or yolo:FILE",
+    )
+    calibration: Path | None = Field(
+        default=None, description="the detector's thresholds, from veridical calibrate"
     )
     device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="where models run")
     token: SecretStr | None = Field(

@@ -1,21 +1,36 @@
 """Turns a detector's raw scores into what is sure, what is possible and what is absent."""
 
+import difflib
+import json
 import math
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
-from typing import NamedTuple, Self
+from pathlib import Path
+from typing import Annotated, NamedTuple, Self
 
+from pydantic import BaseModel, Field, ValidationError
+
+from veridical._errors import InputError
+from veridical._json import problems
 from veridical.perception.boxes import area, overlap
 from veridical.perception.scene import Box, Ceiling, Detection
 
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
+YOLO_PREFIX = "yolo:"
+SAME_OBJECT_OVERLAP = 0.7
 
-_SAME_OBJECT_OVERLAP = 0.7
 _SMALL_AREA_SHARE = 0.01
 _CROWD = 4
 _SURE_OUTSIDE_PHOTOS = 0.99
+_SCHEMA = 1
+_IN_ORDER = (
+    ("absent_below", "sure_from"),
+    ("possible_from", "sure_from"),
+    ("sure_from", "further_sure_from"),
+)
+_REFIT = "Mend it, or make it again with `veridical calibrate`."
 
 
 class Candidate(NamedTuple):
@@ -102,10 +117,78 @@ class Calibration:
                 break
             needed = self.further_sure_from if found else self.sure_from
             sure = score >= (needed if is_photo else _SURE_OUTSIDE_PHOTOS) and all(
-                overlap(box, other.box) < _SAME_OBJECT_OVERLAP for other in found if other.sure
+                overlap(box, other.box) < SAME_OBJECT_OVERLAP for other in found if other.sure
             )
             found.append(Detection(label=label, score=score, box=box, sure=sure))
         return found
+
+
+_Score = Annotated[float, Field(gt=0, le=1)]
+
+
+class _File(BaseModel, strict=True):
+    """What a calibration file holds beside its schema. A second look isn't fitted."""
+
+    detector: str
+    absent_below: _Score
+    possible_from: _Score
+    sure_from: _Score
+    further_sure_from: _Score
+    labels: list[str]
+
+
+def to_toml(calibration: Calibration, detector: str) -> str:
+    scores = [key for key in _File.model_fields if key not in ("detector", "labels")]
+    labels = "".join(
+        f"    {json.dumps(each, ensure_ascii=False)},\n" for each in calibration.labels
+    )
+    return (
+        f"schema = {_SCHEMA}\ndetector = {json.dumps(detector, ensure_ascii=False)}\n"
+        + "".join(f"{key} = {getattr(calibration, key)}\n" for key in scores)
+        + f"# Only for these is a miss evidence.\nlabels = [\n{labels}]\n"
+    )
+
+
+def load_calibration(path: Path, detector: str) -> Calibration:
+    """Raises `InputError` unless the file is sound, and was made for this detector."""
+    try:
+        values = tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(
+            f"Can't read {path}: {error.strerror}. Check the 'calibration' setting."
+        ) from error
+    except ValueError as error:
+        raise InputError(f"{path} isn't TOML in UTF-8: {error}. {_REFIT}") from error
+    schema = values.pop("schema", None)
+    if type(schema) is int and schema > _SCHEMA:
+        raise InputError(
+            f"{path} has schema {schema}, and this Veridical reads {_SCHEMA}. Upgrade Veridical, "
+            "or make the file again with `veridical calibrate`."
+        )
+    for key in values:
+        if key not in _File.model_fields:
+            [nearest] = difflib.get_close_matches(key, ["schema", *_File.model_fields], 1, 0)
+            raise InputError(f"{path} has the unknown key {key!r}. The nearest is {nearest!r}.")
+    if type(schema) is not int or schema != _SCHEMA:
+        raise InputError(f"{path} lacks the line 'schema = {_SCHEMA}'. {_REFIT}")
+    try:
+        file = _File.model_validate(values)
+    except ValidationError as error:
+        raise InputError(f"{path} has a wrong value. {problems(error)}. {_REFIT}") from error
+    if _identity(file.detector) != _identity(detector):
+        raise InputError(
+            f"{path} was fitted for the detector {file.detector!r}, not {detector!r}. Change the "
+            "'detector' setting, or fit this one with `veridical calibrate`."
+        )
+    for low, high in _IN_ORDER:
+        if values[low] > values[high]:
+            raise InputError(f"In {path}, {low} is above {high}. {_REFIT}")
+    return Calibration(**file.model_dump(exclude={"detector"}))
+
+
+def _identity(detector: str) -> Path:
+    """The same for every way to write one folder or file."""
+    return Path(detector.removeprefix(YOLO_PREFIX)).expanduser().resolve()
 
 
 def _missed(found: Sequence[Detection], image_area: int) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from veridical.perception import boxes
 from veridical.perception.calibration import Candidate
 from veridical.perception.decode import Picture
-from veridical.perception.detector import Detector
+from veridical.perception.detectors.base import AnyDetector
 from veridical.perception.matcher import Matcher
 from veridical.perception.scene import Box
 
@@ -26,7 +26,9 @@ class Signs(NamedTuple):
     """How much better the crop fits this label than any other, by the image-text model."""
 
 
-def second_look(picture: Picture, best: Candidate, detector: Detector, matcher: Matcher) -> Signs:
+def second_look(
+    picture: Picture, best: Candidate, detector: AnyDetector, matcher: Matcher
+) -> Signs:
     box = picture.to_reduced(best.box)
     wide = picture.pixels.crop(_square(box, 3, picture.pixels.size))
     again = detector.detect(Picture(wide, wide.size, False), (), _ZOOM_SIDE_PX)

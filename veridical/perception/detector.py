@@ -1,51 +1,43 @@
-"""Finds objects with a Transformers detector that was exported to ONNX."""
+"""Opens the detector that the settings name."""
 
-from collections.abc import Sequence
+from pathlib import Path
 
-import numpy as np
-from PIL import Image
+from veridical._errors import InputError
+from veridical._json import load_object
+from veridical._models import fetch, require_models_extra
+from veridical.perception.calibration import YOLO_PREFIX, load_calibration
+from veridical.perception.detectors.base import AnyDetector
+from veridical.perception.detectors.exported import Detector
+from veridical.perception.detectors.open_vocabulary import MODEL_TYPES, OpenVocabulary
+from veridical.perception.detectors.yolo import Yolo
+from veridical.perception.export import folder_of
+from veridical.perception.runtime import Device
 
-from veridical.perception.calibration import Calibration, Candidate
-from veridical.perception.decode import Picture
-from veridical.perception.export import CARD_FILE, MODEL_FILE, Card, exported
-from veridical.perception.runtime import Device, open_session
-
-# The thresholds in calibration.toml hold for this size.
-_SHORT_SIDE_PX = 480
-_LONG_SIDE_PX = 800
-_LEAST_SIDE_PX = 64
-_FAINTEST = 0.001
+__all__ = ["Detector", "open_detector"]
 
 
-class Detector:
-    def __init__(self, model: str, device: Device) -> None:
-        folder = exported(model)
-        self.calibration = Calibration.of(model)
-        self._card = Card.model_validate_json((folder / CARD_FILE).read_bytes())
-        self._session = open_session(folder / MODEL_FILE, device)
+def open_detector(name: str, device: Device, calibration: Path | None = None) -> AnyDetector:
+    fitted = load_calibration(calibration, name) if calibration else None
+    detector = _open(name, device)
+    if fitted:
+        known = fitted.labels if detector.labels is None else detector.labels
+        if strays := [label for label in fitted.labels if label not in known]:
+            raise InputError(
+                f"{calibration} lists {strays[0]!r}, which {name} never finds. Take it out of "
+                "the labels, or make the file again with `veridical calibrate`."
+            )
+        detector.calibration = fitted
+    return detector
 
-    def detect(
-        self, picture: Picture, nouns: Sequence[str] = (), side_px: int = _SHORT_SIDE_PX
-    ) -> list[Candidate]:
-        """Every label that each box might have, down to the faintest that matters."""
-        pixels = {"pixels": self._tensor(picture.pixels, side_px)}
-        logits, boxes = (output[0] for output in self._session.run(None, pixels))
-        labels = self._card.labels
-        if logits.shape[1] > len(labels):
-            odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-            scores = (odds / odds.sum(axis=1, keepdims=True))[:, : len(labels)]
-        else:
-            scores = 0.5 + 0.5 * np.tanh(logits / 2)
-        centres, sizes = boxes[:, :2], boxes[:, 2:]
-        corners = np.hstack([centres - sizes / 2, centres + sizes / 2]) * (picture.pixels.size * 2)
-        return [
-            Candidate(labels[label], float(scores[box, label]), picture.to_full(*corners[box]))
-            for box, label in np.argwhere(scores >= _FAINTEST)
-        ]
 
-    def _tensor(self, image: Image.Image, side_px: int) -> np.ndarray:
-        scale = min(side_px / min(image.size), _LONG_SIDE_PX / max(image.size))
-        width, height = (max(_LEAST_SIDE_PX, round(side * scale)) for side in image.size)
-        resized = image.resize(self._card.fixed_size or (width, height), Image.Resampling.BILINEAR)
-        values = (np.asarray(resized) / 255 - self._card.mean) / self._card.std
-        return np.asarray(values.transpose(2, 0, 1)[None], dtype=np.float32)
+def _open(name: str, device: Device) -> AnyDetector:
+    if name.startswith(YOLO_PREFIX):
+        return Yolo(name, device)
+    if not Path(name).is_dir():
+        if folder_of(name).is_dir():  # An export needs neither the hub nor the extra.
+            return Detector(name, device)
+        require_models_extra(f"The first use of the detector {name}")
+    config = load_object(fetch(name, "config.json").read_bytes()) or {}
+    if config.get("model_type") in MODEL_TYPES:
+        return OpenVocabulary(name, device)
+    return Detector(name, device)

@@ -51,9 +51,14 @@ DETECTOR = Job(
 )
 
 
+def folder_of(model: str, job: Job = DETECTOR) -> Path:
+    """Where the export is, once it is made."""
+    return cache_dir() / f"{job.name}s" / _folder_name(model, job.version)
+
+
 def exported(model: str, job: Job = DETECTOR) -> Path:
     """The folder that holds `model` as ONNX. The first caller makes it, and others wait."""
-    folder = cache_dir() / f"{job.name}s" / _folder_name(model, job.version)
+    folder = folder_of(model, job)
     if folder.is_dir():
         return folder
     require_models_extra(f"The one-time export of the {job.role} {model}")
@@ -98,7 +103,7 @@ def _export(model: str, job: Job, folder: Path) -> None:
         child = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     if child.returncode:
         cause = child.stdout.strip().rpartition("\n")[2] or f"exit status {child.returncode}"
-        fix = "Name a DETR-style object detector, or leave the 'detector' setting at its default."
+        fix = "Name a DETR-style detector, OWL-ViT, OWLv2, Grounding DINO or yolo:FILE."
         raise ModelError(
             f"Can't export the {job.role} {model!r}: {cause}. "
             + (fix if job is DETECTOR else "Install the 'models' extra again.")

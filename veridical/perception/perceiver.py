@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from pathlib import Path
 
 from cachetools import LRUCache
 
@@ -13,7 +14,8 @@ from veridical._errors import MissingExtraError
 from veridical.perception import closer, colours, look
 from veridical.perception.calibration import Candidate
 from veridical.perception.decode import CorruptImageError, NotAnImageError, Picture, decode
-from veridical.perception.detector import Detector
+from veridical.perception.detector import open_detector
+from veridical.perception.detectors.base import AnyDetector
 from veridical.perception.insets import inset_regions
 from veridical.perception.matcher import Matcher
 from veridical.perception.ocr import TextReader
@@ -39,6 +41,8 @@ class _Observation:
 
     scene: Scene
     candidates: Sequence[Candidate] = ()
+    nouns: frozenset[str] = frozenset()
+    """What an open-vocabulary detector was asked for, to give those candidates."""
     fits_detector: bool = False
     """A miss is evidence only in the kind of picture that the detector was measured on."""
     is_colourful: bool = False
@@ -47,19 +51,23 @@ class _Observation:
 
 
 class Perceiver:
-    def __init__(self, detector: str, device: Device) -> None:
+    def __init__(self, detector: str, device: Device, calibration: Path | None = None) -> None:
         """Loads the models. On first use that takes a download and an export."""
         self._recent: LRUCache[bytes, _Observation] = LRUCache(_RECENT_IMAGES)
         self._lock = threading.Lock()
-        self._detector: Detector | None = None
+        self._detector: AnyDetector | None = None
         self._matcher: Matcher | None = None
         try:
-            self._detector = Detector(detector, device)
+            self._detector = open_detector(detector, device, calibration)
             self._matcher = Matcher(device)
         except MissingExtraError as error:
             _log.warning("Claims about objects can't be checked. %s", error)
         if self._detector and not self._detector.calibration.labels:
-            _log.warning("%s isn't calibrated, so what it misses stays unknown.", detector)
+            _log.warning(
+                "No label of %s is calibrated, so what it misses stays unknown. "
+                "See `veridical calibrate --help`.",
+                detector,
+            )
         self._reader = TextReader(device)
 
     def __call__(self, data: bytes, wish: Wish = USUAL, caution: float = 0) -> Scene:
@@ -84,6 +92,10 @@ class Perceiver:
             regions = (*seen.scene.regions, *inset_regions(picture(), seen.scene, self._matcher))
             seen.scene = seen.scene.model_copy(update={"regions": regions})
             seen.granted.add("insets")
+        if self._detector and seen.scene.takes_nouns and wish.nouns != seen.nouns:
+            # All are asked for anew, since one noun's score can depend on the others.
+            seen.candidates = self._detector.detect(picture(), sorted(wish.nouns))
+            seen.nouns = wish.nouns
         if self._detector and self._matcher and seen.fits_detector:
             doubtful = self._detector.calibration.doubtful(seen.candidates)
             for label in wish.doubts & set(doubtful) - set(seen.signs):
@@ -103,6 +115,8 @@ class Perceiver:
         objects, ceilings = calibration.read(
             seen.candidates, looked, scene.width * scene.height, scene.is_photo
         )
+        if scene.takes_nouns:  # What wasn't asked for wasn't missed.
+            ceilings = tuple(each for each in ceilings if each.label in seen.nouns)
         wanted = [each for each in objects if each.label in wish.colours and seen.is_colourful]
 
         def coloured(thing: Detection) -> Detection:
@@ -134,6 +148,7 @@ class Perceiver:
             height=height,
             is_photo=is_photo,
             objects_sought=self._detector is not None,
+            takes_nouns=self._detector is not None and self._detector.labels is None,
             lines=lines,
             plot=None if is_photo else read_plot(picture, lines),
             regions=text_regions(picture, lines, is_photo),
@@ -142,11 +157,15 @@ class Perceiver:
             and not (is_photo or picture.has_more_frames)
             and all(line.sure and line.box[3] - line.box[1] >= legible for line in lines),
         )
-        fits_detector = (
-            is_photo
-            and not picture.has_more_frames
-            and min(picture.size) >= _LEAST_DETECTABLE_SIDE_PX
-            and max(picture.size) <= _MAX_DETECTABLE_ASPECT * min(picture.size)
-            and (is_colourful or any(each.score >= _RECOGNISED for each in candidates))
-        )
-        return _Observation(scene, candidates, fits_detector, is_colourful)
+        fits = is_photo and fits_detector(picture, is_colourful, candidates)
+        return _Observation(scene, candidates, fits_detector=fits, is_colourful=is_colourful)
+
+
+def fits_detector(photo: Picture, is_colourful: bool, candidates: Sequence[Candidate]) -> bool:
+    """Whether a photo is of the kind in which a miss is evidence."""
+    return (
+        not photo.has_more_frames
+        and min(photo.size) >= _LEAST_DETECTABLE_SIDE_PX
+        and max(photo.size) <= _MAX_DETECTABLE_ASPECT * min(photo.size)
+        and (is_colourful or any(each.score >= _RECOGNISED for each in candidates))
+    )

@@ -1,0 +1,1 @@
+"""The kinds of detector, one a file. `detector.open_detector` picks among them."""
