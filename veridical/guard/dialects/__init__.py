@@ -4,9 +4,18 @@ import httpx
 
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.dialects.chat import Chat
+from veridical.guard.dialects.gemini import Gemini, GeminiArray, GeminiEvents
+from veridical.guard.dialects.ollama import OllamaChat, OllamaGenerate
 
 CHAT = Chat()
-_DIALECTS: tuple[Dialect, ...] = (CHAT,)
+_DIALECTS: tuple[Dialect, ...] = (
+    CHAT,
+    Gemini(),
+    GeminiEvents(),
+    GeminiArray(),
+    OllamaChat(),
+    OllamaGenerate(),
+)
 
 
 def dialect_of(method: str, url: httpx.URL) -> Dialect | None:

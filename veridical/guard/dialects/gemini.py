@@ -1,0 +1,186 @@
+"""Gemini's generateContent, on the Developer API and on Vertex. The URL decides the form."""
+
+import re
+from collections.abc import Sequence
+
+import httpx
+
+from veridical._errors import UpstreamError
+from veridical._json import Json, dump, load_object
+from veridical.guard import sse
+from veridical.guard.dialects import gemini_request
+from veridical.guard.dialects.base import objects, summed, token_count
+from veridical.guard.dialects.gemini_request import get, key_of, many, said
+from veridical.guard.exchange import Answer, Conversation, Probe, Requery
+
+_END = re.compile(rb'"(?:finish|block)(?:R|_r)eason":\s*["1-9]|(?m:^)(?:data: ?)?\{\s*"error"')
+# An error in mid-stream comes as bare JSON, outside any event.
+_BARE_ERROR = re.compile(rb'^\{\s*"error"', re.MULTILINE)
+_STATUSES = {401: "UNAUTHENTICATED", 422: "FAILED_PRECONDITION", 502: "UNAVAILABLE"}
+_MAX_CANDIDATES = 8
+
+
+class Gemini:
+    """:generateContent, and what the streamed forms share with it."""
+
+    stream_type = sse.CONTENT_TYPE
+    keep_alive = b"\n\n"  # The SDK raises on a comment.
+    frame_end = b"\n\n"
+
+    def serves(self, url: httpx.URL) -> bool:
+        return url.path.endswith(":generateContent")
+
+    def read(self, request: Json) -> Conversation:
+        return gemini_request.read(request)
+
+    def wants_stream(self, request: Json) -> bool:
+        return False
+
+    def revise(self, request: Json, requery: Requery) -> Json:
+        return gemini_request.revise(request, requery)
+
+    def probe(self, request: Json, probe: Probe) -> Json:
+        return gemini_request.probe(request, probe)
+
+    def prompt_tokens(self, reply: Sequence[Json]) -> int | None:
+        return token_count(get(_usage(reply), "promptTokenCount"))
+
+    def split(self, stream: bytes) -> list[Json]:
+        payloads = [data for data in sse.payloads(stream) if data.strip() != b"[DONE]"]
+        if error := _BARE_ERROR.search(stream):
+            payloads.append(stream[error.start() :])
+        events = objects([*map(load_object, payloads)])
+        if len(events) < len(payloads) or not _is_whole(events):
+            raise _cut()
+        return events
+
+    def ends(self, piece: bytes) -> bool:
+        return bool(_END.search(piece))
+
+    def join(self, events: Sequence[Json]) -> bytes:
+        return b"".join(sse.frame(dump(event)) for event in events)
+
+    def answers(self, reply: Sequence[Json]) -> list[Answer]:
+        if any(document.get("error") for document in reply):
+            return []
+        candidates = [
+            [part for piece in pieces for part in many(piece.get("content"), "parts")]
+            for pieces in _candidates(reply)
+        ]
+        return [
+            Answer(
+                text="".join(said(parts)),
+                calls_tools=any(get(part, "functionCall") is not None for part in parts),
+                reasoning="".join(said(parts, thought=True)),
+            )
+            for parts in candidates
+        ]
+
+    def refusal(
+        self, request: Json, reply: Sequence[Json], text: str, stream: bool
+    ) -> list[Json] | None:
+        if gemini_request.is_structured(request):
+            return None  # On prose, the SDK's `parsed` is None and nothing says why.
+        count = min(token_count(gemini_request.candidate_count(request)) or 1, _MAX_CANDIDATES)
+        content = {"role": "model", "parts": [{"text": text}]}
+        candidate = {"content": content, "finishReason": "OTHER", "finishMessage": text}
+        names = ("responseId", "modelVersion", "createTime")
+        document = {name: get(event, name) for event in reply for name in names if get(event, name)}
+        document["candidates"] = [candidate | {"index": index} for index in range(count)]
+        document["usageMetadata"] = _usage(reply) or {"promptTokenCount": 0, "totalTokenCount": 0}
+        return [document]
+
+    def attach(self, reply: Sequence[Json], report: Json) -> None:
+        reply[0]["veridical"] = report
+
+    def add_usage(self, reply: Sequence[Json], other: Sequence[Json]) -> None:
+        usage = _usage(reply)
+        for name, more in _usage(other).items():
+            key = key_of(usage, name)
+            is_split = isinstance(more, list)
+            usage[key] = (_by_modality if is_split else summed)(usage.get(key), more)
+
+    def error(self, status: int, code: str, message: str) -> Json:
+        kind = _STATUSES.get(status, "INTERNAL" if status >= 500 else "INVALID_ARGUMENT")
+        why = {"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": code.upper()}
+        return {"error": {"code": status, "message": message, "status": kind, "details": [why]}}
+
+    def stream_error(self, error: Json) -> bytes:
+        return sse.frame(dump(error))
+
+
+class GeminiEvents(Gemini):
+    """:streamGenerateContent?alt=sse."""
+
+    def serves(self, url: httpx.URL) -> bool:
+        return url.path.endswith(":streamGenerateContent") and _asks_for_events(url)
+
+    def wants_stream(self, request: Json) -> bool:
+        return True
+
+
+class GeminiArray(GeminiEvents):
+    """:streamGenerateContent without alt=sse: one JSON array, sent bit by bit."""
+
+    stream_type = "application/json"
+    frame_end = b"\n"
+
+    def serves(self, url: httpx.URL) -> bool:
+        return url.path.endswith(":streamGenerateContent") and not _asks_for_events(url)
+
+    def split(self, stream: bytes) -> list[Json]:
+        if (body := load_object(b'{"events":%b}' % stream)) is None:
+            raise _cut()
+        return many(body, "events")
+
+    def ends(self, piece: bytes) -> bool:
+        # The bracket may close an inner list, but an array that is cut there won't parse.
+        return piece.rstrip().endswith(b"]") or super().ends(piece)
+
+    def join(self, events: Sequence[Json]) -> bytes:
+        return dump(list(events))
+
+    def stream_error(self, error: Json) -> bytes:
+        """After keep-alives this is the whole body. After part of an array, it leaves it open."""
+        return dump(error)
+
+
+def _cut() -> UpstreamError:
+    return UpstreamError("The upstream's stream broke off before its end. Try again.")
+
+
+def _asks_for_events(url: httpx.URL) -> bool:
+    return "sse" in (url.params.get("alt"), url.params.get("$alt"))
+
+
+def _candidates(reply: Sequence[Json]) -> list[list[Json]]:
+    """The pieces of each candidate. An index of 0 is left out on the wire."""
+    pieces: dict[int, list[Json]] = {}
+    for document in reply:
+        candidates = objects(document.get("candidates"))
+        is_indexed = any("index" in candidate for candidate in candidates)
+        for position, candidate in enumerate(candidates):
+            index = (token_count(candidate.get("index")) or 0) if is_indexed else position
+            pieces.setdefault(index, []).append(candidate)
+    return [pieces[index] for index in sorted(pieces)]
+
+
+def _is_whole(events: Sequence[Json]) -> bool:
+    """There is no end marker: each candidate must have finished, or the request have failed."""
+    if any(e.get("error") or get(get(e, "promptFeedback"), "blockReason") for e in events):
+        return True
+    ends = [any(get(piece, "finishReason") for piece in pieces) for pieces in _candidates(events)]
+    return bool(ends) and all(ends)
+
+
+def _usage(reply: Sequence[Json]) -> Json:
+    """In a stream, each event counts all that came so far."""
+    return next((u for event in reversed(reply) for u in many(event, "usageMetadata") if u), {})
+
+
+def _by_modality(a: object, b: object) -> list[Json]:
+    totals: dict[str, Json] = {}
+    for count in objects(a) + objects(b):
+        modality = str(count.get("modality"))
+        totals[modality] = summed(totals.get(modality), count)
+    return list(totals.values())
