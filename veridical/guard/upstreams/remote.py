@@ -7,6 +7,18 @@ import httpx
 from veridical._errors import InputError, UpstreamError
 
 _TIMEOUT = httpx.Timeout(600, connect=10).as_dict()  # 600 s is what the SDKs wait.
+_UNVERSIONED = (b"/chat/completions", b"/responses", b"/messages", b"/models")
+_VERSION = rb"/v\d[a-z\d]*"
+_GEMINI = rb"[^?]*(?::|%3[Aa])[a-z]+[A-Z]"  # A method, such as :generateContent.
+_ENDS_VERSIONED = _VERSION + rb"(?:/projects/[^/]+/locations/[^/]+)?$"
+_HAS_VERSION = rb"/v\d|/openai/deployments/[^/]+$"
+# A path that starts like the first is whole, and replaces that end of the base URL's.
+_OVERLAPS = (
+    (rb"/api/", rb"(?:/api(?:/chat|/generate)?)?(?:/v1)?$"),
+    (rb"/openai/", rb"(?:/openai(?:/deployments(?:/[^/]+)?)?)?(?:/v1)?$"),
+    (_VERSION + rb"/projects/", _ENDS_VERSIONED),
+    (rb"/(?:upload|download)/v\d", _VERSION + rb"$"),
+)
 
 
 class Remote:
@@ -31,7 +43,7 @@ class Remote:
         # Built here and not by the client, which would add one caller's cookies to the next's.
         onward = httpx.Request(
             request.method,
-            self._base.copy_with(raw_path=self._path(request.url.raw_path)),
+            self._base.copy_with(raw_path=_path(self._prefix, request.url.raw_path)),
             headers=headers,
             content=request.content,
             extensions={"timeout": _TIMEOUT},
@@ -48,10 +60,22 @@ class Remote:
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    def _path(self, path: bytes) -> bytes:
-        """Joins the two paths, with or without "/v1" on either side."""
-        if path.startswith((b"/chat/completions", b"/models")):
-            path = b"/v1" + path
-        if path.startswith(b"/v1/") and re.search(rb"/v\d", self._prefix):
-            return self._prefix + path.removeprefix(b"/v1")
-        return self._prefix.removesuffix(b"/v1") + path
+
+def _path(prefix: bytes, path: bytes) -> bytes:
+    """Joins the base URL's path to the caller's, so that what both have comes once."""
+    if path.startswith(_UNVERSIONED):
+        path = b"/v1" + path
+    if path.startswith(prefix + b"/"):
+        return path
+    for start, overlap in _OVERLAPS:
+        if re.match(start, path):
+            return re.sub(overlap, b"", prefix) + path
+    if version := re.match(_VERSION + b"(?=/)", path):
+        rest = path[version.end() :]
+        if version[0] != b"/v1" and re.search(_VERSION + b"$", prefix):
+            return prefix.rpartition(b"/")[0] + path  # The caller needs what that version has.
+        # Google's and Anthropic's SDKs add the version to a base URL, and OpenAI's doesn't.
+        is_added = re.match(_GEMINI + rb"|/messages\b", rest) or version[0] != b"/v1"
+        if re.search(_ENDS_VERSIONED if is_added else _HAS_VERSION, prefix):
+            return prefix + rest
+    return prefix.removesuffix(b"/v1") + path
