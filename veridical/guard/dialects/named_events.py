@@ -1,0 +1,31 @@
+"""Streams whose events are named after their `type`, as in Responses and Messages."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from veridical._errors import UpstreamError
+from veridical._json import Json, dump, load_object
+from veridical.guard import sse
+from veridical.guard.dialects.transcript import kind_of
+
+_NAME = re.compile(r"[\w.-]+", re.ASCII)
+
+
+def split(stream: bytes, is_last: Callable[[Json], bool]) -> list[Json]:
+    """Some gateways end these streams as they end Chat's, with a `[DONE]`."""
+    loaded = [load_object(data) for data in sse.payloads(stream) if data.strip() != b"[DONE]"]
+    events = [event for event in loaded if event is not None]
+    if len(events) == len(loaded) and any(map(is_last, events)):
+        return events
+    said = (event.get("message") for event in events if kind_of(event) == "error")
+    reason = next((f" It said: {text}" for text in said if isinstance(text, str)), " Try again.")
+    raise UpstreamError(f"The upstream's stream broke off before its end.{reason}")
+
+
+def join(events: Sequence[Json]) -> bytes:
+    return b"".join(_name_line(event) + sse.frame(dump(event)) for event in events)
+
+
+def _name_line(event: Json) -> bytes:
+    name = kind_of(event)
+    return f"event: {name}\n".encode() if _NAME.fullmatch(name) else b""

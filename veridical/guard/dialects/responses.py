@@ -1,0 +1,217 @@
+"""OpenAI Responses, at OpenAI, Azure and the servers that copy it."""
+
+import re
+import time
+import uuid
+from collections.abc import Sequence
+
+import httpx
+
+from veridical._json import Json, dump, load_object
+from veridical.guard import sse
+from veridical.guard.dialects import named_events
+from veridical.guard.dialects.base import ASIDE_TOKENS, objects, summed, token_count
+from veridical.guard.dialects.chat import _PROBE_TOKENS, _ROUTING_FIELDS, Chat
+from veridical.guard.dialects.responses_input import (
+    hosts_tools,
+    image_part,
+    put_image,
+    settings_of,
+    transcribe,
+)
+from veridical.guard.dialects.transcript import extend, inner, joined, kind_of, picked
+from veridical.guard.exchange import Answer, Conversation, Probe, Requery
+
+_LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
+# A flat "error" event is no end: the SDK yields it, and raises only on a nested one.
+_END = re.compile(
+    rb'"type": ?"response\.(?:completed|incomplete|failed)"'
+    rb'|data: ?\{(?:"type": ?"error", ?(?:"sequence_number": ?\d+, ?)?)?"error"'
+)
+_KEPT_IN_REFUSAL = ("id", "created_at", "model", "previous_response_id", "conversation")
+_ECHOED = ("model", "instructions", "metadata", "tools", "tool_choice", "parallel_tool_calls")
+
+
+class Responses:
+    stream_type = sse.CONTENT_TYPE
+    keep_alive = sse.KEEP_ALIVE
+    frame_end = b"\n\n"
+
+    def serves(self, url: httpx.URL) -> bool:
+        return url.path.rstrip("/").endswith("/responses")
+
+    def read(self, request: Json) -> Conversation:
+        has_side_effects = bool(request.get("background")) or hosts_tools(request)
+        return transcribe(request).conversation(has_side_effects=has_side_effects)
+
+    def wants_stream(self, request: Json) -> bool:
+        return request.get("stream") is True
+
+    def revise(self, request: Json, requery: Requery) -> Json:
+        revised = load_object(dump(request)) or {}
+        if isinstance(revised.get("input"), str):
+            revised["input"] = [{"role": "user", "content": revised["input"]}]
+        transcript = transcribe(revised)
+        for index, image in requery.images.items():
+            put_image(transcript.slots[index].part, image)
+        if requery.is_aside:
+            revised["store"] = False
+            for holder in settings_of(revised):
+                if "format" in inner(holder, "text"):
+                    holder["text"]["format"] = {"type": "text"}
+            if limit := token_count(revised.get("max_output_tokens")):
+                revised["max_output_tokens"] = max(limit, ASIDE_TOKENS)
+        if requery.hint:
+            asker = transcript.asker or {"role": "user"}
+            if transcript.asker is None:
+                revised["input"] = [*objects(revised.get("input")), asker]
+            crop = [image_part(requery.crop)] if requery.crop else []
+            extend(asker, [*crop, _text_part("\n" + requery.hint)], "input_text")
+        return revised
+
+    def probe(self, request: Json, probe: Probe) -> Json:
+        images = [*map(image_part, probe.images)]
+        body = picked(request, (*_ROUTING_FIELDS, "safety_identifier")) | {"store": False}
+        if probe.is_greedy:
+            body |= {"temperature": 0, "max_output_tokens": _PROBE_TOKENS}
+        items: list[Json] = [{"role": "user", "content": [*images, _text_part(probe.prompt)]}]
+        if probe.from_tool:
+            call = {"call_id": "call_look00001"}
+            items = [
+                {"role": "user", "content": probe.prompt},
+                call | {"type": "function_call", "name": "look", "arguments": "{}"},
+                call | {"type": "function_call_output", "output": [_text_part("Done."), *images]},
+            ]
+        return body | {"input": items}
+
+    def prompt_tokens(self, reply: Sequence[Json]) -> int | None:
+        return token_count(inner(_final(reply), "usage").get("input_tokens"))
+
+    def split(self, stream: bytes) -> list[Json]:
+        return named_events.split(stream, lambda e: kind_of(e) in _LAST_EVENTS or "error" in e)
+
+    def ends(self, piece: bytes) -> bool:
+        return bool(_END.search(piece))
+
+    def join(self, events: Sequence[Json]) -> bytes:
+        return named_events.join(events)
+
+    def answers(self, reply: Sequence[Json]) -> list[Answer]:
+        final = _final(reply)
+        is_finished = final.get("status") in (None, "completed", "incomplete")
+        if not is_finished or any(document.get("error") for document in [final, *reply]):
+            return []
+        # Some servers leave out of the last event what the earlier ones gave.
+        done = [inner(e, "item") for e in reply if kind_of(e) == "response.output_item.done"]
+        items = objects(final.get("output")) or done
+        deltas = [e for e in reply if kind_of(e) == "response.output_text.delta"]
+        if not (items or deltas or isinstance(final.get("output"), list)):
+            return []
+        messages = [item for item in items if kind_of(item) == "message"]
+        said = [m for m in messages if m.get("phase") != "commentary"]
+        remarks = [m for m in messages if m.get("phase") == "commentary"]
+        thoughts = [item for item in items if kind_of(item) == "reasoning"]
+        reasoning = _texts(thoughts, "content") or _texts(thoughts, "summary")
+        return [
+            Answer(
+                text="".join(_texts(said or remarks, "content")) or joined(deltas, "delta"),
+                calls_tools=any(
+                    kind_of(item).endswith(("_call", "_approval_request")) for item in items
+                ),
+                reasoning="\n".join(reasoning + _texts(remarks if said else [], "content")),
+            )
+        ]
+
+    def refusal(self, request: Json, reply: Sequence[Json], text: str, stream: bool) -> list[Json]:
+        formats = (kind_of(inner(inner(h, "text"), "format")) for h in settings_of(request))
+        # The SDK's parse() fails on prose, and an app that reads `output_text` sees no refusal.
+        parts: list[Json] = [{"type": "refusal", "refusal": text}]
+        if all(kind in ("", "text") for kind in formats):
+            parts.insert(0, {"type": "output_text", "text": text, "annotations": []})
+        message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
+        final = _final(reply)
+        response = {
+            "id": f"resp_{uuid.uuid4().hex}",
+            "object": "response",
+            "created_at": int(time.time()),
+            "model": "",
+            "tools": [],
+            "tool_choice": "auto",
+            "parallel_tool_calls": True,
+            **picked(request, _ECHOED),
+            **picked(final, _KEPT_IN_REFUSAL),
+            "status": "completed",
+            "error": None,
+            "incomplete_details": None,
+            "output": [message | {"status": "completed", "content": parts}],
+            "usage": inner(final, "usage") or _no_usage(),
+        }
+        return _events(response) if stream else [response]
+
+    def attach(self, reply: Sequence[Json], report: Json) -> None:
+        """The SDK's stream helper keeps only the last event's response."""
+        for holder in (reply[0], inner(reply[0], "response"), _final(reply)):
+            holder["veridical"] = report
+
+    def add_usage(self, reply: Sequence[Json], other: Sequence[Json]) -> None:
+        if usage := inner(_final(reply), "usage"):
+            usage |= summed(usage, inner(_final(other), "usage"))
+
+    def error(self, status: int, code: str, message: str) -> Json:
+        return Chat().error(status, code, message)
+
+    def stream_error(self, error: Json) -> bytes:
+        """Flat, as the API has it, and nested, for the SDK to raise."""
+        flat = picked(inner(error, "error"), ("code", "message", "param"))
+        return self.join([{"type": "error"} | error | flat])
+
+
+def _final(reply: Sequence[Json]) -> Json:
+    """The response object: a plain reply's body, or the last one that a stream gave."""
+    found = (response for event in reversed(reply) if (response := inner(event, "response")))
+    return next(found, reply[0] if reply else {})
+
+
+def _texts(items: Sequence[Json], key: str) -> list[str]:
+    texts = (part.get("text") for item in items for part in objects(item.get(key)))
+    return [text for text in texts if isinstance(text, str)]
+
+
+def _text_part(text: str) -> Json:
+    return {"type": "input_text", "text": text}
+
+
+def _no_usage() -> Json:
+    return dict.fromkeys(("input_tokens", "output_tokens", "total_tokens"), 0) | {
+        "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+        "output_tokens_details": {"reasoning_tokens": 0},
+    }
+
+
+def _events(response: Json) -> list[Json]:
+    """The stream of a response that holds one message."""
+    [message] = response["output"]
+    begun: Json = response | {"status": "in_progress", "output": [], "usage": None}
+    empty = message | {"status": "in_progress", "content": []}
+    events: list[tuple[str, Json]] = [
+        ("created", {"response": begun}),
+        ("in_progress", {"response": dict(begun)}),
+        ("output_item.added", {"output_index": 0, "item": empty}),
+    ]
+    for index, part in enumerate(message["content"]):
+        kind = part["type"]
+        key = "refusal" if kind == "refusal" else "text"
+        place = {"item_id": message["id"], "output_index": 0, "content_index": index}
+        head = place if kind == "refusal" else place | {"logprobs": []}
+        events += [
+            ("content_part.added", place | {"part": part | {key: ""}}),
+            (f"{kind}.delta", head | {"delta": part[key]}),
+            (f"{kind}.done", head | {key: part[key]}),
+            ("content_part.done", place | {"part": part}),
+        ]
+    events.append(("output_item.done", {"output_index": 0, "item": message}))
+    events.append(("completed", {"response": response}))
+    return [
+        {"type": f"response.{name}", "sequence_number": number} | fields
+        for number, (name, fields) in enumerate(events)
+    ]

@@ -1,0 +1,140 @@
+"""Where a request to OpenAI Responses keeps its texts, images and tools."""
+
+from typing import Any
+
+from veridical._errors import InputError
+from veridical._json import Json
+from veridical.guard.dialects.base import link_of, objects
+from veridical.guard.dialects.chat import image_of, is_attachment
+from veridical.guard.dialects.transcript import ROLES, Role, Transcript, inner, kind_of, listed
+from veridical.guard.exchange import data_url, read_data_url
+
+_STATE_FIELDS = ("previous_response_id", "conversation", "prompt")
+_STATE_ITEMS = ("item_reference", "compaction")
+_UNSEEN_ITEMS = ("reasoning", "reasoning_deadline", "compaction_trigger", "configuration_update")
+_TOOL_ITEMS = ("additional_tools", "tool_search_output", "program", "current_time_reminder")
+_IMAGE_PARTS = ("input_image", "computer_screenshot")
+_CALLER_S_TOOLS = ("function", "custom", "namespace", "local_shell", "apply_patch")
+
+
+def transcribe(request: Json) -> Transcript:
+    transcript = Transcript()
+    transcript.has_state = any(request.get(field) for field in _STATE_FIELDS)
+    items = request.get("input")
+    if isinstance(items, str):
+        items = [{"role": "user", "content": items}]
+    elif items is None and transcript.has_state:
+        items = []
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise InputError('"input" must be a string, or a list of item objects.')
+
+    # As an object, "image" is one of the API's own settings.
+    transcript.note_ignored("", request | {"image": None} if inner(request, "image") else request)
+    transcript.say("system", request.get("instructions"))
+    transcript.other.append(request.get("tools"))
+    for name, value in inner(inner(request, "prompt"), "variables").items():
+        transcript.begin("user")
+        # The stored text around a variable is unknown, so its words are no question.
+        _read_content(transcript, "assistant", value, f"prompt.variables.{name}")
+    for at, item in enumerate(items):
+        _read_item(transcript, item, f"input[{at}]")
+    return transcript
+
+
+def settings_of(request: Json) -> list[Json]:
+    """The request, and the items that may change its tools or its format midway."""
+    kinds = ("configuration_update", "additional_tools", "tool_search_output")
+    return [request, *(item for item in objects(request.get("input")) if kind_of(item) in kinds)]
+
+
+def hosts_tools(request: Json) -> bool:
+    tools = (listed(holder.get("tools") or []) for holder in settings_of(request))
+    return not all(_is_run_by_caller(tool) for each in tools for tool in objects(each))
+
+
+def image_part(image: bytes) -> Json:
+    return {"type": "input_image", "image_url": data_url(image), "detail": "auto"}
+
+
+def put_image(part: Json, image: bytes) -> None:
+    kind, url = kind_of(part), data_url(image)
+    if kind == "image_generation_call":
+        part["result"] = url.partition(",")[2]
+    elif kind == "image":
+        part["url"] = url
+    else:
+        if kind not in _IMAGE_PARTS:
+            part |= {"type": "input_image", "detail": part.get("detail", "auto")}
+        for field in ("file_id", "file_url", "file_data", "filename", "uuid"):
+            part.pop(field, None)
+        part["image_url"] = url
+
+
+def _read_item(transcript: Transcript, item: Json, path: str) -> None:
+    kind = kind_of(item) or ("message" if "role" in item else "item_reference")
+    if kind == "message":
+        role = ROLES.get(str(item.get("role")), "assistant")
+        transcript.begin(role, item)
+        transcript.note_ignored(f"{path}.", item)
+        _read_content(transcript, role, item.get("content"), f"{path}.content")
+    elif kind in _IMAGE_PARTS or kind.startswith("input_"):  # A part outside any message.
+        _read_content(transcript, "user", item, path)
+    else:
+        transcript.begin("tool")
+        _read_other_item(transcript, kind, item, path)
+
+
+def _read_other_item(transcript: Transcript, kind: str, item: Json, path: str) -> None:
+    if kind in _STATE_ITEMS:
+        transcript.has_state = True
+    elif kind == "image_generation_call":
+        result = item.get("result")
+        transcript.show("tool", item, image_of({"image_url": result}) if result else None)
+    elif kind == "code_interpreter_call":
+        transcript.other.append(item.get("code"))
+        for output in objects(item.get("outputs")):
+            transcript.say("tool", output.get("logs"))
+            if kind_of(output) != "logs":
+                url = output.get("url")
+                transcript.show("tool", output, read_data_url(str(url)), link_of(url))
+    elif kind == "shell_call_output":
+        for output in objects(item.get("output")):
+            transcript.say("tool", output.get("stdout"))
+            transcript.say("tool", output.get("stderr"))
+    elif kind.endswith("_call_output") or kind == "mcp_call":
+        transcript.note_ignored(f"{path}.", item)
+        _read_content(transcript, "tool", item.get("output"), f"{path}.output")
+    elif kind == "program_output":
+        transcript.say("tool", item.get("result"))
+    elif kind.endswith("_call") or kind.startswith("mcp_") or kind in _TOOL_ITEMS:
+        transcript.other.append(item)
+    elif kind not in _UNSEEN_ITEMS:
+        transcript.show("assistant", item)
+
+
+def _read_content(transcript: Transcript, role: Role, content: Any, path: str) -> None:
+    for at, part in enumerate(listed(content)):
+        if not isinstance(part, dict):
+            transcript.say(role, part)
+        elif is_attachment(part):
+            link = link_of(part.get("image_url")) or link_of(part.get("file_url"))
+            transcript.show(role, part, _inline_image(part), link)
+        else:
+            transcript.say(role, part.get("text"))
+            transcript.note_ignored(f"{path}[{at}].", part)
+
+
+def _inline_image(part: Json) -> bytes | None:
+    if kind_of(part) in _IMAGE_PARTS:
+        return None if part.get("file_id") and not part.get("image_url") else image_of(part)
+    data = part.get("file_data")
+    return read_data_url(data) if isinstance(data, str) and data.startswith("data:image/") else None
+
+
+def _is_run_by_caller(tool: Json) -> bool:
+    kind = kind_of(tool)
+    if kind == "shell":
+        return kind_of(inner(tool, "environment")) == "local"
+    if kind == "tool_search":
+        return tool.get("execution") == "client"
+    return kind in _CALLER_S_TOOLS or kind.startswith("computer")

@@ -1,0 +1,122 @@
+"""The requests of Responses and Messages, whose texts and images nest, read into a flat list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from veridical._errors import InputError
+from veridical._json import Json
+from veridical.guard.dialects.base import json_text
+from veridical.guard.dialects.chat import _IMAGE_FIELDS
+from veridical.guard.exchange import Attachment, Conversation
+
+Role = Literal["user", "system", "tool", "assistant"]
+
+ROLES: dict[str, Role] = {"user": "user", "system": "system", "developer": "system"}
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The part of a request that holds an attachment."""
+
+    part: Json
+    data: bytes | None
+    url: str | None
+    from_tool: bool
+    turn: int
+
+
+class Transcript:
+    """Filled in request order. Its turns count forwards."""
+
+    def __init__(self) -> None:
+        self.slots: list[Slot] = []
+        self.other: list[Any] = []
+        """What counts as input tokens, and is no one's words."""
+        self.asker: Json | None = None
+        """The message that holds the end of the question."""
+        self.has_state = False
+        """Whether the server holds a part of the conversation."""
+        self._texts: list[tuple[int, Role, str]] = []
+        self._ignored: list[tuple[int | None, str]] = []
+        self._turn = 0
+        self._speaker: Role | None = None
+
+    def begin(self, role: Role, message: Json | None = None) -> None:
+        """Starts a message. User messages in a row are one turn."""
+        if role == "user":
+            self._turn += self._speaker != "user"
+            self.asker = message
+        self._speaker = role
+
+    def say(self, role: Role, text: Any) -> None:
+        if isinstance(text, str) and text:
+            self._texts.append((self._turn, role, text))
+
+    def show(
+        self, role: Role, part: Json, data: bytes | None = None, url: str | None = None
+    ) -> None:
+        self.slots.append(Slot(part, data, url, role == "tool", self._turn))
+
+    def note_ignored(self, path: str, holder: Json) -> None:
+        """Notes an image in a field that `holder` doesn't have. The request's own path is empty."""
+        turn = self._turn if path else None
+        self._ignored += [(turn, path + field) for field in _IMAGE_FIELDS if holder.get(field)]
+
+    def conversation(self, *, has_side_effects: bool) -> Conversation:
+        texts: dict[Role, list[str]] = {"user": [], "system": [], "tool": [], "assistant": []}
+        for turn, role, text in self._texts:
+            texts[role if turn == self._turn or role == "system" else "assistant"].append(text)
+        instructions = "\n".join(texts["system"])
+        shown = (Attachment(s.data, self._turn - s.turn, s.from_tool, s.url) for s in self.slots)
+        held = [Attachment(None, turn=1)] if self.has_state else []
+        ignored = (path for turn, path in self._ignored if turn in (None, self._turn))
+        return Conversation(
+            question="\n".join(texts["user"]).strip() or instructions,
+            attachments=(*shown, *held),
+            context=tuple(texts["assistant"]),
+            instructions=instructions,
+            results=tuple(texts["tool"]),
+            ignored_field=next(ignored, None),
+            other_text=_flat(self.other),
+            can_requery=not (has_side_effects or self.has_state),
+        )
+
+
+def kind_of(part: Json) -> str:
+    kind = part.get("type")
+    return kind if isinstance(kind, str) else ""
+
+
+def inner(holder: Json, key: str) -> Json:
+    """The object under this key, or an empty one."""
+    value = holder.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def listed(content: Any) -> list[Any]:
+    """The parts of a content that may be a list of them, or just one."""
+    return content if isinstance(content, list) else [content]
+
+
+def picked(holder: Json, keys: Sequence[str]) -> Json:
+    return {key: holder[key] for key in keys if key in holder}
+
+
+def joined(parts: Sequence[Json], key: str) -> str:
+    return "".join(part[key] for part in parts if isinstance(part.get(key), str))
+
+
+def extend(message: Json, parts: Sequence[Json], text_type: str) -> None:
+    """Adds parts to a message, whose content may be a bare string."""
+    content = message.get("content") or []
+    if isinstance(content, str):
+        content = {"type": text_type, "text": content}
+    message["content"] = [*listed(content), *parts]
+
+
+def _flat(values: Sequence[Any]) -> str:
+    try:
+        return json_text(values)
+    except RecursionError:
+        raise InputError("The request's JSON is nested too deeply.") from None
