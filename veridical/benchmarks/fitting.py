@@ -142,7 +142,8 @@ def sight(photo: Photo, detector: AnyDetector) -> Sighting | None:
 def fit(sightings: Sequence[Sighting], target: float) -> Fit:
     """Each threshold by itself contradicts at most `target` of the right answers that it judges."""
     present: defaultdict[str, list[float]] = defaultdict(list)
-    absent, surplus = [], []
+    absent: list[float] = []
+    surplus: list[float] = []
     for each in sightings:
         for label, there in each.photo.has.items():
             (present[label] if there else absent).append(each.score(label))
