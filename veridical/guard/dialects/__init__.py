@@ -5,11 +5,15 @@ import httpx
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.dialects.chat import Chat
 from veridical.guard.dialects.gemini import Gemini, GeminiArray, GeminiEvents
+from veridical.guard.dialects.messages import Messages
 from veridical.guard.dialects.ollama import OllamaChat, OllamaGenerate
+from veridical.guard.dialects.responses import Responses
 
 CHAT = Chat()
 _DIALECTS: tuple[Dialect, ...] = (
     CHAT,
+    Responses(),
+    Messages(),
     Gemini(),
     GeminiEvents(),
     GeminiArray(),
