@@ -10,7 +10,7 @@ import pytest
 
 from tests.fakes import IMAGE, Scripted, closed_port, engine_seeing, event_stream, scene, serving
 from veridical._errors import UpstreamError
-from veridical.guard import relay
+from veridical.guard import streams
 from veridical.guard.exchange import data_url
 from veridical.guard.upstreams.remote import Remote
 from veridical.server.app import create_app
@@ -108,7 +108,7 @@ def test_a_text_stream_is_not_held(proxy):
 
 
 def test_a_slow_held_stream_is_kept_alive(proxy, monkeypatch):
-    monkeypatch.setattr(relay, "KEEP_ALIVE_S", 0)
+    monkeypatch.setattr(streams, "KEEP_ALIVE_S", 0)
     reply = httpx.post(proxy(Scripted("5", "2")) + PATH, json=COUNT | {"stream": True})
     assert reply.text.startswith(": keep-alive")
     assert '"verdict":"corrected"' in reply.text

@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not argv or argv[0] not in _COMMANDS:
         parser.parse_args(argv)  # Prints the help or the mistake, and exits.
 
-    _set_up_output()
+    set_up_output()
     try:
         # Only the chosen command is imported, which keeps --help quick.
         command = import_module(f"veridical._cli.{argv[0]}")
@@ -52,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return BAD_USE
 
 
-def _set_up_output() -> None:
+def set_up_output() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("veridical")

@@ -5,22 +5,31 @@ from pathlib import Path
 
 from veridical._cli.tables import show
 from veridical._errors import InputError
-from veridical.benchmarks import log, summary
+from veridical.benchmarks import audits, log, page, summary
 from veridical.benchmarks.plan import LOG_FILE
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("log", type=Path, metavar="LOG", help="a log.jsonl, or its folder")
+    parser.add_argument(
+        "log", type=Path, metavar="LOG", help="a benchmark's log or folder, or an audit log"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     path: Path = args.log / LOG_FILE if args.log.is_dir() else args.log
-    whole, page = log.read(path), path.with_name("report.html")
-    if not whole.runs:
-        raise InputError(f"{path} holds no run. Name the log.jsonl that `veridical bench` wrote.")
+    target = path.with_name("report.html")
     try:
-        show(summary.write(whole, path.with_name("summary.json"), page))
+        if audits.is_audit(path):
+            written, cases = audits.read(path)
+            target.write_text(page.render("Veridical audit", written, cases), encoding="utf-8")
+        elif (whole := log.read(path)).runs:
+            written = summary.write(whole, path.with_name("summary.json"), target)
+        else:
+            raise InputError(
+                f"{path} holds no run and no request. Name a log that Veridical wrote."
+            )
     except OSError as error:
         raise InputError(f"Can't write beside {path}: {error.strerror}.") from error
-    print(f"\nThe page is {page}")
+    show(written)
+    print(f"\nThe page is {target}")
     return 0

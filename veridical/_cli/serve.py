@@ -2,10 +2,22 @@
 
 import argparse
 import logging
+import os
 import socket
+import tempfile
+from typing import TYPE_CHECKING, Any
 
+from veridical._cli.main import set_up_output
 from veridical._cli.options import add_settings, settings_of
 from veridical._errors import InputError
+from veridical.guard.settings import Settings
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+_UPSTREAM = "_VERIDICAL_UPSTREAM"
+# Idle connections outlast a load balancer's, so that we are never the first to close one.
+_OPTIONS: dict[str, Any] = {"log_level": "warning", "access_log": False, "timeout_keep_alive": 75}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
     parser.add_argument("--port", type=int, default=8080, help="default: %(default)s")
+    parser.add_argument(
+        "--workers", type=int, default=1, metavar="N", help="processes, each with its own models"
+    )
     add_settings(parser)
 
 
@@ -24,25 +39,63 @@ def run(args: argparse.Namespace) -> int:
     import uvicorn
 
     from veridical.guard.engine import Engine
-    from veridical.guard.upstreams import open_upstream
+    from veridical.guard.upstreams import local_model, open_upstream
     from veridical.server.app import create_app
+    from veridical.server.tracing import start_tracing
 
     settings = settings_of(args)
+    if args.workers < 1 or (args.workers > 1 and local_model(args.upstream)):
+        raise InputError("--workers must be 1 or more, and just 1 with the embedded VLM.")
     with _bind(args.host, args.port) as listener:  # First, so that a taken port fails at once.
-        upstream = open_upstream(args.upstream, settings.device)
+        start_tracing()
         engine = Engine(settings)
+        upstream = open_upstream(args.upstream, settings.device)
         engine.load()
-        config = uvicorn.Config(create_app(engine, upstream), log_level="warning", access_log=False)
-        host = f"[{args.host}]" if ":" in args.host else args.host
-        listener.listen(config.backlog)
+        listener.listen(2048)
         logging.getLogger("veridical").info(
             "Guarding %s. Set your client's base_url to http://%s:%d/v1",
             upstream.name,
-            host,
+            f"[{args.host}]" if ":" in args.host else args.host,
             listener.getsockname()[1],
         )
-        uvicorn.Server(config).run([listener])
+        if args.workers == 1:
+            uvicorn.Server(uvicorn.Config(create_app(engine, upstream), **_OPTIONS)).run([listener])
+            return 0
+        port = listener.getsockname()[1]
+    del engine  # It has shown that the models load. Each worker has its own.
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(_as_variables(settings), **{_UPSTREAM: args.upstream})
+        os.environ.setdefault("PROMETHEUS_MULTIPROC_DIR", folder)
+        uvicorn.run(
+            f"{__name__}:worker",
+            factory=True,
+            host=args.host,
+            port=port,
+            workers=args.workers,
+            timeout_worker_healthcheck=60,
+            **_OPTIONS,
+        )
     return 0
+
+
+def worker() -> "FastAPI":
+    from veridical.guard.engine import Engine
+    from veridical.guard.upstreams.remote import Remote
+    from veridical.server.app import create_app
+    from veridical.server.tracing import start_tracing
+
+    set_up_output()
+    start_tracing()
+    return create_app(Engine(Settings()), Remote(os.environ[_UPSTREAM]))
+
+
+def _as_variables(settings: Settings) -> dict[str, str]:
+    values = settings.model_dump(exclude_none=True) | {
+        "fetch_hosts": ",".join(settings.fetch_hosts)
+    }
+    if settings.token:
+        values["token"] = settings.token.get_secret_value()
+    return {f"VERIDICAL_{name.upper()}": str(value) for name, value in values.items()}
 
 
 def _bind(host: str, port: int) -> socket.socket:

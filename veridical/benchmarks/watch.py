@@ -25,7 +25,8 @@ class Watch:
         self._settings = settings
         self._perceiver: Perceiver | None = None
         self._seconds: dict[bytes, float] = {}
-        self._engines = {c: Engine(settings, partial(self._perceive, c)) for c in CAUTIONS}
+        unlogged = settings.model_copy(update={"audit_log": None})
+        self._engines = {c: Engine(unlogged, partial(self._perceive, c)) for c in CAUTIONS}
         self.engine = self._engines[0]
 
     def load(self) -> Perceiver:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 
+from veridical._errors import ModelError
 from veridical.guard import unusable
 from veridical.guard.assessment import Assessment, CannotCheck, Fault
 from veridical.guard.exchange import Answer, Attachment, Conversation
@@ -39,11 +40,22 @@ class Checks:
         self._timeout_s = timeout_s
         self.spent_s = 0.0
         self._absence: Absence | None = None
+        self._question = Question()
+        self._focus: list[int] = []
+        self._scene: Future[Scene] | None = None
+        self._crash: Exception | None = None
+        try:
+            self._begin()
+        except ModelError:
+            raise
+        except Exception as error:
+            self._crash = error
+
+    def _begin(self) -> None:
+        conversation, senses = self._conversation, self._senses
         if all(attachment.turn for attachment in conversation.attachments):
             self._absence = Absence(conversation, senses.encode)
-        self._question = Question()
         self._focus = in_focus(conversation)
-        self._scene: Future[Scene] | None = None
         if not self._focus:
             return
         self._question = read_question(conversation.question)
@@ -68,7 +80,7 @@ class Checks:
     @property
     def apply(self) -> bool:
         """Whether the request has an image, or may need one."""
-        return bool(self._focus or (self._absence and self._absence.is_possible))
+        return bool(self._crash or self._focus or (self._absence and self._absence.is_possible))
 
     def before_asking(self) -> Finding | None:
         """A fault so plain that the upstream needn't be paid."""
@@ -95,6 +107,8 @@ class Checks:
 
     def _assess(self, whole: Answer, seek_distractor: bool) -> Assessment:
         answer = whole.text
+        if self._crash:
+            raise self._crash
         if not self.apply or not answer.strip() or says_it_has_no_image(answer):
             return Assessment()
         if self._absence and not self._focus:
@@ -117,7 +131,7 @@ class Checks:
         ):
             return _with(finding)
         claims = read_claims(self._question, answer)
-        if is_foreign(asked) or (not claims and is_foreign(answer)):
+        if is_foreign(asked) or (not claims and "{" not in answer[:200] and is_foreign(answer)):
             raise CannotCheck("unknown_language", "Claims are read in English only.")
         if (wish := wish_for(claims, scene, self._wish)) != self._wish:
             scene = self._await(self._senses.scenes.start(self.images[0].data or b"", wish))

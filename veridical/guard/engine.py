@@ -1,8 +1,10 @@
 """What all requests share: the settings, the models and the cache of scenes."""
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
+from veridical.guard.audit import Audit, Event
 from veridical.guard.exchange import Answer, Conversation
 from veridical.guard.report import Report
 from veridical.guard.review import Review, advance
@@ -28,6 +30,10 @@ class Engine:
         self._loading = threading.Lock()
         self.scenes = Scenes(lambda data, wish: self.load()(data, wish))
         self.routes = Routes()
+        self.listeners: list[Callable[[Event], None]] = []
+        """Each is told of every verdict."""
+        if settings.audit_log:
+            self.listeners.append(Audit(settings.audit_log))
 
     @property
     def is_ready(self) -> bool:
@@ -49,10 +55,14 @@ class Engine:
                 with suppress(CorruptImageError, NotAnImageError):  # These become findings.
                     inspect(attachment.data, self.settings.max_image_mpx)
                 self.load()  # Here, so that a first download isn't counted as a late check.
-        return Review(conversation, Senses(self.scenes, _ENCODER), self.settings)
+        return Review(conversation, Senses(self.scenes, _ENCODER), self.settings, self._tell)
 
     def check(self, conversation: Conversation, answer: str) -> Report:
         """Judges a given answer, with no call to any model but our own."""
         report = advance(self.review(conversation).steps([Answer(answer)]))
         assert isinstance(report, Report), "only a conversation that allows it is asked again"
         return report
+
+    def _tell(self, event: Event) -> None:
+        for listener in self.listeners:
+            listener(event)

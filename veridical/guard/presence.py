@@ -119,7 +119,7 @@ class Absence:
         if field := self._conversation.ignored_field:
             message = (
                 f"The image is in the field {field}, which this API ignores, so the model "
-                "never got it. Send it as an image part of the message."
+                "never got it. Put it where this API takes images."
             )
         elif trace := self._trace:
             shown = f" ({quoted(trace.shown)})" if trace.shown else ""

@@ -1,65 +1,77 @@
 """One guarded HTTP call: forwards the caller's own bytes, and drives the review of the reply."""
 
-import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import aclosing
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import httpx
-from anyio import to_thread
+from opentelemetry import propagate, trace
 
 from veridical._errors import InputError, TooLargeError, UpstreamError
 from veridical._json import Json, dump, load_object
-from veridical.guard import wire
+from veridical.guard import streams, threads, wire
 from veridical.guard.calls import Line, Reply
 from veridical.guard.dialects import CHAT, dialect_of
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.engine import Engine
-from veridical.guard.exchange import Requery
+from veridical.guard.exchange import Answer, Conversation, Requery
+from veridical.guard.fetch import with_links_fetched
 from veridical.guard.probes import Arrival
 from veridical.guard.report import Report
 from veridical.guard.review import Review, advance, new_id
 from veridical.guard.routes import route_of
 from veridical.guard.wire import ID_HEADER, VERDICT_HEADER, Send
 
-KEEP_ALIVE_S = 15.0
-_OVERLAP_BYTES = 64  # An end marker may be split between two chunks.
+# Parsed, a body of nothing but brackets takes thirty times its size in memory.
+_MAX_VALUES = 2_000_000
+
+_tracer = trace.get_tracer("veridical")
 
 
 async def relay(engine: Engine, request: httpx.Request, send: Send) -> httpx.Response:
     """The reply for the caller. A bad request and a failed upstream become error replies."""
+
+    async def traced(onward: httpx.Request) -> httpx.Response:
+        with _tracer.start_as_current_span("veridical.upstream", kind=trace.SpanKind.CLIENT):
+            return await send(onward)
+
     dialect = dialect_of(request.method, request.url)
-    try:
-        if dialect:
-            body, review = await to_thread.run_sync(_begin, engine, dialect, request)
-            response = await _Call(engine, Line(dialect, request, body, send), review).run()
-        else:
-            response = _as_it_came(await send(wire.onward(request, request.content)))
-    except (InputError, UpstreamError) as error:
-        response = failure(dialect or CHAT, error)
-    response.headers.setdefault(ID_HEADER, new_id())
+    parent = propagate.extract(request.headers) if "traceparent" in request.headers else None
+    with _tracer.start_as_current_span("veridical.request", parent) as span:
+        try:
+            if dialect:
+                response = await _guarded(engine, dialect, request, traced)
+            else:
+                response = _as_it_came(await traced(wire.onward(request, request.content)))
+        except (InputError, UpstreamError) as error:
+            response = wire.failure(dialect or CHAT, error)
+        span.set_attribute("veridical.id", response.headers.setdefault(ID_HEADER, new_id()))
+        span.set_attribute("http.response.status_code", response.status_code)
+        if verdict := response.headers.get(VERDICT_HEADER):
+            span.set_attribute("veridical.verdict", verdict)
     return response
 
 
-def failure(dialect: Dialect, error: InputError | UpstreamError) -> httpx.Response:
-    status, code = 400, "invalid_request"
-    if isinstance(error, TooLargeError):
-        status, code = 413, "too_large"
-    elif isinstance(error, UpstreamError):
-        status, code = 502, "upstream_error"
-    response = wire.error_response(dialect, status, code, str(error))
-    response.headers[VERDICT_HEADER] = "unchecked"
-    return response
+async def _guarded(
+    engine: Engine, dialect: Dialect, request: httpx.Request, send: Send
+) -> httpx.Response:
+    body, conversation = await threads.reading(_read, dialect, request)
+    conversation = await with_links_fetched(conversation, engine.settings)
+    review = await threads.reading(engine.review, conversation)
+    return await _Call(engine, Line(dialect, request, body, send), review).run()
 
 
-def _begin(engine: Engine, dialect: Dialect, request: httpx.Request) -> tuple[Json, Review]:
-    body = load_object(request.content)
-    if body is None:
-        raise InputError("The request's body must be a JSON object.")
+def _read(dialect: Dialect, request: httpx.Request) -> tuple[Json, Conversation]:
+    content = request.content
+    if len(content) > _MAX_VALUES and sum(map(content.count, b"[{,")) > _MAX_VALUES:
+        raise TooLargeError(f"The request is past the limit of {_MAX_VALUES:,} JSON values.")
     required = request.headers.get("x-veridical-image", "").strip().lower()
     if required not in ("", "required"):
         raise InputError("The only value of the header x-veridical-image is 'required'.")
-    return body, engine.review(replace(dialect.read(body), image_required=bool(required)))
+    with suppress(RecursionError):
+        if (body := load_object(content)) is not None:
+            return body, replace(dialect.read(body), image_required=bool(required))
+    raise InputError("The request's body must be a JSON object, and not a deeply nested one.")
 
 
 def _as_it_came(response: httpx.Response, content: bytes | None = None) -> httpx.Response:
@@ -75,42 +87,56 @@ class _Call:
         self.dialect, self.body = line.dialect, line.body
 
     async def run(self) -> httpx.Response:
+        request = self.line.request
         if report := self.review.before_asking():
             response = self._deliver(report, [])
         else:
-            upstream = await self.line.send(
-                wire.onward(self.line.request, self.line.request.content)
-            )
+            upstream = await self.line.send(wire.onward(request, request.content))
             if upstream.status_code != 200:
                 response = _as_it_came(upstream)
             elif not self.line.is_stream(upstream):
                 response = await self._judge(upstream)
             elif self.review.holds_stream:
-                response = await self._hold(upstream)
+                response = await streams.hold(self.dialect, upstream, self._judge(upstream))
             else:
-                headers = wire.reply_headers(upstream)
-                response = httpx.Response(200, headers=headers, content=self._flow(upstream))
+                response = self._flow(upstream)
         response.headers[ID_HEADER] = self.review.id
         return response
+
+    def _flow(self, upstream: httpx.Response) -> httpx.Response:
+        """It is judged after its end, for the audit log and the metrics."""
+        kept: list[bytes] | None = [] if self.review.has_checks else None
+
+        def judge() -> None:
+            with suppress(UpstreamError):
+                answers = self.dialect.answers(self.dialect.split(b"".join(kept))) if kept else []
+                advance(self.review.steps(answers or [Answer("")]))
+
+        content = streams.flow(self.dialect, upstream, kept, lambda: threads.later(judge))
+        return httpx.Response(200, headers=wire.reply_headers(upstream), content=content)
 
     async def _judge(self, upstream: httpx.Response) -> httpx.Response:
         replies = [await self.line.read(upstream)]
         if not replies[0].answers:
             return _as_it_came(upstream, replies[0].content)
         steps = self.review.steps(replies[0].answers, await self._arrival(replies[0]))
-        step = await to_thread.run_sync(advance, steps)
+        step = await threads.judging(advance, steps) if self.review.has_checks else advance(steps)
         while isinstance(step, Requery):
-            reply = await self.line.ask(
-                await to_thread.run_sync(self.dialect.revise, self.body, step)
-            )
+            reply = await self._ask_again(step)
             replies += [reply] if reply else []
-            step = await to_thread.run_sync(advance, steps, reply.answers[0] if reply else None)
+            step = await threads.judging(advance, steps, reply.answers[0] if reply else None)
         return self._deliver(step, replies)
+
+    async def _ask_again(self, requery: Requery) -> Reply | None:
+        with suppress(RecursionError):
+            return await self.line.ask(
+                await threads.judging(self.dialect.revise, self.body, requery)
+            )
+        return None
 
     async def _arrival(self, reply: Reply) -> Arrival:
         """Tests the route if this reply gives a reason to."""
-        tokens = self.dialect.prompt_tokens(reply.documents)
-        doubt = self.review.doubt(reply.answers, tokens)
+        doubt = self.review.doubt(reply.answers, self.dialect.prompt_tokens(reply.documents))
         if doubt is None:
             return "arrives"
         route = route_of(self.line.request, self.body, doubt.from_tool)
@@ -143,44 +169,3 @@ class _Call:
         headers["content-type"] = self.dialect.stream_type if stream else "application/json"
         content = self.dialect.join(documents) if stream else dump(documents[0])
         return httpx.Response(status, headers=headers, content=content)
-
-    async def _hold(self, upstream: httpx.Response) -> httpx.Response:
-        """Shows nothing of a stream before its verdict. If that is slow, keep-alives go first."""
-        judging = asyncio.ensure_future(self._judge(upstream))
-        try:
-            await asyncio.wait([judging], timeout=KEEP_ALIVE_S)
-        except asyncio.CancelledError:
-            judging.cancel()
-            raise
-        if judging.done():
-            return judging.result()
-        headers = wire.reply_headers(upstream)
-        return httpx.Response(200, headers=headers, content=self._keep_alive(judging))
-
-    async def _keep_alive(self, judging: asyncio.Future[httpx.Response]) -> AsyncIterator[bytes]:
-        try:
-            while not judging.done():
-                yield self.dialect.keep_alive
-                await asyncio.wait([judging], timeout=KEEP_ALIVE_S)
-            response = judging.result()
-        except UpstreamError as error:
-            response = failure(self.dialect, error)
-        finally:
-            judging.cancel()
-        is_error = response.status_code != 200
-        yield self.dialect.stream_error(response.json()) if is_error else response.content
-
-    async def _flow(self, upstream: httpx.Response) -> AsyncIterator[bytes]:
-        """SDKs take a stream that just stops for a whole one, so a cut is made an error."""
-        tail, ended = b"", False
-        problem = UpstreamError("The upstream's stream broke off before its end. Try again.")
-        try:
-            async with aclosing(wire.chunks(upstream)) as chunks:
-                async for chunk in chunks:
-                    ended = ended or self.dialect.ends(tail + chunk)
-                    tail = (tail + chunk)[-_OVERLAP_BYTES:]
-                    yield chunk
-        except UpstreamError as error:
-            problem, ended = error, False
-        if not ended:
-            yield b"\n\n" + self.dialect.stream_error(failure(self.dialect, problem).json())

@@ -6,12 +6,13 @@ and the benchmark run the very same loop.
 
 import logging
 import uuid
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from veridical.guard import policy, routes, testimony
 from veridical.guard.assessment import Assessment, Fault
+from veridical.guard.audit import Event
 from veridical.guard.checks import Checks
 from veridical.guard.exchange import Answer, Conversation, Requery
 from veridical.guard.probes import Arrival
@@ -62,11 +63,22 @@ class _Outcome:
 
 
 class Review:
-    def __init__(self, conversation: Conversation, senses: Senses, settings: Settings) -> None:
+    def __init__(
+        self,
+        conversation: Conversation,
+        senses: Senses,
+        settings: Settings,
+        tell: Callable[[Event], None],
+    ) -> None:
         self.id = new_id()
         self._conversation = conversation
         self._settings = settings
+        self._tell = tell
         self._checks = Checks(conversation, senses, settings.timeout_s)
+
+    @property
+    def has_checks(self) -> bool:
+        return self._checks.apply
 
     @property
     def holds_stream(self) -> bool:
@@ -166,7 +178,7 @@ class Review:
         if outcome.verdict == "rejected":
             main = [fault.finding for one in assessments for fault in one.faults if fault.is_main]
             answer = policy.refusal([*main, *findings, *unchecked])
-        return Report(
+        report = Report(
             id=self.id,
             verdict=outcome.verdict,
             answer=answer,
@@ -177,6 +189,20 @@ class Review:
             extra_calls=outcome.extra_calls,
             timings_ms={"checks": round(self._checks.spent_s * 1000, 1)},
         )
+        conversation, mode = self._conversation, self._settings.mode
+        enforcing = self._enforcing(assessments) if mode == "shadow" else outcome.verdict
+        self._tell(
+            Event(report, conversation.question, len(conversation.attachments), mode, enforcing)
+        )
+        return report
+
+    def _enforcing(self, assessments: Sequence[Assessment]) -> str:
+        first, *others = assessments
+        has_remedy = first.distractor or any(fault.evidence for fault in first.faults)
+        can_ask = self._conversation.can_requery and self._settings.max_extra_calls and not others
+        if has_remedy and can_ask:
+            return "asked again"
+        return policy.verdict(assessments, self._settings.model_copy(update={"mode": "enforce"}))
 
 
 def _has_main_fault(assessment: Assessment) -> bool:

@@ -2,18 +2,20 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from veridical._errors import InputError
 from veridical._json import problems
 
 _PREFIX = "VERIDICAL_"
+_HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d+)?")
 
 
 class Settings(BaseSettings):
@@ -51,12 +53,35 @@ class Settings(BaseSettings):
     calibration: Path | None = Field(
         default=None, description="the detector's thresholds, from veridical calibrate"
     )
+    fetch_hosts: Annotated[tuple[str, ...], NoDecode] = Field(
+        default=(), description="hosts whose image links may be fetched, with commas between"
+    )
+    audit_log: Path | None = Field(
+        default=None, description="a file that gets a line for each verdict"
+    )
     device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="where models run")
     token: SecretStr | None = Field(
         default=None, min_length=1, description="callers must send it in x-veridical-token"
     )
     max_body_mb: float = Field(default=64, gt=0, description="the largest request")
     max_image_mpx: float = Field(default=120, gt=0, description="the largest image")
+
+    @field_validator("fetch_hosts", mode="before")
+    @classmethod
+    def _read_hosts(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            value = re.findall(
+                r"""[^\s,"']+""",
+                value.removeprefix("[").removesuffix("]") if '"' in value else value,
+            )
+        if not isinstance(value, list | tuple | set | frozenset):
+            return () if value is None else value
+        hosts = tuple(str(host).strip().lower() for host in value)
+        if not all(_HOST.fullmatch(host) for host in hosts):
+            raise ValueError(
+                "give each as cdn.example.com or cdn.example.com:8443, with no * or path"
+            )
+        return hosts
 
     def __init__(self, **values: Any) -> None:
         for name in values:

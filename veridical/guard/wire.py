@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 import anyio
 import httpx
 
-from veridical._errors import UpstreamError
+from veridical._errors import InputError, TooLargeError, UpstreamError
 from veridical._json import dump
 from veridical.guard.dialects.base import Dialect
 
@@ -65,3 +65,14 @@ async def read(response: httpx.Response) -> bytes:
 def error_response(dialect: Dialect, status: int, code: str, message: str) -> httpx.Response:
     body = dump(dialect.error(status, code, message))
     return httpx.Response(status, headers={"content-type": "application/json"}, content=body)
+
+
+def failure(dialect: Dialect, error: InputError | UpstreamError) -> httpx.Response:
+    status, code = 400, "invalid_request"
+    if isinstance(error, TooLargeError):
+        status, code = 413, "too_large"
+    elif isinstance(error, UpstreamError):
+        status, code = 502, "upstream_error"
+    response = error_response(dialect, status, code, str(error))
+    response.headers[VERDICT_HEADER] = "unchecked"
+    return response

@@ -1,6 +1,7 @@
 """Bytes become upright RGB pixels."""
 
 import io
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ pillow_heif.register_heif_opener()
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "PPM", "JPEG2000")
 MAX_SIDE_PX = 2000
 _WHITE_INK = 240
+_AT_FULL_SIZE = threading.Semaphore(2)  # Each may take half a gigabyte.
 
 
 class NotAnImageError(InputError):
@@ -73,10 +75,12 @@ def decode(data: bytes, max_mpx: float = float("inf")) -> Picture:
         # Pillow reports a TIFF's size as already turned.
         size = image.size[::-1] if turned and image.format != "TIFF" else image.size
         image.draft(None, (MAX_SIDE_PX, MAX_SIDE_PX))
-        pixels = to_rgb(image)
+        with _AT_FULL_SIZE:
+            pixels = to_rgb(image)
+            image.close()
+            pixels.thumbnail((MAX_SIDE_PX, MAX_SIDE_PX))
     except Exception as error:
         raise CorruptImageError(f"The image is corrupt: {error}") from error
-    pixels.thumbnail((MAX_SIDE_PX, MAX_SIDE_PX))
     return Picture(pixels, size, more_frames)
 
 

@@ -2,6 +2,7 @@
 
 import hmac
 import logging
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
@@ -18,10 +19,12 @@ from veridical.guard.dialects import CHAT, dialect_of
 from veridical.guard.engine import Engine
 from veridical.guard.exchange import read_data_url
 from veridical.guard.guard import check
-from veridical.guard.relay import failure, relay
+from veridical.guard.relay import relay
 from veridical.guard.review import new_id
 from veridical.guard.upstreams import Upstream
 from veridical.server.bridge import to_httpx, to_starlette, unless_caller_leaves
+from veridical.server.metrics import Metrics
+from veridical.server.tracing import flush_spans
 
 _METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 _CALLER_LEFT = 499
@@ -43,6 +46,15 @@ def create_app(engine: Engine, upstream: Upstream) -> FastAPI:
         await to_thread.run_sync(engine.load)
         yield
         await upstream.aclose()
+        await to_thread.run_sync(flush_spans)
+
+    metrics = Metrics()
+    engine.listeners.append(metrics.count_verdict)
+
+    async def handle(request: Request, handler: Handler) -> Response:
+        response = await _handle(engine, request, handler)
+        metrics.count_reply(response.status_code)
+        return response
 
     # With no schema there are no documentation routes, which would hide the upstream's.
     app = FastAPI(lifespan=lifespan, openapi_url=None)
@@ -55,20 +67,34 @@ def create_app(engine: Engine, upstream: Upstream) -> FastAPI:
     async def readyz() -> Response:
         return _status(200, "ready") if engine.is_ready else _status(503, "loading")
 
+    @app.get("/metrics")
+    async def metrics_route(request: Request) -> Response:
+        async def text(_: httpx.Request) -> httpx.Response:
+            headers = {"content-type": "text/plain; version=0.0.4; charset=utf-8"}
+            return httpx.Response(200, headers=headers, content=metrics.text())
+
+        return await _handle(engine, request, text)
+
     @app.post("/veridical/check")
     async def check_route(request: Request) -> Response:
-        return await _handle(engine, request, lambda r: to_thread.run_sync(_check, engine, r))
+        return await handle(request, lambda r: to_thread.run_sync(_check, engine, r))
 
     @app.api_route("/{path:path}", methods=_METHODS)
     async def proxy(request: Request) -> Response:
-        return await _handle(engine, request, lambda r: relay(engine, r, upstream.send))
+        return await handle(request, lambda r: relay(engine, r, upstream.send))
 
     return app
 
 
 async def _handle(engine: Engine, request: Request, handler: Handler) -> Response:
     path = request.scope["path"]
-    dialect = dialect_of(request.method, httpx.URL(path="/" + path.lstrip("/")[-200:])) or CHAT
+    dialect = (
+        dialect_of(
+            request.method,
+            httpx.URL("http://proxy", path="/" + re.sub(r"[^\w/:.-]", "", path[-200:])),
+        )
+        or CHAT
+    )
     try:
         if _is_admitted(engine, request):
             incoming = await to_httpx(request, engine.settings.max_body_mb)
@@ -77,7 +103,7 @@ async def _handle(engine: Engine, request: Request, handler: Handler) -> Respons
             message = "Send this proxy's token in the header x-veridical-token."
             response = wire.error_response(dialect, 401, "invalid_token", message)
     except InputError as error:
-        response = failure(dialect, error)
+        response = wire.failure(dialect, error)
     except ClientDisconnect:
         return Response(status_code=_CALLER_LEFT)
     request_id = response.headers.setdefault(wire.ID_HEADER, new_id())

@@ -18,6 +18,7 @@ ASIDE_TOKENS = 400
 class Dialect(Protocol):
     stream_type: str
     keep_alive: bytes
+    frame_end: bytes
 
     def serves(self, url: httpx.URL) -> bool: ...
 

@@ -46,6 +46,7 @@ _PROBE_TOKENS = 16
 class Chat:
     stream_type = sse.CONTENT_TYPE
     keep_alive = sse.KEEP_ALIVE
+    frame_end = b"\n\n"
 
     def serves(self, url: httpx.URL) -> bool:
         return url.path.rstrip("/").endswith("/chat/completions")
