@@ -27,6 +27,7 @@ class TextReader:
                 "Det.limit_side_len": 480,
                 # It pads each line to this width. Its own 320 wastes most of a chart's time.
                 "Rec.rec_img_shape": [3, 48, 96],
+                "Cls.cls_thresh": 0.999,  # Any less sure, it turns "dog" over and reads "6op".
                 "Rec.rec_batch_num": 4,
             }
         )

@@ -149,6 +149,9 @@ def _is_head(mention: Mention, tokens: Sequence[Token]) -> bool:
     after = tokens[mention.end].word
     if not mention.determiner and after in _DETERMINERS - {"that"}:
         return False
+    is_described = tokens[0].word in ("is", "are") and after in COLOURS  # "Is the car red?"
+    if is_described or words_of(tokens[mention.end + 1 : mention.end + 2]) == ["than"]:
+        return True
     if mention.plural or after in _ENDS_A_NOUN or after.endswith(("ing", "ed", "ly")):
         return True
     return mention.determiner in _ARTICLES and after.endswith("s") and not after.endswith("ss")

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from veridical.reasoning.evidence import stem_of
 from veridical.reasoning.heads import Encode, excerpt, head
 from veridical.reasoning.language import is_foreign
 
@@ -22,7 +23,13 @@ _POINTED_AT = re.compile(
 # What follows a line break or a colon may be what the question is about. Options are not.
 _PASTED = re.compile(r"[\n:]\s*(?!\s|\(?[A-Ha-h][.)]|(?:Choices|Options|Answer|Reply)\b)\S")
 _IN_VIEW = re.compile(r"\b(?:visible|shown|pictured|depicted)\b")
-_PREAMBLE = re.compile(r"^(?:Hint|Instructions?):[^\n]{0,200}\n+Question: ?")
+# How to answer says nothing of what is asked.
+_DRESSING = re.compile(
+    r"^(?:Hint|Instructions?):[^\n]{0,200}\n+Question: ?|\n(?:Choices|Options):"
+    r"|(?<=[?.\n])\s*(?:Please )?(?:[Aa]nswer|[Rr]eply|[Rr]espond) (?:with|in|yes|briefly|using)"
+    r"[\w ,'-]{0,50}\.?\s*$"
+)
+_MAX_DRESSED = 2000
 TECHNICAL = re.compile(
     r"```|\b(?:docker\w*|container|kubernetes|registry|css|html|markdown|readme|python|javascript"
     r"|react|pillow|opencv|ffmpeg|imagemagick|script|function|regex|command|bash|api|sdk|code"
@@ -47,7 +54,8 @@ class Need:
 
 
 def image_need(question: str, encode: Encode) -> Need:
-    question = _PREAMBLE.sub("", question, count=1)
+    if len(question) < _MAX_DRESSED:
+        question = _DRESSING.sub("", stem_of(question)).strip()
     text = excerpt(question).lower()
     points = bool(_POINTED_AT.search(text))
     if not text or (not points and head("need").by_words(question)[1] < _SCREEN):

@@ -1,0 +1,90 @@
+"""Colours, places, sizes, comparisons, JSON and sums, against a known scene."""
+
+import pytest
+
+from tests.fakes import scene
+from veridical.perception.scene import Detection, Shade
+from veridical.reasoning.answer import read_claims
+from veridical.reasoning.question import read_question
+from veridical.reasoning.solver import judge
+
+
+def thing(label, box, colour):
+    shades = tuple(
+        Shade(name=name, surely=0.8 * (name == colour), possibly=0.9 * (name == colour))
+        for name in ("black", "white", "red", "blue")
+    )
+    return Detection(label=label, score=0.99, box=box, sure=True, shades=shades)
+
+
+YARD = scene(
+    objects=(
+        thing("dog", (20, 300, 120, 400), "black"),
+        thing("dog", (130, 300, 230, 400), "white"),
+        thing("car", (360, 40, 630, 240), "red"),
+    )
+)
+DESCRIBE = "Describe this photo."
+
+
+def judged(question, answer, seen=YARD):
+    claims = read_claims(read_question(question), answer)
+    return {answer[slice(*j.claim.span)]: j.status for j in judge(seen, claims)}
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "words", "status"),
+    [
+        ("What colour is the car?", "Red.", "Red", "supported"),
+        ("What color is the car?", "The car is blue.", "blue", "contradicted"),
+        ("Is the car red?", "No", "No", "contradicted"),
+        ("Is the dog black?", "No", "No", "supported"),
+        ("Is there a blue car?", "Yes", "Yes", "contradicted"),
+        ("Are all the dogs black?", "Yes", "Yes", "contradicted"),
+        ("How many black dogs are there?", "2", "2", "contradicted"),
+        ("Is the car on the left?", "Yes", "Yes", "contradicted"),
+        ("Which side is the car on?", "Right", "Right", "supported"),
+        ("Is the dog to the left of the car?", "Yes", "Yes", "supported"),
+        ("Is the car below the dogs?", "Yes", "Yes", "contradicted"),
+        ("Is the dog bigger than the car?", "Yes", "Yes", "contradicted"),
+        ("Are there more dogs than cars?", "No", "No", "contradicted"),
+        ("How many dogs are there?\nA. 1\nB. 2\nC. 5", "C", "C", "contradicted"),
+        ("How many dogs are there?\n(A) 1 (B) 2", "The answer is B.", "B", "supported"),
+        ("How many dogs are there?", "About 12.", "12", "contradicted"),
+        (DESCRIBE, "Two dogs sit near a blue car.", "a blue car", "contradicted"),
+        (DESCRIBE, "A car is parked on the left.", "is parked on the left", "contradicted"),
+        (DESCRIBE, "Many dogs are playing.", "Many dogs", "contradicted"),
+        (DESCRIBE, "There are items such as a cup.", "a cup", "contradicted"),
+        (DESCRIBE, '{"dogs": 3, "has_car": true}', "3", "contradicted"),
+        (DESCRIBE, '{"dogs": 3, "has_car": true}', "true", "supported"),
+        (DESCRIBE, '```json\n{"objects": ["dog", "sofa"]}\n```', "sofa", "contradicted"),
+        (DESCRIBE, '[{"name": "car", "color": "blue"}]', "blue", "contradicted"),
+        ("What is the sum?", "So 14 + 10 = 25.", "14 + 10 = 25", "contradicted"),
+        ("What is the mean?", "(3 + 4) / 3 = 2.33", "(3 + 4) / 3 = 2.33", "supported"),
+        ("What share?", r"1 \div 8 = 12.5\%", r"1 \div 8 = 12.5\%", "supported"),
+    ],
+)
+def test_claims(question, answer, words, status):
+    assert judged(question, answer)[words] == status
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (DESCRIBE, "A car is on the left side of the road."),
+        (DESCRIBE, "The dog by the car is black."),
+        (DESCRIBE, "Pets such as cats need space."),
+        (DESCRIBE, '{"mood": "like a cat", "suggested_props": ["umbrella"]}'),
+        ("Is the cat black?", "No"),
+        ("What colour is the boat?", "Blue"),
+        ("Solve it.", "2x + 3 + 1 = 8, and x^2 + 4 = 20, and 7 / 2 = 3 r 1"),
+        ("Solve it.", "If x is 3, then 3 + 3 = 7, which is false."),
+    ],
+)
+def test_no_false_alarm(question, answer):
+    assert "contradicted" not in judged(question, answer).values()
+
+
+def test_parts_that_outnumber_their_whole_fail_on_any_picture():
+    answer = "There are three dogs: two black and two white."
+    assert judged(DESCRIBE, answer, scene(ceilings=()))["two white"] == "contradicted"
