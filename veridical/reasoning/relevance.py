@@ -14,6 +14,7 @@ from veridical.reasoning.notes import Notes, asks, said_in, spaced, values_in
 from veridical.reasoning.places import countries_in
 from veridical.reasoning.question import Question
 from veridical.reasoning.solver import Judgement
+from veridical.reasoning.traits import missed
 from veridical.reasoning.vocabulary import NOUNS
 
 _MAX_NAME_WORDS = 6
@@ -134,7 +135,7 @@ class _Search:
             kinds = [noun.kind for word in said if (noun := NOUNS.get((word,)))]
             if any(kind.labels & there for kind in kinds):
                 continue  # The label may be right.
-            is_refuted = any(kind.within for kind in kinds)
+            is_refuted = any(missed(kind, self.scene) == 0 for kind in kinds)
             if says_yes and not is_refuted:
                 continue
             standing = replace(
