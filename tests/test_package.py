@@ -7,7 +7,8 @@ import veridical
 
 
 def test_the_public_names_are_these_and_each_resolves():
-    assert veridical.__all__ == ["Finding", "Guard", "Report", "Settings", "VeridicalError"]
+    classes = ["Finding", "Guard", "Report", "Settings", "VeridicalError"]
+    assert veridical.__all__ == [*classes, "report_of", "wrap"]
     assert [getattr(veridical, name).__name__ for name in veridical.__all__] == veridical.__all__
     with pytest.raises(AttributeError):
         _ = veridical.Engine
@@ -18,4 +19,10 @@ def test_the_public_names_are_these_and_each_resolves():
 )
 def test_importing_stays_light(module, absent):
     code = f"import sys, {module}; sys.exit({absent!r} in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_wrapper_imports_no_sdk():
+    sdks = {"openai", "anthropic", "google.genai", "ollama"}
+    code = f"import sys; from veridical import wrap; sys.exit(bool({sdks} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

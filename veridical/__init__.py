@@ -10,9 +10,11 @@ if TYPE_CHECKING:
     from veridical._errors import VeridicalError
     from veridical.guard.guard import Guard
     from veridical.guard.report import Finding, Report
+    from veridical.guard.sdk import wrap
+    from veridical.guard.sdk.reports import report_of
     from veridical.guard.settings import Settings
 
-__all__ = ["Finding", "Guard", "Report", "Settings", "VeridicalError"]
+__all__ = ["Finding", "Guard", "Report", "Settings", "VeridicalError", "report_of", "wrap"]
 
 # Imported on first use, so that `veridical --help` loads no library.
 _HOMES = {
@@ -21,6 +23,8 @@ _HOMES = {
     "Report": "veridical.guard.report",
     "Settings": "veridical.guard.settings",
     "VeridicalError": "veridical._errors",
+    "report_of": "veridical.guard.sdk.reports",
+    "wrap": "veridical.guard.sdk",
 }
 
 

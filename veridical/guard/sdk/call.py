@@ -1,0 +1,226 @@
+"""One guarded call, between an SDK's HTTP library and the relay.
+
+`library` is httpx or its fork httpx2: they have the same API and share no class.
+"""
+
+import json
+import re
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+from contextlib import aclosing, suppress
+from datetime import timedelta
+from functools import cache
+from typing import Any
+
+import anyio
+import httpx
+
+from veridical._errors import UpstreamError
+from veridical.guard.engine import Engine
+from veridical.guard.relay import relay
+from veridical.guard.report import Report
+from veridical.guard.sdk import loop, reports
+from veridical.guard.wire import ID_HEADER
+
+_REPORT_FIELD = re.compile(rb'"veridical":(?=\{)')
+# The relay drops these for a next hop. Here there is none.
+_OWN_HEADERS = ("host", "accept-encoding")
+
+
+class Call:
+    """For an async client. `send` gives a request to the unguarded one, and reads no body."""
+
+    def __init__(self, library: Any, request: Any, send: Callable[[Any], Any]) -> None:
+        self.library, self.request, self.send = library, request, send
+        self.upstream: Any = None
+        """The upstream's response to the caller's own request."""
+        self._error: BaseException | None = None
+        self._has_asked = False
+        self._began = time.perf_counter()
+
+    async def run(self, engine: Engine) -> Any:
+        """The response for the SDK. Raises what the caller's own request raised."""
+        request = self.request
+        relayed = httpx.Request(
+            request.method, str(request.url), headers=request.headers.raw, content=request.content
+        )
+        reply = await relay(engine, relayed, self._ask)
+        if self._error:
+            raise self._error
+        response = self.library.Response(
+            reply.status_code,
+            headers=reply.headers.raw,
+            stream=self._stream(self._chunks(reply)),
+            request=request,
+        )
+        response.elapsed = timedelta(seconds=time.perf_counter() - self._began)
+        if reply.is_stream_consumed:
+            _note_report(reply.content, reply)
+        return response
+
+    async def _chunks(self, reply: httpx.Response) -> AsyncGenerator[bytes, None]:
+        chunks: Any = reply.aiter_bytes()
+        is_noted = reply.is_stream_consumed
+        async with aclosing(chunks):
+            async for chunk in chunks:
+                is_noted = is_noted or _note_report(chunk, reply)
+                # What follows a failure is the relay's error frame. The SDK has its own error.
+                if not self._error:
+                    yield chunk
+        if self._error:
+            raise self._error
+
+    async def _ask(self, request: httpx.Request) -> httpx.Response:
+        is_own, self._has_asked = not self._has_asked, True
+        headers = request.headers.copy()
+        headers.update({k: v for k, v in self.request.headers.items() if k in _OWN_HEADERS})
+        onward = self.library.Request(
+            request.method,
+            str(request.url),
+            headers=headers.raw,
+            content=request.content,
+            extensions=self.request.extensions,
+        )
+        try:
+            response = await self._open(onward)
+        except Exception as error:
+            raise self.failed(error, is_own) from None
+        if is_own:
+            self.upstream = response
+        headers = httpx.Headers(response.headers.raw)
+        headers.pop("content-encoding", None)  # The SDK's library decodes the body.
+        body = _UpstreamBody(self, response, is_own)
+        return httpx.Response(response.status_code, headers=headers, stream=body)
+
+    def failed(self, error: Exception, is_own: bool) -> UpstreamError:
+        """A failed re-query is the relay's to handle, and a failed first call the SDK's."""
+        if is_own:
+            self._error = error
+        # The error's own text may quote a key, so it is neither shown nor chained for a trace.
+        return UpstreamError(f"The call to the upstream failed ({type(error).__name__}).")
+
+    async def _open(self, request: Any) -> Any:
+        return await self.send(request)
+
+    def read(self, response: Any) -> AsyncGenerator[bytes, None]:
+        chunks: AsyncGenerator[bytes, None] = response.aiter_bytes()
+        return chunks
+
+    async def close(self, response: Any) -> None:
+        await response.aclose()
+
+    def _stream(self, chunks: AsyncGenerator[bytes, None]) -> Any:
+        return joined(_AsyncBody, self.library.AsyncByteStream)(self, chunks)
+
+
+class SyncCall(Call):
+    """For a sync client, whose blocking calls must stay off the shared loop."""
+
+    async def _open(self, request: Any) -> Any:
+        is_abandoned, opened = False, []
+
+        def send() -> Any:
+            opened.append(self.send(request))
+            if is_abandoned:
+                opened[0].close()
+            return opened[0]
+
+        try:
+            return await _in_thread(send)
+        except anyio.get_cancelled_exc_class():
+            is_abandoned = True
+            for response in opened:
+                response.close()
+            raise
+
+    async def read(self, response: Any) -> AsyncGenerator[bytes, None]:
+        chunks = response.iter_bytes()
+        while (chunk := await _in_thread(next, chunks, None)) is not None:
+            yield chunk
+
+    async def close(self, response: Any) -> None:
+        if not response.is_closed:
+            await _in_thread(response.close)
+
+    def _stream(self, chunks: AsyncGenerator[bytes, None]) -> Any:
+        return joined(_SyncBody, self.library.SyncByteStream)(self, chunks)
+
+
+@cache
+def joined(ours: type, theirs: type) -> Any:
+    """Our class on a base from either library, each of which accepts only its own."""
+    return type(ours.__name__, (ours, theirs), {})
+
+
+async def _in_thread(function: Callable[..., Any], *args: Any) -> Any:
+    # A limiter of its own: slow upstreams must not use up the threads that the checks run on.
+    limiter = anyio.CapacityLimiter(1)
+    return await anyio.to_thread.run_sync(function, *args, abandon_on_cancel=True, limiter=limiter)
+
+
+def _note_report(content: bytes, reply: httpx.Response) -> bool:
+    """The relay sends a report within one chunk. The id tells it from one that a model wrote."""
+    for field in _REPORT_FIELD.finditer(content):
+        with suppress(ValueError, RecursionError):
+            fields, _ = json.JSONDecoder().raw_decode(
+                content[field.end() :].decode(errors="ignore")
+            )
+            if fields.get("id") == reply.headers.get(ID_HEADER):
+                reports.remember(Report.model_validate(fields))
+                return True
+    return False
+
+
+class _UpstreamBody(httpx.AsyncByteStream):
+    def __init__(self, call: Call, response: Any, is_own: bool) -> None:
+        self._call, self._response, self._is_own = call, response, is_own
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        try:
+            async with aclosing(self._call.read(self._response)) as chunks:
+                async for chunk in chunks:
+                    yield chunk
+        except Exception as error:
+            raise self._call.failed(error, self._is_own) from None
+
+    async def aclose(self) -> None:
+        await self._call.close(self._response)
+
+
+class _AsyncBody:
+    def __init__(self, call: Call, chunks: AsyncGenerator[bytes, None]) -> None:
+        self._call, self._chunks = call, chunks
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._chunks
+
+    async def aclose(self) -> None:
+        # A generator that never started runs no clean-up, so the upstream is closed here too.
+        if self._call.upstream is not None:
+            await self._call.upstream.aclose()
+        await _finish(self._chunks)
+
+
+class _SyncBody:
+    def __init__(self, call: Call, chunks: AsyncGenerator[bytes, None]) -> None:
+        self._call, self._chunks = call, chunks
+
+    def __iter__(self) -> Iterator[bytes]:
+        while (chunk := loop.run(_next(self._chunks))) is not None:
+            yield chunk
+
+    def close(self) -> None:
+        if self._call.upstream is not None:
+            self._call.upstream.close()
+        if self._chunks.ag_frame is not None:  # type: ignore[attr-defined]
+            # Not waited for: the collector may close a stream on the loop's own thread.
+            loop.start(_finish(self._chunks))
+
+
+async def _next(chunks: AsyncGenerator[bytes, None]) -> bytes | None:
+    return await anext(chunks, None)
+
+
+async def _finish(chunks: AsyncGenerator[bytes, None]) -> None:
+    with suppress(RuntimeError):  # Another task is reading it, and ends with the upstream.
+        await chunks.aclose()
