@@ -1,6 +1,7 @@
 """The two ways to pass a stream on: held until its verdict, or flowing at once."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
 
@@ -51,24 +52,34 @@ async def flow(
 ) -> AsyncIterator[bytes]:
     """SDKs take a stream that just stops for a whole one, so a cut is made an error.
 
-    The pieces are added to `kept`. `on_end` runs unless the stream was cut.
+    Only whole frames go on, so that the error can follow them. The pieces are added to `kept`.
+    `on_end` runs unless the stream was cut.
     """
-    tail, ended = b"", False
+    waiting, tail, ended = bytearray(), b"", False
     problem = UpstreamError("The upstream's stream broke off before its end. Try again.")
+    # Servers end their lines in either way.
+    frames = re.compile(b"(?s).*" + dialect.frame_end.replace(b"\n", b"\r?\n"))
     try:
         async with aclosing(wire.chunks(upstream)) as chunks:
             async for chunk in chunks:
-                ended = ended or dialect.ends(tail + chunk)
-                tail = (tail + chunk)[-_OVERLAP_BYTES:]
                 if kept is not None:
                     kept.append(chunk)
-                yield chunk
+                start = max(0, len(waiting) - 3)
+                waiting += chunk
+                if whole := frames.match(waiting, start):
+                    piece, waiting = bytes(waiting[: whole.end()]), waiting[whole.end() :]
+                    ended = ended or dialect.ends(tail + piece)
+                    tail = (tail + piece)[-_OVERLAP_BYTES:]
+                    yield piece
+        if waiting.strip() and not ended:
+            dialect.split(bytes(waiting))  # Raises unless it is a last frame with no line end.
+            ended = True
+        if waiting and ended:
+            yield bytes(waiting)
     except UpstreamError as error:
         problem, ended = error, False
     finally:
         if ended:  # Also when the caller leaves on seeing the end, as SDKs do.
             on_end()
     if not ended:
-        is_mid_frame = tail and not tail.replace(b"\r", b"").endswith(dialect.frame_end)
-        lead = dialect.frame_end if is_mid_frame else b""
-        yield lead + dialect.stream_error(wire.failure(dialect, problem).json())
+        yield dialect.stream_error(wire.failure(dialect, problem).json())

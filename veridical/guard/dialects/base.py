@@ -12,6 +12,10 @@ import httpx
 from veridical._json import Json, dump
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
+IMAGE_FIELDS = ("images", "image", "image_url", "image_urls", "image_data", "attachments")
+# Gateways route by these.
+ROUTING_FIELDS = ("model", "provider", "route", "user")
+PROBE_TOKENS = 16
 ASIDE_TOKENS = 400
 
 
@@ -19,6 +23,7 @@ class Dialect(Protocol):
     stream_type: str
     keep_alive: bytes
     frame_end: bytes
+    """Empty where a stream has no frames."""
 
     def serves(self, url: httpx.URL) -> bool: ...
 

@@ -13,6 +13,9 @@ from veridical._json import Json, dump, load_object
 from veridical.guard import sse
 from veridical.guard.dialects.base import (
     ASIDE_TOKENS,
+    IMAGE_FIELDS,
+    PROBE_TOKENS,
+    ROUTING_FIELDS,
     json_text,
     link_of,
     objects,
@@ -37,10 +40,6 @@ _BARE_BASE64 = re.compile(r"/9j/|iVBORw0KGgo|R0lGOD|UklGR")
 _MAX_CHOICES = 128
 _ROLES = {"user": "user", "system": "system", "developer": "system"}
 _ROLES |= {"tool": "tool", "function": "tool"}
-_IMAGE_FIELDS = ("images", "image", "image_url", "image_urls", "image_data", "attachments")
-# Gateways route by these.
-_ROUTING_FIELDS = ("model", "provider", "route", "user")
-_PROBE_TOKENS = 16
 
 
 class Chat:
@@ -124,8 +123,8 @@ class Chat:
                 {"role": "assistant", "content": "", "tool_calls": [call | {"function": function}]},
                 {"role": "tool", "tool_call_id": call["id"], "content": result},
             ]
-        body = {key: request[key] for key in _ROUTING_FIELDS if key in request}
-        greedy = {"temperature": 0, "max_tokens": _PROBE_TOKENS} if probe.is_greedy else {}
+        body = {key: request[key] for key in ROUTING_FIELDS if key in request}
+        greedy = {"temperature": 0, "max_tokens": PROBE_TOKENS} if probe.is_greedy else {}
         return body | greedy | {"messages": messages}
 
     def prompt_tokens(self, reply: Sequence[Json]) -> int | None:
@@ -275,7 +274,7 @@ def _ignored_field(request: Json, newest: Sequence[tuple[int, Json]]) -> str | N
         parts = enumerate(objects(message.get("content")))
         holders += [(f"messages[{at}].content[{n}].", p) for n, p in parts if not is_attachment(p)]
     found = (
-        path + field for path, holder in holders for field in _IMAGE_FIELDS if holder.get(field)
+        path + field for path, holder in holders for field in IMAGE_FIELDS if holder.get(field)
     )
     return next(found, None)
 

@@ -123,7 +123,7 @@ class GeminiArray(GeminiEvents):
     """:streamGenerateContent without alt=sse: one JSON array, sent bit by bit."""
 
     stream_type = "application/json"
-    frame_end = b"\n"
+    frame_end = b""
 
     def serves(self, url: httpx.URL) -> bool:
         return url.path.endswith(":streamGenerateContent") and not _asks_for_events(url)

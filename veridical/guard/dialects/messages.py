@@ -9,8 +9,14 @@ import httpx
 from veridical._json import Json, dump, load_object
 from veridical.guard import sse
 from veridical.guard.dialects import named_events
-from veridical.guard.dialects.base import ASIDE_TOKENS, objects, summed, token_count
-from veridical.guard.dialects.chat import _PROBE_TOKENS, _ROUTING_FIELDS
+from veridical.guard.dialects.base import (
+    ASIDE_TOKENS,
+    PROBE_TOKENS,
+    ROUTING_FIELDS,
+    objects,
+    summed,
+    token_count,
+)
 from veridical.guard.dialects.messages_input import (
     has_side_effects,
     image_block,
@@ -63,10 +69,10 @@ class Messages:
 
     def probe(self, request: Json, probe: Probe) -> Json:
         images = [*map(image_block, probe.images)]
-        body = picked(request, (*_ROUTING_FIELDS, *_ACCOUNT_FIELDS))
+        body = picked(request, (*ROUTING_FIELDS, *_ACCOUNT_FIELDS))
         body["max_tokens"] = _THINKING_PROBE_TOKENS
         if probe.is_greedy:
-            body |= {"temperature": 0, "max_tokens": _PROBE_TOKENS}
+            body |= {"temperature": 0, "max_tokens": PROBE_TOKENS}
         if not probe.from_tool:
             content = [*images, _text_block(probe.prompt)]
             return body | {"messages": [{"role": "user", "content": content}]}

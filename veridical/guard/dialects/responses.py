@@ -10,8 +10,15 @@ import httpx
 from veridical._json import Json, dump, load_object
 from veridical.guard import sse
 from veridical.guard.dialects import named_events
-from veridical.guard.dialects.base import ASIDE_TOKENS, objects, summed, token_count
-from veridical.guard.dialects.chat import _PROBE_TOKENS, _ROUTING_FIELDS, Chat
+from veridical.guard.dialects.base import (
+    ASIDE_TOKENS,
+    PROBE_TOKENS,
+    ROUTING_FIELDS,
+    objects,
+    summed,
+    token_count,
+)
+from veridical.guard.dialects.chat import Chat
 from veridical.guard.dialects.responses_input import (
     hosts_tools,
     image_part,
@@ -71,9 +78,9 @@ class Responses:
 
     def probe(self, request: Json, probe: Probe) -> Json:
         images = [*map(image_part, probe.images)]
-        body = picked(request, (*_ROUTING_FIELDS, "safety_identifier")) | {"store": False}
+        body = picked(request, (*ROUTING_FIELDS, "safety_identifier")) | {"store": False}
         if probe.is_greedy:
-            body |= {"temperature": 0, "max_output_tokens": _PROBE_TOKENS}
+            body |= {"temperature": 0, "max_output_tokens": PROBE_TOKENS}
         items: list[Json] = [{"role": "user", "content": [*images, _text_part(probe.prompt)]}]
         if probe.from_tool:
             call = {"call_id": "call_look00001"}

@@ -6,8 +6,7 @@ from typing import Any, Literal
 
 from veridical._errors import InputError
 from veridical._json import Json
-from veridical.guard.dialects.base import json_text
-from veridical.guard.dialects.chat import _IMAGE_FIELDS
+from veridical.guard.dialects.base import IMAGE_FIELDS, json_text
 from veridical.guard.exchange import Attachment, Conversation
 
 Role = Literal["user", "system", "tool", "assistant"]
@@ -61,7 +60,7 @@ class Transcript:
     def note_ignored(self, path: str, holder: Json) -> None:
         """Notes an image in a field that `holder` doesn't have. The request's own path is empty."""
         turn = self._turn if path else None
-        self._ignored += [(turn, path + field) for field in _IMAGE_FIELDS if holder.get(field)]
+        self._ignored += [(turn, path + field) for field in IMAGE_FIELDS if holder.get(field)]
 
     def conversation(self, *, has_side_effects: bool) -> Conversation:
         texts: dict[Role, list[str]] = {"user": [], "system": [], "tool": [], "assistant": []}
