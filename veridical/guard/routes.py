@@ -29,6 +29,7 @@ _PIECES = re.compile(r"[A-Za-z]{1,9}|\d{1,2}|[^\w\s]{1,2}|[^\W\d_]")
 # Models spend 64 tokens or more on an ordinary image, and chat templates fewer than this.
 _TEMPLATE_TOKENS = 42
 _TOKENS_A_MESSAGE = 4
+_SAMPLE = 50_000
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ def _is_short_of_tokens(conversation: Conversation, prompt_tokens: int | None) -
         return True
     messages = [*conversation.context, *conversation.results]
     texts = [conversation.question, conversation.instructions, conversation.other_text, *messages]
-    pieces = sum(1 for text in texts for _ in _PIECES.finditer(text))
+    whole = " ".join(texts)
+    pieces = len(_PIECES.findall(whole, 0, _SAMPLE)) * max(1, len(whole) / _SAMPLE)
     return prompt_tokens <= 1.1 * pieces + _TEMPLATE_TOKENS + _TOKENS_A_MESSAGE * len(messages)
 
 

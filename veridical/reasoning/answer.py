@@ -26,6 +26,7 @@ from veridical.reasoning.tokens import QUOTE, Token, sentences, span_of, words_o
 from veridical.reasoning.vocabulary import COLOURS, FUNCTION_WORDS, SIDES, words
 
 MAX_CLAIMS = 200
+_MAX_CHARACTERS = 50_000
 _MAX_SENTENCE_TOKENS = 200
 _MAX_BARE_WORDS = 6
 
@@ -43,6 +44,8 @@ _ONE_JSON_VALUE = re.compile(r'\s*(?:```json\s*)?\{\s*"[^"]*"\s*:\s*"?([^"{}\[\]
 
 def read_claims(question: Question, answer: str) -> list[Claim]:
     """The claims in the order of the answer. At most one is main."""
+    if len(answer) > _MAX_CHARACTERS:  # Its conclusion lies past what is read.
+        question, answer = replace(question, form="open", options={}), answer[:_MAX_CHARACTERS]
     if (letter := _CHOICE.search(answer[-200:] if "nswer" in answer[-200:] else answer)) and (
         option := question.options.get(letter[1] or letter[2])
     ):

@@ -77,7 +77,7 @@ def options_of(question: str) -> dict[str, str]:
 
 def stem_of(question: str) -> str:
     """The question, less its lettered options."""
-    return _OPTION.sub(" ", question[-4000:]) if options_of(question) else question
+    return _OPTION.sub(" ", question[-4000:]) if options_of(question) else question[-20_000:]
 
 
 def read_evidence(

@@ -31,6 +31,7 @@ _TRACES = (
 _PATTERNS = [(what, is_sure, re.compile(pattern, re.I)) for what, is_sure, pattern in _TRACES]
 _ANY = re.compile(rf"[\[<\ufffc]|image|iVBOR|9j|R0lGOD|UklGR|{_SUFFIX}", re.I)
 _MAX_SHOWN = 60
+_END_CHARACTERS = 50_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Trace:
 
 
 def find_trace(text: str) -> Trace | None:
+    if len(text) > 2 * _END_CHARACTERS:
+        text = text[:_END_CHARACTERS] + text[-_END_CHARACTERS:]
     if not _ANY.search(text):
         return None
     found = None

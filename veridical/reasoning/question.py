@@ -14,6 +14,7 @@ from veridical.reasoning.predicates import predicate
 from veridical.reasoning.tokens import QUOTE, Sentence, Token, sentences, words_of
 from veridical.reasoning.vocabulary import FUNCTION_WORDS, NOUNS, words
 
+_MAX_CHARACTERS = 8000
 _IMAGE = rf"(?:the|this|my) (?:\w+ )?(?:{'|'.join(sorted(words('images')))})"
 _LEAD = rf"(?:(?:please|so|and|now|ok|okay|question|q|:|,|(?:in|looking at|from) {_IMAGE}) )*"
 _EXISTS = re.compile(
@@ -77,6 +78,8 @@ class Question:
 
 
 def read_question(text: str) -> Question:
+    if len(text) > _MAX_CHARACTERS:  # What is asked stands at an end of a pasted document.
+        text = f"{text[: _MAX_CHARACTERS // 2]}\n{text[-_MAX_CHARACTERS // 2 :]}"
     parts = sentences(stem_of(text))
     said = [token.word for part in parts for token in part.tokens]
     asked = [part for part in parts if part.is_question] or [
