@@ -1,12 +1,14 @@
 """A model at a base URL."""
 
 import re
+from collections.abc import AsyncIterator, Callable
 
 import httpx
 
 from veridical._errors import InputError, UpstreamError
 
 _TIMEOUT = httpx.Timeout(600, connect=10).as_dict()  # 600 s is what the SDKs wait.
+_CALLS_A_POOL = 4
 _UNVERSIONED = (b"/chat/completions", b"/responses", b"/messages", b"/models")
 _VERSION = rb"/v\d[a-z\d]*"
 _GEMINI = rb"[^?]*(?::|%3[Aa])[a-z]+[A-Z]"  # A method, such as :generateContent.
@@ -35,7 +37,7 @@ class Remote:
         self._base = url
         self._prefix = url.raw_path.rstrip(b"/").removesuffix(b"/chat/completions")
         self.name = str(url)
-        self._client = httpx.AsyncClient(limits=httpx.Limits(max_connections=None))
+        self._client = _Pools()
 
     async def send(self, request: httpx.Request) -> httpx.Response:
         headers = request.headers.copy()
@@ -49,7 +51,7 @@ class Remote:
             extensions={"timeout": _TIMEOUT},
         )
         try:
-            return await self._client.send(onward, stream=True)
+            return await self._client.send(onward)
         except httpx.HTTPError as error:
             # The error's own text may quote a header, and so a key.
             raise UpstreamError(
@@ -59,6 +61,52 @@ class Remote:
 
     async def aclose(self) -> None:
         await self._client.aclose()
+
+
+class _Pools:
+    """Many small pools: httpx's work on each call grows with the square of a pool's size."""
+
+    def __init__(self) -> None:
+        self._tls = httpx.create_ssl_context()
+        self._clients: list[httpx.AsyncClient] = []
+        self._places: list[httpx.AsyncClient] = []
+        self._add()
+
+    async def send(self, request: httpx.Request) -> httpx.Response:
+        if not self._places:
+            self._add()
+        client = self._places.pop()  # The last one used has a live connection.
+        try:
+            response = await client.send(request, stream=True)
+        except BaseException:
+            self._places.append(client)
+            raise
+        assert isinstance(response.stream, httpx.AsyncByteStream)
+        response.stream = _Body(response.stream, lambda: self._places.append(client))
+        return response
+
+    async def aclose(self) -> None:
+        for client in self._clients:
+            await client.aclose()
+
+    def _add(self) -> None:
+        client = httpx.AsyncClient(verify=self._tls, limits=httpx.Limits(max_connections=None))
+        self._clients.append(client)
+        self._places += [client] * _CALLS_A_POOL
+
+
+class _Body(httpx.AsyncByteStream):
+    def __init__(self, stream: httpx.AsyncByteStream, on_close: Callable[[], None]) -> None:
+        self._stream, self._on_close = stream, on_close
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return aiter(self._stream)
+
+    async def aclose(self) -> None:
+        try:
+            await self._stream.aclose()
+        finally:
+            self._on_close()
 
 
 def _path(prefix: bytes, path: bytes) -> bytes:
