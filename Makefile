@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LITELLM_VENV ?= .venv/litellm
+SITE := -c 'import site; print(site.getsitepackages()[0])'
 
-.PHONY: install demo test lint format gate
+.PHONY: install demo test test-litellm load lint format gate
 
 install: .venv/.installed
 
@@ -16,6 +18,19 @@ demo: install
 
 test: install
 	$(BIN)/pytest
+
+# LiteLLM pins its own versions, so it has its own venv, which finds the rest in ours.
+$(LITELLM_VENV)/.installed: | install
+	$(BIN)/python -m venv $(LITELLM_VENV)
+	$(LITELLM_VENV)/bin/python -m pip install --no-compile "litellm[proxy]==1.108.22"
+	{ pwd; $(BIN)/python $(SITE); } > "$$($(LITELLM_VENV)/bin/python $(SITE))/veridical.pth"
+	@touch $@
+
+test-litellm: $(LITELLM_VENV)/.installed
+	LITELLM_BIN=$(LITELLM_VENV)/bin/litellm $(BIN)/pytest tests/test_litellm.py
+
+load: install
+	$(BIN)/python scripts/load.py
 
 lint: install
 	$(BIN)/ruff check .
