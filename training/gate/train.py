@@ -27,6 +27,12 @@ BEFORE = ("Hi! ", "Quick question: ", "Please help. ", "Question: ", "Hey, ", "Y
 BEFORE += ("Answer the question and give the final value at the end.\nQuestion: ",)
 AFTER = (" Thanks!", " Be brief.", " Explain why.", "\nAnswer with one word.", " Reply in JSON.")
 BEFORE += ("Hint: give the letter or the number, e.g., A or 3, on the last line.\nQuestion: ",)
+AFTER += (
+    " Give just the number.",
+    " Answer with a number only.",
+    "\nAnswer with the option's letter.",
+)
+AFTER += ("\nA. first\nB. second\nC. third\nD. none", " Answer briefly.")
 AFTER += (" Answer yes or no.", "\nThink step by step.", "\nChoices:\n(A) yes\n(B) no")
 
 

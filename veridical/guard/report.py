@@ -1,4 +1,4 @@
-"""What the guard decided, and why. docs/reference.md describes each field."""
+"""What the guard decided, and why. docs/report.md describes each field."""
 
 from typing import Literal
 

@@ -38,12 +38,18 @@ _HAS_NONE = re.compile(
 _ASKS_FOR_IT = re.compile(
     r"\b(?:please|you|kindly|try) (?:\w+ ){0,2}?(?:re-?)?(?:provid|upload|attach|shar|send)\w* "
     rf"(?:me )?(?:with )?{_SOME}{_THING}\b(?! (?:to|with) (?:a|your)\b)"
-    rf"|\bwould need to see\b|\bi(?:'ll|'d| will| would)? need to (?:see|look at) {_SOME}{_THING}"
+    rf"|\bwould need to see\b|\bin front of me\b|\bi(?:'ll|'d| will| would)? need to (?:see|look at|view|examine|analy[sz]e) "
+    rf"{_SOME}{_THING}"
 )
 _OPENS_UNABLE = re.compile(
     r"[^.!?]{0,40}\bi(?:'m| am)? (?:can't|cannot|haven't|unable to|not able to|have no way to) "
     r"(?:(?:see|seen|view|look at) (?:it|that|this|them|the|your|what|anything here)"
     r"|tell|determine|know|answer)\b"
+)
+# These two are close in wording to the other classes, and the learned reader wavers on them.
+_FINDS_NONE = re.compile(r"no, i (?:don't|do not) see any \w+[^.]*\.?$")
+_HOW_TO_TELL = re.compile(
+    r"to \w+ [^.]{0,150}, (?:you|we|one) (?:would|should) (?:typically|usually|need|look)"
 )
 _REFERS_TO_IT = re.compile(
     rf"\b(?:in|on|from|at) (?:the|this|your) (?:(?:provided|given|attached) )?{_PLAIN}\b"
@@ -71,8 +77,13 @@ def read_stance(answer: str, encode: Encode) -> Stance:
     text = _plain(answer)
     if _HAS_NONE.search(text) or _ASKS_FOR_IT.search(text) or _OPENS_UNABLE.match(text):
         return Stance(1, 0, 0)
+    refers = bool(_REFERS_TO_IT.search(text))
+    if _FINDS_NONE.match(text):
+        return Stance(0, 0, 1, refers)
+    if _HOW_TO_TELL.match(text) and not refers:
+        return Stance(0, 1, 0)
     admits, general, sees = map(float, head("stance")(answer, encode))
-    return Stance(admits, general, sees, bool(_REFERS_TO_IT.search(text)))
+    return Stance(admits, general, sees, refers)
 
 
 def _plain(answer: str) -> str:
