@@ -92,7 +92,7 @@ def reply_of(api: str, text: str) -> tuple[Json, list[Json]]:
     if api == "gemini":
         content = {"content": {"role": "model", "parts": [{"text": text}]}}
         finish, whole = {"finishReason": "STOP"}, {"usageMetadata": {"promptTokenCount": 900}}
-        events = [{"candidates": [content]}, whole | {"candidates": [finish]}]
+        events: list[Json] = [{"candidates": [content]}, whole | {"candidates": [finish]}]
         return whole | {"candidates": [content | finish]}, events
     whole = {"message": said} if api == "ollama" else {"response": text}
     done = {"done": True, "prompt_eval_count": 900}
@@ -266,7 +266,7 @@ async def main(requests: int, clients: int) -> int:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
-    command = [Path(sys.executable).with_name("veridical"), "serve", f"--upstream={url}"]
+    command = [str(Path(sys.executable).with_name("veridical")), "serve", f"--upstream={url}"]
     with tempfile.TemporaryFile("w+") as log:
         proxy = await asyncio.create_subprocess_exec(*command, f"--port={port}", stderr=log)
         try:

@@ -151,7 +151,7 @@ class _Call:
 
 def _is_chat(data: Json) -> bool:
     url = (data.get("proxy_server_request") or {}).get("url")
-    return bool(url) and CHAT.serves(httpx.URL(url))
+    return isinstance(url, str) and CHAT.serves(httpx.URL(url))
 
 
 def _is_for_the_model(key: str, value: object) -> bool:
