@@ -74,3 +74,12 @@ def test_a_faulty_file_is_named_at_start_up(tmp_path, old, new, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match="Check the 'calibration' setting"):
         load_calibration(tmp_path / "c.toml", "a/b")
+
+
+def test_faint_repeats_and_specks_do_not_widen_a_count():
+    scores = [(0.99, (0, 0, 200, 200)), (0.2, (5, 5, 190, 200)), (0.1, (250, 0, 255, 5))]
+    candidates = [Candidate("person", score, box) for score, box in scores]
+    calibration = Calibration.of("facebook/detr-resnet-50")
+    found, ceilings = calibration.read(candidates, {}, 300 * 300, True)
+    assert len(found) == 2
+    assert {ceiling.label: ceiling.missed for ceiling in ceilings}["person"] == 0

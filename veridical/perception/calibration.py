@@ -23,6 +23,7 @@ SAME_OBJECT_OVERLAP = 0.7
 
 _SMALL_AREA_SHARE = 0.01
 _CROWD = 4
+_FAINT = 0.5
 _SURE_OUTSIDE_PHOTOS = 0.99
 _SCHEMA = 1
 _IN_ORDER = (
@@ -115,6 +116,8 @@ class Calibration:
         for label, score, box in own:
             if found and score < self.possible_from:
                 break
+            if score < _FAINT and any(_repeats(box, other.box) for other in found):
+                continue
             needed = self.further_sure_from if found else self.sure_from
             sure = score >= (needed if is_photo else _SURE_OUTSIDE_PHOTOS) and all(
                 overlap(box, other.box) < SAME_OBJECT_OVERLAP for other in found if other.sure
@@ -191,13 +194,17 @@ def _identity(detector: str) -> Path:
     return Path(detector.removeprefix(YOLO_PREFIX)).expanduser().resolve()
 
 
+def _repeats(box: Box, earlier: Box) -> bool:
+    """A small box within a large one may be another thing, behind or before it."""
+    return overlap(box, earlier) > 0.8 and area(box) > 0.4 * area(earlier)
+
+
 def _missed(found: Sequence[Detection], image_area: int) -> int:
     """Where things are small, many or partly hidden, the detector misses some."""
-    is_hard = len(found) > _CROWD or any(
-        area(each.box) < _SMALL_AREA_SHARE * image_area for each in found
-    )
+    clear = [each for each in found if each.score >= _FAINT]
+    is_small = any(area(each.box) < _SMALL_AREA_SHARE * image_area for each in clear)
     is_hidden = bool(found) and not found[0].sure
-    return 2 + len(found) // 2 if is_hard or is_hidden else 0
+    return 2 + len(clear) // 2 if len(clear) > _CROWD or is_small or is_hidden else 0
 
 
 def _moved(score: float, log_odds: float) -> float:

@@ -87,11 +87,8 @@ class _Search:
         return None
 
     def number(self) -> Suspicion | None:
-        if (
-            self.question.form == "open"
-            and self.question.wants_description
-            and not asks("count", self.asked)
-        ):
+        is_wordy = self.question.wants_description and len(self.evidence.words) > _MAX_NAME_WORDS
+        if (asks("describe", self.asked) or is_wordy) and not asks("count", self.asked):
             return None  # A description may well quote the note.
         seen, possible = self._sightings()
         if seen and Decimal(seen) in self.evidence.final:

@@ -38,7 +38,8 @@ _HAS_NONE = re.compile(
 _ASKS_FOR_IT = re.compile(
     r"\b(?:please|you|kindly|try) (?:\w+ ){0,2}?(?:re-?)?(?:provid|upload|attach|shar|send)\w* "
     rf"(?:me )?(?:with )?{_SOME}{_THING}\b(?! (?:to|with) (?:a|your)\b)"
-    rf"|\bwould need to see\b|\bin front of me\b|\bi(?:'ll|'d| will| would)? need to (?:see|look at|view|examine|analy[sz]e) "
+    rf"|\bwould need to see\b|\bin front of me\b"
+    rf"|\bi(?:'ll|'d| will| would)? need to (?:see|look at|view|examine|analy[sz]e) "
     rf"{_SOME}{_THING}"
 )
 _OPENS_UNABLE = re.compile(
