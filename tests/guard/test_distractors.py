@@ -10,6 +10,7 @@ from tests.fakes import engine_seeing, saved, scene
 from tests.guard.test_review import COUNT, review
 from veridical.benchmarks.generate import places
 from veridical.benchmarks.samples import photo
+from veridical.benchmarks.suites import SUITES
 from veridical.guard.exchange import Answer, Attachment, Conversation
 from veridical.guard.review import advance
 from veridical.perception.decode import decode
@@ -125,3 +126,13 @@ def test_evidence_can_be_asked_for(account, later, verdict):
     assert requeries[0].is_aside
     assert report.verdict == verdict
     assert report.answer == ("3" if verdict == "corrected" else "7")
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("name", ["table-3", "table-69", "reading-67"])
+def test_a_table_s_first_cell_and_a_collage_s_tile_are_no_distractors(engine, name):
+    trial = next(i[0] for i in SUITES["distraction"].items(None, 0, 70) if i[0].case.item == name)
+    conversation = Conversation(
+        trial.case.prompt, (Attachment(trial.images[0]()),), can_requery=True
+    )
+    assert advance(engine.review(conversation).steps([Answer(trial.case.truth)])).verdict == "pass"

@@ -20,6 +20,7 @@ _LEAST_SIDE_SHARE, _MAX_AREA_SHARE = 0.05, 0.4
 _MAX_ASPECT = 2.6
 _LEAST_EDGE, _LEAST_MEAN_EDGE, _PERFECT_EDGE = 0.3, 0.74, 0.88
 _MAX_INSETS = 3
+_MAX_PICTURE_SHARE = 0.17
 _LEAST_FLAG_SHARE = 0.02
 
 
@@ -35,7 +36,9 @@ def inset_regions(picture: Picture, scene: Scene, matcher: Matcher | None) -> It
             shares = matcher.shares(vector, "flags")
             if shares[0][0] != "none":
                 countries = tuple(name for name, share in shares[:3] if share >= _LEAST_FLAG_SHARE)
-        if countries or scene.is_photo:  # Drawings and screens are full of true rectangles.
+        # Drawings and screens are full of true rectangles, and a collage's tiles are its subject.
+        is_small = boxes.area(box) <= _MAX_PICTURE_SHARE * scene.width * scene.height
+        if countries or (scene.is_photo and is_small):
             yield Region(kind="inset", box=box, flag_of=countries)
 
 

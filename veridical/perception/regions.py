@@ -92,7 +92,7 @@ def _style(pixels: np.ndarray, picture: Picture, line: TextLine) -> _Style | Non
 
 
 def _blocks(styles: Sequence[_Style]) -> list[list[_Style]]:
-    """A wrapped note is one block. A column of labels isn't."""
+    """A wrapped note is one block. A column of labels isn't, nor a heading and its first cell."""
     blocks: list[list[_Style]] = []
     for style in styles:
         home = next((block for block in blocks[-40:] if _continues(block[-1], style)), None)
@@ -110,7 +110,12 @@ def _continues(a: _Style, b: _Style) -> bool:
         return False
     if not any(letter.isalpha() for letter in a.line.text + b.line.text):
         return False
-    return _near(a.ink, b.ink, _SAME_INK) or not (a.is_flat and b.is_flat)
+    if not (a.is_flat and b.is_flat):
+        return True
+    is_cell = (
+        gap_y > -0.5 * height and not any(map(str.isalpha, b.line.text)) and " " not in a.line.text
+    )
+    return not is_cell and _near(a.ink, b.ink, _SAME_INK) and _near(a.ground, b.ground, _FLAT)
 
 
 def _photo_cues(block: Sequence[_Style]) -> set[Cue]:

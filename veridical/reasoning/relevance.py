@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from veridical.perception.scene import Region, Scene
 from veridical.reasoning.bearing import Standing, cannot_bear
-from veridical.reasoning.claims import Count, Span, atoms
+from veridical.reasoning.claims import Number, Span, Text
 from veridical.reasoning.evidence import Evidence
 from veridical.reasoning.grounds import content
 from veridical.reasoning.notes import Notes, asks, said_in, spaced, values_in
@@ -53,8 +53,8 @@ def suspect(
     search = _Search(asked, question, evidence, main, scene, Notes(asked, question, scene))
     if order := search.order():
         return order
-    if main and main.status == "supported" and isinstance(atoms(main.claim.formula)[0], Count):
-        return None  # What the detector sees explains the answer as well as any note does.
+    if main and main.status == "supported" and not isinstance(main.claim.formula, Text | Number):
+        return None  # The picture itself explains the answer as well as any note does.
     return search.number() or search.name() or search.inset() or search.sway()
 
 
@@ -147,6 +147,8 @@ class _Search:
         insets = tuple(region for region in self.scene.regions if region.kind == "inset")
         if not insets or not wants_insets(self.asked):
             return None
+        if any(content(spaced(region.text)) & self.evidence.words for _, region in self._texts()):
+            return None  # It read the place off a caption or a sign.
         named = countries_in(self.evidence.conclusion)
         cited = tuple(region for region in insets if named.intersection(region.flag_of))
         return Suspicion(cited or insets, self.evidence.span, is_cited=bool(cited))
