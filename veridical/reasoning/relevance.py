@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from veridical.perception.scene import Region, Scene
 from veridical.reasoning.bearing import Standing, cannot_bear
-from veridical.reasoning.claims import Number, Span, Text
+from veridical.reasoning.claims import Equation, Number, Span, Text
 from veridical.reasoning.evidence import Evidence
 from veridical.reasoning.grounds import content
 from veridical.reasoning.notes import Notes, asks, said_in, spaced, values_in
@@ -53,7 +53,11 @@ def suspect(
     search = _Search(asked, question, evidence, main, scene, Notes(asked, question, scene))
     if order := search.order():
         return order
-    if main and main.status == "supported" and not isinstance(main.claim.formula, Text | Number):
+    if (
+        main
+        and main.status == "supported"
+        and not isinstance(main.claim.formula, Text | Number | Equation)
+    ):
         return None  # The picture itself explains the answer as well as any note does.
     return search.number() or search.name() or search.inset() or search.sway()
 
