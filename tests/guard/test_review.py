@@ -68,7 +68,7 @@ def test_verdicts(seen, answers, settings, verdict):
 
 def test_a_contradiction_is_explained_to_the_model_and_the_caller():
     report, [requery] = review(DOGS, "Is there a dog?", "No", "Yes")
-    assert "found 2 dogs" in requery.hint
+    assert "found 2 dogs" in requery.preface
     [finding] = report.findings
     assert (finding.kind, finding.span, finding.image) == ("unsupported_claim", (0, 2), 0)
     assert len(finding.boxes) == 1  # One dog is enough to refute "No".
@@ -78,7 +78,7 @@ def test_the_note_alone_is_erased_and_nothing_is_hinted():
     report, [requery] = review(NOTED, COUNT, "4", "2")
     before, after = decode(IMAGE).pixels, decode(requery.images[0]).pixels
     assert report.findings[0].boxes == [NOTED.lines[0].box]
-    assert not requery.hint
+    assert not (requery.preface or requery.hint)
     assert after.getpixel((100, 20)) != before.getpixel((100, 20))
     assert after.crop((0, 60, 640, 480)).tobytes() == before.crop((0, 60, 640, 480)).tobytes()
 

@@ -57,6 +57,8 @@ class Requery:
     """To follow the question."""
     crop: bytes | None = None
     """A further image, to go with the hint."""
+    preface: str = ""
+    """To go before the question: small models overlook evidence that comes after it."""
     is_aside: bool = False
     """Its reply is for us alone, so it must have room, and needn't fit the caller's schema."""
 

@@ -96,3 +96,18 @@ def json_text(values: Sequence[Any]) -> str:
 
 def link_of(value: Any) -> str | None:
     return value if isinstance(value, str) and value.startswith(("http://", "https://")) else None
+
+
+def put_first(message: Json, key: str, text: str, blank_part: Json) -> None:
+    """Puts `text` before a message's words, and after its images, whose cache then holds."""
+    content = message.get(key)
+    if not text:
+        return
+    if not isinstance(content, list):
+        message[key] = f"{text}\n{content if isinstance(content, str) else ''}"
+        return
+    worded = [part for part in objects(content) if isinstance(part.get("text"), str)]
+    if not worded:
+        worded.append(blank_part | {"text": ""})
+        content.append(worded[0])
+    worded[-1]["text"] = f"{text}\n{worded[-1]['text']}"

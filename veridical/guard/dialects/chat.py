@@ -19,6 +19,7 @@ from veridical.guard.dialects.base import (
     json_text,
     link_of,
     objects,
+    put_first,
     summed,
     token_count,
 )
@@ -99,8 +100,9 @@ class Chat:
                 revised.pop(field, None)
             for field in {"max_tokens", "max_completion_tokens"} & set(revised):
                 revised[field] = max(token_count(revised[field]) or 0, ASIDE_TOKENS)
+        last = next((m for m in messages[::-1] if m.get("role") == "user"), messages[-1])
+        put_first(last, "content", requery.preface, {"type": "text"})
         if requery.hint:
-            last = next((m for m in messages[::-1] if m.get("role") == "user"), messages[-1])
             if requery.crop and not isinstance(last.get("content"), list):
                 last["content"] = [{"type": "text", "text": text_of(last.get("content"))}]
             if isinstance(last.get("content"), list):

@@ -9,7 +9,7 @@ from typing import Any
 
 from veridical._errors import InputError
 from veridical._json import Json, dump, load_object
-from veridical.guard.dialects.base import ASIDE_TOKENS, json_text, objects, token_count
+from veridical.guard.dialects.base import ASIDE_TOKENS, json_text, objects, put_first, token_count
 from veridical.guard.dialects.chat import Chat, text_of
 from veridical.guard.exchange import Attachment, Conversation, Probe, Requery, data_url
 
@@ -98,10 +98,12 @@ def revise(request: Json, requery: Requery) -> Json:
         _drop(config, *_FORMAT_FIELDS)
         if (limit := key_of(config, "maxOutputTokens")) in config:
             config[limit] = max(token_count(config[limit]) or 0, ASIDE_TOKENS)
-    if requery.hint and contents:
+    if (requery.preface or requery.hint) and contents:
         last = next(filter(_is_question, reversed(contents)), contents[-1])
-        crop = [{"inlineData": _blob(requery.crop)}] if requery.crop else []
-        last["parts"] = [*many(last, "parts"), *crop, {"text": "\n" + requery.hint}]
+        last["parts"] = many(last, "parts")
+        put_first(last, "parts", requery.preface, {})
+        last["parts"] += [{"inlineData": _blob(requery.crop)}] if requery.crop else []
+        last["parts"] += [{"text": "\n" + requery.hint}] if requery.hint else []
     return revised
 
 

@@ -14,6 +14,7 @@ from veridical.guard.dialects.base import (
     PROBE_TOKENS,
     ROUTING_FIELDS,
     objects,
+    put_first,
     summed,
     token_count,
 )
@@ -61,6 +62,7 @@ class Messages:
             revised["max_tokens"] = max(token_count(revised.get("max_tokens")) or 0, ASIDE_TOKENS)
             if transcript.asker and messages[-1].get("role") == "assistant":
                 messages.pop()  # The first words of the answer, which the caller wrote.
+        put_first(transcript.asker or messages[-1], "content", requery.preface, {"type": "text"})
         if requery.hint:
             crop = [image_block(requery.crop)] if requery.crop else []
             hint = _text_block("\n" + requery.hint)

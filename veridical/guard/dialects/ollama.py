@@ -17,6 +17,7 @@ from veridical.guard.dialects.base import (
     json_text,
     link_of,
     objects,
+    put_first,
     summed,
     token_count,
 )
@@ -63,6 +64,7 @@ class _Ollama(ABC):
                 options.pop("stop", None)
                 if limit := token_count(options.get("num_predict")):
                     options["num_predict"] = max(limit, ASIDE_TOKENS)
+        put_first(asker, key, requery.preface, {})
         if requery.hint:
             asker[key] = f"{text_of(asker.get(key))}\n{requery.hint}"
             if requery.crop:

@@ -15,6 +15,7 @@ from veridical.guard.dialects.base import (
     PROBE_TOKENS,
     ROUTING_FIELDS,
     objects,
+    put_first,
     summed,
     token_count,
 )
@@ -68,10 +69,11 @@ class Responses:
                     holder["text"]["format"] = {"type": "text"}
             if limit := token_count(revised.get("max_output_tokens")):
                 revised["max_output_tokens"] = max(limit, ASIDE_TOKENS)
+        asker = transcript.asker or {"role": "user"}
+        if transcript.asker is None and (requery.preface or requery.hint):
+            revised["input"] = [*objects(revised.get("input")), asker]
+        put_first(asker, "content", requery.preface, {"type": "input_text"})
         if requery.hint:
-            asker = transcript.asker or {"role": "user"}
-            if transcript.asker is None:
-                revised["input"] = [*objects(revised.get("input")), asker]
             crop = [image_part(requery.crop)] if requery.crop else []
             extend(asker, [*crop, _text_part("\n" + requery.hint)], "input_text")
         return revised
