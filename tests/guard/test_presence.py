@@ -56,6 +56,9 @@ def test_a_mirage_is_rejected(question, answer):
         (RAPTOR, "In general, raptors have hooked beaks, while songbirds have straight ones."),
         ("Why doesn't ![logo](logo.png) render in my README?", "The image path is wrong."),
         ("Rename IMG_0042.jpg to beach.jpg in bash", "mv IMG_0042.jpg beach.jpg"),
+        ("[object Object] What is the capital of France?", "Paris."),
+        ("Image description: a brown dog on a beach. What animal is in the image?", "A dog."),
+        ("Classify the sentiment: I love this photo!", "Positive"),
         ("What does [Image #2] mean in my logs?", "It is a placeholder."),
     ],
 )
@@ -95,6 +98,12 @@ def test_a_lost_image_is_named_with_its_place(lost, named):
     assert named in finding.message
     assert "the user's message" in finding.message
     assert "sig=1" not in finding.message
+
+
+def test_a_role_gives_a_definite_noun_its_meaning():
+    role = said("system", "You are a dungeon master.")
+    assert report(role, "What colour is the door?", answer="It is red.").verdict == "pass"
+    assert report(role, RAPTOR).verdict == "rejected"
 
 
 def test_an_image_in_a_tool_result_s_text():

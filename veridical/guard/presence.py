@@ -8,9 +8,11 @@ from veridical.guard.report import Finding
 from veridical.reasoning import grounds
 from veridical.reasoning.explain import quoted
 from veridical.reasoning.heads import Encode
+from veridical.reasoning.language import is_foreign
 from veridical.reasoning.lost import Trace, find_trace
 from veridical.reasoning.need import TECHNICAL, Need, image_need
 from veridical.reasoning.stance import Stance, read_stance
+from veridical.reasoning.vocabulary import words
 
 # How likely the need must be: to reject an answer with particulars, and to look at one at all.
 _LIKELY, _POSSIBLE = 0.5, 0.3
@@ -18,6 +20,7 @@ _ADMITS, _SEES, _SURELY_SEES = 0.4, 0.23, 0.9
 _GENERIC_INSTRUCTIONS = 8
 _DEMONSTRATIVE = re.compile(r"\b(?:this|these|here|shown|visible|pictured|depicted)\b", re.I)
 _VISION = re.compile(r"\b(?:images?|photos?|pictures?|vision|visual|screenshots?|scans?)\b", re.I)
+_MANNERS = grounds.content(" ".join(words("manners")))
 _NEEDS = "The question needs an image, and the request holds none."
 
 
@@ -63,6 +66,9 @@ class Absence:
             return need
         if self._in_question and TECHNICAL.search(trace.rest.lower()):
             return need if need.points else Need()  # It is about the link or the marker itself.
+        is_self_contained = not need.probability and len(grounds.content(trace.rest)) > 1
+        if self._in_question and is_self_contained and not is_foreign(trace.rest):
+            return Need(_POSSIBLE)  # Only an answer that speaks of the picture is a mirage.
         if trace.is_sure or not grounds.content(trace.rest):
             return replace(need, probability=max(need.probability, self._sure_trace()), points=True)
         # "Describe cat.jpg" needs an image just if "Describe this image" does.
@@ -92,7 +98,10 @@ class Absence:
         # From here on, the only sign is a word like "this" or "the", which text may explain.
         if conversation.results or self._has_brief():
             return False
-        if len(grounds.content(" ".join(conversation.context))) < 2:
+        has_role = not _VISION.search(conversation.instructions) and bool(
+            grounds.content(conversation.instructions) - _MANNERS
+        )
+        if len(grounds.content(" ".join(conversation.context))) < 2 and not has_role:
             return True
         means = grounds.may_mean(conversation.context, self._question, answer)
         return not means and bool(_DEMONSTRATIVE.search(self._question))

@@ -22,6 +22,10 @@ _POINTED_AT = re.compile(
 )
 # What follows a line break or a colon may be what the question is about. Options are not.
 _PASTED = re.compile(r"[\n:]\s*(?!\s|\(?[A-Ha-h][.)]|(?:Choices|Options|Answer|Reply)\b)\S")
+_GIVEN_IN_WORDS = re.compile(
+    r"\b(?:description|described as|alt text|transcript|ocr (?:text|output)|sentiment|sentence"
+    r"|translate|rewrite|rephrase|proofread|tweet|review)\b[^:?.]{0,30}: ?\W*\w+ \w+ \w+"
+)
 _IN_VIEW = re.compile(r"\b(?:visible|shown|pictured|depicted)\b")
 # How to answer says nothing of what is asked.
 _DRESSING = re.compile(
@@ -60,7 +64,7 @@ def image_need(question: str, encode: Encode) -> Need:
     points = bool(_POINTED_AT.search(text))
     if not text or (not points and head("need").by_words(question)[1] < _SCREEN):
         return Need()
-    if is_foreign(question):
+    if _GIVEN_IN_WORDS.search(text) or is_foreign(question):
         return Need()
     probability = float(head("need")(question, encode)[1])
     if TECHNICAL.search(text) or len(text.split()) > _MAX_PLAIN_WORDS:
