@@ -51,7 +51,8 @@ def read_claims(question: Question, answer: str) -> list[Claim]:
     ):
         start = letter.start(letter.lastindex or 0) + len(answer) - len(letter.string)
         chosen = read_claims(replace(question, options={}), option)
-        return [replace(claim, span=(start, start + 1)) for claim in chosen if claim.main]
+        meant = [claim for claim in chosen if claim.main or len(chosen) == 1][:1]
+        return [replace(claim, span=(start, start + 1), main=True) for claim in meant]
     if (value := _ONE_JSON_VALUE.fullmatch(answer)) and question.form not in ("open", "direct"):
         answer = " " * value.start(1) + value[1]
     elif _JSON.match(answer):
@@ -112,10 +113,14 @@ def _main_claim(
 
 
 def _reply(stated: Sequence[Sequence[Token]]) -> tuple[Sequence[Token], bool]:
-    """The words after the last "Answer:", or else the first sentence. True for the former."""
+    """The words after the last "Answer:" or a closing "So", with True. Else the first sentence."""
     for tokens in reversed(stated):
         if lead := _VERDICT.match(" ".join(words_of(tokens))):
             return tokens[lead[0].count(" ") :], True
+    if len(stated) > 2 and stated[-1][0].word in ("so", "therefore", "thus"):
+        return stated[-1][1 + (stated[-1][1:2] != () and stated[-1][1].is_mark) :] or stated[
+            -1
+        ], True
     return stated[0], False
 
 
@@ -138,6 +143,10 @@ def _which_trait(question: Question, subject: Kind, tokens: Sequence[Token]) -> 
     """Of "red and white", one will do."""
     table = COLOURS if question.form == "colour" else SIDES
     named = [token for token in tokens if token.word in table]
+    if question.form == "side" and named:  # "On the left of the road" is no side of the image.
+        after = [token for token in tokens if token.span > named[-1].span and token.word != "side"]
+        if restriction(after, 0) or {"top", "bottom"} & {*words_of(named)}:
+            return None
     if not named or not _NEGATORS.isdisjoint(words_of(tokens)):
         return None
     options = tuple(Count(subject, trait=Trait(table[token.word])) for token in named)

@@ -77,6 +77,9 @@ def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
                 yield Claim(mention.count((0, 0), rest), span)
         elif _is_affirmed(mention, tokens):
             low, high = mention.bounds or (VAGUE_COUNTS.get(mention.determiner, 1), None)
+            if (number := _listed_count(mention, tokens)) is not None:
+                yield Claim(mention.count((number, None if number else 0)), span_of(tokens))
+                continue
             parts = list(_by_colour(mention, tokens))
             is_all = parts or (_THERE_ARE.search(before) and not (rest or _has_kin(mention, found)))
             # "Two people are sitting" leaves room for a third.
@@ -98,6 +101,14 @@ def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
                         replace(read[0], holds=False),
                     )
                 yield Claim(count, span_of(tokens[mention.end : read[1]]))
+
+
+def _listed_count(mention: Mention, tokens: Sequence[Token]) -> int | None:
+    """A line of a list or a table: "Dogs: 2"."""
+    rest = [token for token in tokens[mention.end :] if not token.is_mark]
+    is_line = mention.head == 0 and len(rest) == 1 and len(tokens) <= mention.end + 2
+    is_marked = tokens[mention.end].word in (":", "=", "|") if is_line else False
+    return rest[0].whole_number if is_marked else None
 
 
 def _by_colour(whole: Mention, tokens: Sequence[Token]) -> Iterator[Claim]:

@@ -29,8 +29,8 @@ _HOW_MANY = re.compile(
     r"|what is the (?:total )?number of) "
 )
 _WHICH_TRAIT = re.compile(
-    r"what colou?r (?:is|are) |what is the colou?r of "
-    rf"|(?P<side>(?:on )?(?:which|what) side (?:of {_IMAGE} )?is )"
+    r"what (?:colou?r (?:is|are)|colou?r's) |what is the colou?r of "
+    rf"|(?P<side>(?:on )?(?:which|what) side (?:of {_IMAGE} )?is |where is )"
 )
 _TRANSCRIBE = re.compile(
     r"\bwhat (?:does|do) .* (?:say|read)$|\bwhat .*\b(?:written|printed)\b|^(?:read|transcribe) "
@@ -41,6 +41,7 @@ _FIELD = re.compile(
 _ABOUT_THE_FORM = re.compile(
     r"^(?:please )?(?:answer|reply|respond|give|use|just|only|be|hi|hello)\b"
 )
+_HOW_TO_WORK = re.compile(r",? (?:step[ -]by[ -]step|one by one|carefully)\b")
 _OR_NOT = re.compile(r"(?: [,(:])? (?:or not|yes or no|yes no)(?: \))?$")
 _POINTS = re.compile(r"\b(?:what|who) (?:\w+ ){0,4}?(?:is|are) (?:this|these|that|here|in it)\b")
 
@@ -80,7 +81,7 @@ class Question:
 def read_question(text: str) -> Question:
     if len(text) > _MAX_CHARACTERS:  # What is asked stands at an end of a pasted document.
         text = f"{text[: _MAX_CHARACTERS // 2]}\n{text[-_MAX_CHARACTERS // 2 :]}"
-    parts = sentences(stem_of(text))
+    parts = sentences(_HOW_TO_WORK.sub("", stem_of(text)))
     said = [token.word for part in parts for token in part.tokens]
     asked = [part for part in parts if part.is_question] or [
         part for part in parts if not _ABOUT_THE_FORM.match(_line(part.tokens))
