@@ -100,3 +100,67 @@ def test_data_labels_that_line_up_are_no_axis():
     image, lines = bars(ticks={0: "6", 25: "7", 50: "8"})
     labels = [text(str(value), 130 + 130 * at, 30) for at, value in enumerate((19, 45, 31))]
     assert measure(image, lines + labels) is None
+
+
+def slanted(words, x, y, length):
+    """A label that rises to the right, and ends at the point."""
+    box = (x - length, y, x + 5, y + length)
+    return TextLine(text=words, box=box, score=0.99, sure=True, tilt=-45)
+
+
+def test_a_slanted_label_finds_its_own_bar_though_its_end_was_lost():
+    image, draw, lines = upright()
+    values = {"Rotterdam": 35, "Liverpool": 80, "Marseille": 12, "Barcelona": 55}
+    for at, (label, value) in enumerate(values.items()):
+        x, lost = 150 + 44 * at, 24 * (label == "Liverpool")
+        draw.rectangle((x - 19, height(value), x + 19, 350), "#4c78a8")
+        lines.append(slanted(label, x - lost, 356 + lost, 40 - lost // 2))
+    assert middles(measure(image, lines)) == pytest.approx(values, abs=0.5)
+
+
+def test_a_grid_over_the_bars_is_no_edge():
+    image, lines = bars()
+    ImageDraw.Draw(image).line((60, height(25), 480, height(25)), "white", 2)
+    assert middles(measure(image, lines)) == pytest.approx(VALUES, abs=0.5)
+
+
+def test_bars_side_by_side_have_no_segments():
+    image, lines = bars()
+    ImageDraw.Draw(image).rectangle((130, height(90), 170, 350), "#f58518")
+    assert len(measure(image, lines).levels[0].spans) == 2
+
+
+def test_two_far_ticks_do_where_the_bars_begin_at_their_zero():
+    image, lines = bars(ticks={75: "75"})
+    lines.append(text("100", 35, height(100) - 1))
+    assert middles(measure(image, lines)) == pytest.approx(VALUES, abs=0.7)
+
+
+def test_a_small_bar_that_is_read_as_a_sign_is_still_measured():
+    image, lines = bars(ticks={value: str(value) for value in (25, 50, 75, 100)})
+    lines.append(TextLine(text="■", box=(350, 314, 430, 350), score=0.4, sure=False))
+    assert middles(measure(image, lines)) == pytest.approx(VALUES, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    "years",
+    [
+        [TextLine(text="201020122014", box=(-10, 360, 530, 376), score=0.99, sure=True)],
+        [text("2010", 96, 368), text("2012", 260, 368), text("2014", 440, 368)],
+    ],
+    ids=["run together", "the first is flush"],
+)
+def test_a_year_axis_is_fitted(years):
+    image, draw, lines = upright()
+    draw.line([(80, height(20)), (440, height(80))], "#f58518", 3)
+    assert middles(measure(image, lines + years))["2013"] == pytest.approx(65, abs=1.2)
+
+
+def test_a_level_bar_may_run_on_under_a_logo():
+    image = Image.new("RGB", (500, 300), "white")
+    lines = [text(str(value), 100 + 4 * value, 270) for value in (0, 20, 40, 60)]
+    for at, (label, value) in enumerate(VALUES.items()):
+        y = 70 + 70 * at
+        ImageDraw.Draw(image).rectangle((100, y - 25, 100 + 4 * value, y + 25), "#e45756")
+        lines.append(text(label, 70, y))
+    assert middles(measure(image, [*lines, text("News", 400, 15)])) == pytest.approx(VALUES, abs=1)

@@ -11,9 +11,10 @@ from veridical.perception.scene import TextLine
 
 _TICK = re.compile(
     r"([-–−]?)[$€£]?(\d{1,3}(?:[, ]\d{3}){1,4}|\d{1,12})(\.\d{1,6})?"
-    r"(?:([kKMB])|[-–.、]| ?%| ?[^\W\d]{1,8}[²³]?)?"
+    r"(?:([kKMB])|[-–—.、>]| ?%| ?[^\W\d]{1,8}[²³]?)?"
 )
 _RUN = re.compile(r"\d[\d.,]*(?: \d[\d.,]{2,})+")
+_YEARS = re.compile(r"(?:(?:19|20)\d\d ?){3,}")
 _STEPS = (1, 1.5, 2, 2.5, 3, 4, 5, 10)
 _YEAR = re.compile(r"(?:FY ?)?((?:18|19|20)\d\d)[*.\- ]*")
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
@@ -42,14 +43,22 @@ class Axis:
 
     def pinned(self, zero: float, doubt: float) -> "Axis":
         """Moved so that zero is where the bars begin, which is surer than a slanted label."""
-        return replace(self, offset=-self.slope * zero, doubt=doubt)
+        far = max(self.places, key=lambda place: abs(place - zero))
+        slope = self.value(far) / (far - zero) if len(self.ticks) == 2 else self.slope
+        return replace(self, slope=slope, offset=-slope * zero, doubt=doubt)
+
+    def doubt_at(self, place: float) -> float:
+        """Between few ticks, a small error in the slope grows with the distance from them."""
+        away = min(abs(place - tick) for tick in self.places)
+        return self.doubt + 1 + (0.02 * away if len(self.ticks) == 2 else 0)
 
 
 def separated(lines: Sequence[TextLine]) -> Iterator[TextLine]:
     """Ticks that stand close are read as one line, such as "1996 1998 2000"."""
     for line in lines:
-        parts = line.text.split()
-        if not _RUN.fullmatch(line.text) or _TICK.fullmatch(line.text):
+        is_years = _YEARS.fullmatch(line.text)
+        parts = re.findall(r"\d{4}", line.text) if is_years else line.text.split()
+        if not is_years and (not _RUN.fullmatch(line.text) or _TICK.fullmatch(line.text)):
             yield line
             continue
         x1, y1, x2, y2 = line.box
@@ -66,7 +75,8 @@ def value_axis(lines: Sequence[TextLine], upright: bool) -> Axis | None:
     """The one scale that runs up the side, or along the foot. With two, we can't tell whose."""
     ticks = [(line, value) for line in lines if (value := number_of(line)) is not None]
     axis = _best(ticks, upright, is_round=True)
-    if len(few := [tick for tick in ticks if not year_of(tick[0])]) == 2:
+    few = [tick for tick in ticks if not year_of(tick[0])]
+    if len(few) == 2 or (axis is None and len(few) == 3 and all(line.sure for line, _ in few)):
         axis = _best(few, upright, is_round=True, least=2)
     if axis is None or all(year_of(line) for line in axis.ticks):
         return None
@@ -82,6 +92,12 @@ def year_axis(lines: Sequence[TextLine]) -> Axis | None:
     """None if the years aren't spaced as time is. The outer ones may be pushed inwards."""
     years = [(line, float(year)) for line in lines if (year := year_of(line))]
     axis = _best(years, upright=False, is_round=False)
+    if axis is None and years:
+        first, year = min(years, key=lambda tick: tick[1])
+        x1, y1, x2, y2 = first.box
+        flush = first.model_copy(update={"box": (x1 - (x2 - x1) // 2, y1, (x1 + x2) // 2, y2)})
+        rest = [tick for tick in years if tick[0] is not first]
+        axis = _best([(flush, year), *rest], upright=False, is_round=False)
     if axis is None:
         return None
     off = [
@@ -107,6 +123,15 @@ def anchor(line: TextLine, upright: bool) -> float:
     sine, cosine = abs(math.sin(math.radians(line.tilt))), math.cos(math.radians(line.tilt))
     inset = _thickness(line) / 2 * (cosine if upright else sine)
     return end - inset if (line.tilt > 0) == upright else start + inset
+
+
+def pointed_at(line: TextLine, upright: bool, edge: float) -> float:
+    """Where a slanted label meets the `edge` of the labels, though OCR lost its nearer end."""
+    _, y1, x2, _ = line.box
+    place, rate = anchor(line, upright), math.tan(math.radians(line.tilt))
+    if not is_tilted(line):
+        return place
+    return place + (max(edge - x2, 0) * rate if upright else min(edge - y1, 0) / rate)
 
 
 def _thickness(line: TextLine) -> float:
@@ -150,7 +175,9 @@ def _best(
         return None
     places, values, lines = zip(*best, strict=True)
     slope, offset = linear_regression(places, values)
-    doubt = median(_thickness(line) * (0.4 if is_tilted(line) else 0.1) for line in lines)
+    # A short label's slant often goes unnoticed, but all of an axis's labels slant alike.
+    is_slanted = any(map(is_tilted, lines))
+    doubt = median(map(_thickness, lines)) * (0.4 if is_slanted else 0.1)
     return Axis(slope, offset, lines, places, doubt + 1)
 
 

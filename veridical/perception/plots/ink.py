@@ -26,6 +26,8 @@ class Ink:
     is_filled: bool
     """Bars or areas, not curves."""
     colours: int
+    bars: tuple[tuple[int, int], ...]
+    """The first and last column of each filled shape that stands alone."""
     runs_out: tuple[bool, bool]
     """Whether a bar crosses the first row, and the last."""
 
@@ -57,13 +59,23 @@ def find_ink(area: np.ndarray, ground: np.ndarray, text: Iterable[Box]) -> Ink |
     if marks.sum() < min(area.shape[:2]):
         return None
 
+    if is_filled:  # A grid may be drawn over an area.
+        closed = cv2.morphologyEx(solid.astype(np.uint8), cv2.MORPH_CLOSE, square[:5, :1])
+        marks[4:-4] |= closed[4:-4] > 0
     edges = np.zeros_like(marks)
     edges[1:] = marks[1:] != marks[:-1]
     changes = _widest(cv2.absdiff(area[4:], area[:-4])) > _FAINT
+    changes[4:-4] &= _widest(cv2.absdiff(area[12:], area[:-12])) > _FAINT
     edges[2:-2] |= changes & solid[4:] & solid[:-4] & unwritten[2:-2]
     colours = _colours(area[solid if is_filled else marks], ground)
-    first, last = (bool((solid[row] & ~grey[row]).any()) for row in (0, -1))
-    return Ink(edges, is_filled, colours, (first, last))
+    rims = slice(_SPECK_PX), slice(-_SPECK_PX, None)  # The rim of a logo is no bar.
+    first, last = (bool((solid[rim] & ~grey[rim]).all(axis=0).any()) for rim in rims)
+    return Ink(edges, is_filled, colours, _bars(solid) if is_filled else (), (first, last))
+
+
+def _bars(solid: np.ndarray) -> tuple[tuple[int, int], ...]:
+    ends = np.flatnonzero(np.diff(solid.any(axis=0), prepend=False, append=False))
+    return tuple((int(start), int(end) - 1) for start, end in ends.reshape(-1, 2))
 
 
 def _widest(pixels: np.ndarray) -> np.ndarray:

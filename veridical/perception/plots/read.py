@@ -8,9 +8,9 @@ import numpy as np
 from veridical.perception.decode import Picture
 from veridical.perception.plots.axes import (
     Axis,
-    anchor,
     is_tilted,
     number_of,
+    pointed_at,
     separated,
     value_axis,
     year_axis,
@@ -55,13 +55,22 @@ class _Chart:
         self._x2: int = width if is_left else start - 2
         # OCR may have missed the outer ticks, so the area runs on as far as the next text.
         self._y1, self._y2 = 0, height
-        for line in lines:
+        # A lone sign that is read unsurely is a small bar, more often than text.
+        for line in (line for line in lines if line.sure or len(line.text) > 1):
             x1, y1, x2, y2 = self._turned(line.box)
             if x2 > self._x1 + 4 and x1 < self._x2 - 4 and not self._is_on_a_mark(line):
                 if y2 < axis.places[0] + 2 * axis.doubt:
                     self._y1 = max(self._y1, y2)
                 elif y1 > axis.places[-1] - 2 * axis.doubt:
-                    self._y2 = min(self._y2, y1)
+                    self._end_at((x1, y1, x2, y2))
+
+    def _end_at(self, text: Box) -> None:
+        """A level bar may run on under a logo in the top corner."""
+        is_in_corner = not self._upright and text[2] < 0.1 * self._pixels.shape[1]
+        if is_in_corner and self._x2 < self._pixels.shape[1]:
+            self._x1 = max(self._x1, text[2] + 4)
+        else:
+            self._y2 = min(self._y2, text[1])
 
     def _turned(self, box: Box) -> Box:
         return box if self._upright else (box[1], box[0], box[3], box[2])
@@ -88,8 +97,10 @@ class _Chart:
             return None
         axis, base = self._axis, self._base(ink)
         # Two ticks could be any two numbers, unless the bars begin just where they put zero.
-        is_doubtful = len(axis.ticks) == 2 and (len(base) < 2 or abs(base[0] - base[1]) > 4)
-        if len(base) == 2 and abs(base[0] - base[1]) <= axis.doubt + 1 > _PINNED_PX:
+        miss = abs(base[0] - base[1]) if len(base) == 2 else np.inf
+        doubt = axis.doubt_at(axis.place(0))
+        is_doubtful = len(axis.ticks) == 2 and miss > max(4, doubt)
+        if miss <= doubt > _PINNED_PX:
             self._axis = axis = axis.pinned(base[1] + y1, _PINNED_PX)
         if is_doubtful or not (whole := self._spans(ink, x1, x2, base)):
             return None
@@ -97,7 +108,8 @@ class _Chart:
         for label, start, end in self._windows(ink) if with_levels else ():
             if spans := self._spans(ink, start, end, base):
                 box = self._full((round(start), y1, round(end), y2))
-                levels.append(Level(label=label, box=box, spans=_with_segments(spans, ink)))
+                spans += _segments(spans) if self._is_stacked(ink, start, end) else []
+                levels.append(Level(label=label, box=box, spans=tuple(spans)))
         low, high = whole[0][0], whole[-1][1]
         extent = max(abs(axis.slope) * (axis.places[-1] - axis.places[0]), high - low, high / 4)
         if _is_belied(axis, self._lines, min(low, 0) - extent / 4, high + extent / 4):
@@ -131,7 +143,12 @@ class _Chart:
         near = np.abs(np.arange(height) - foot) < 0.12 * height
         counts = ink.edges.sum(axis=1) * near
         is_common = counts.max() > 0.4 * ink.edges.any(axis=0).sum()
-        return (zero, float(counts.argmax())) if is_common else (zero,)
+        if is_common:
+            return zero, float(counts.argmax())
+        # The labels may stand so close that the area ends where the bars begin.
+        end = height if self._upright else 0
+        is_cut = ink.runs_out[self._upright] and abs(zero - end) <= 6
+        return (zero, zero) if is_cut else (zero,)
 
     def _spans(self, ink: Ink, start: float, end: float, base: Sequence[float]) -> list[Interval]:
         window = ink.edges[:, max(round(start) - self._x1, 0) : max(round(end) - self._x1 + 1, 0)]
@@ -144,6 +161,12 @@ class _Chart:
         ends = ((self._axis.value(run[0]), self._axis.value(run[-1])) for run in runs)
         return sorted((float(min(pair)), float(max(pair))) for pair in ends)
 
+    def _is_stacked(self, ink: Ink, start: float, end: float) -> bool:
+        """Bars side by side have two edges in each column, and a stack has more."""
+        window = ink.edges[:, max(round(start) - self._x1, 0) : max(round(end) - self._x1 + 1, 0)]
+        runs = (window[1:] & ~window[:-1]).sum(axis=0) + any(ink.runs_out)
+        return ink.is_filled and bool((runs > 2).any())
+
     def _windows(self, ink: Ink) -> Iterator[tuple[str, float, float]]:
         """Each label, and the stretch of the plot that is its own."""
         labels = self._labels()
@@ -154,13 +177,18 @@ class _Chart:
             for year in range(first, min(last, first + _MOST_YEARS) + 1):
                 yield str(year), years.place(year) - reach, years.place(year) + reach
             return
-        places = [anchor(line, not self._upright) for line in labels]
+        edge = self._y2 if self._upright else self._y1
+        places = [pointed_at(line, not self._upright, edge) for line in labels]
         gaps = [b - a for a, b in pairwise(sorted(places)) if b - a > 4]
         if not gaps:
             return
         pitch = float(np.quantile(gaps, 0.3, method="lower"))
         for line, place in zip(labels, places, strict=True):
-            if line.sure:
+            if not line.sure:
+                continue
+            if is_tilted(line) and (bar := _bar_at(ink, place - self._x1)):
+                yield line.text, self._x1 + bar[0], self._x1 + bar[1]
+            else:
                 # A slanted label's end is hard to place, so its neighbours' bars may be its own.
                 reach = pitch * (0.8 if is_tilted(line) else 0.42 if ink.colours > 1 else 0.25)
                 yield line.text, place - reach, place + reach
@@ -171,10 +199,23 @@ class _Chart:
         found = []
         for line in self._lines:
             x1, y1, x2, y2 = self._turned(line.box)
-            is_near = abs((y1 if self._upright else y2) - edge) <= 4 + 0.5 * min(x2 - x1, y2 - y1)
+            gap = y1 - edge if self._upright else edge - y2
+            reach = 4 + 0.5 * min(x2 - x1, y2 - y1)
+            is_near = -reach <= gap <= reach * (2 if is_tilted(line) else 1)
             if is_near and x2 > self._x1 and x1 < self._x2 and line not in self._axis.ticks:
                 found.append(line)
         return found
+
+
+def _bar_at(ink: Ink, place: float) -> Interval | None:
+    """The middle part of the one bar that a label points at, if bars stand singly."""
+    if ink.colours > 1 or len(ink.bars) < 3:
+        return None
+    usual = float(np.median([end - start for start, end in ink.bars]))
+    for start, end in ink.bars:
+        if abs(place - (start + end) / 2) <= 0.42 * usual and end - start <= 1.3 * usual:
+            return start + usual / 4, end - usual / 4
+    return None
 
 
 def _is_belied(axis: Axis, lines: Sequence[TextLine], low: float, high: float) -> bool:
@@ -184,8 +225,8 @@ def _is_belied(axis: Axis, lines: Sequence[TextLine], low: float, high: float) -
     return len(axis.ticks) <= 4 and sum(not low <= value <= high for value in values) >= 3
 
 
-def _with_segments(spans: Sequence[Interval], ink: Ink) -> tuple[Interval, ...]:
+def _segments(spans: Sequence[Interval]) -> list[Interval]:
     """In a stack, a value is the distance between two edges."""
-    if not ink.is_filled or len(spans) > _MOST_SEGMENTS:
-        return tuple(spans)
-    return (*spans, *((b[0] - a[1], b[1] - a[0]) for a, b in combinations(spans, 2)))
+    if len(spans) > _MOST_SEGMENTS:
+        return []
+    return [(b[0] - a[1], b[1] - a[0]) for a, b in combinations(spans, 2)]
