@@ -112,7 +112,7 @@ CURVE = Scene(
         ("What is the highest value?", "50", NO),
         ("Which month is the highest?", "June", YES),
         ("Which month is the lowest?", "March", NO),
-        ("Which month is the second highest?", "July", OPEN),
+        ("Which month is the second highest?", "July", YES),
         ("Which is higher, March or April?", "April", NO),
         ("Which is higher, March or April?", "March is higher than April.", YES),
         ("Is March higher than July?", "Yes", NO),

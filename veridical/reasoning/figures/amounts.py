@@ -1,5 +1,6 @@
 """Numbers with their units and their roughness, and the values that each may stand for."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ _AMOUNT = re.compile(
 )
 _NEXT_WORD = re.compile(r" ?([A-Za-z]+)\b")
 _MAX_LENGTH = 20
-_ROUGHLY = 0.06
+_ROUGHLY = 0.045
 _FAR = 1e18
 
 Bound = Literal["exact", "rough", "above", "below"]
@@ -36,6 +37,8 @@ class Amount:
     bound: Bound = "exact"
     is_close: bool = False
     """The bound is a near one: "just over"."""
+    until: float = 0
+    """The other end, if it is a range."""
 
     @property
     def value(self) -> float:
@@ -85,6 +88,8 @@ def readings(numeral: str) -> tuple[float, ...]:
 
 
 def _bounded(amount: Amount, before: str) -> Amount:
+    if ends(before, "nearing"):
+        return replace(amount, bound="below", is_close=True)
     bounds: tuple[Bound, ...] = ("above", "below", "rough")
     for bound in bounds:
         if ends(before, bound):
@@ -92,10 +97,13 @@ def _bounded(amount: Amount, before: str) -> Amount:
     return amount
 
 
-def meanings(amount: Amount, units: frozenset[float], slack: float = 0) -> list[Interval]:
+def meanings(
+    amount: Amount, units: frozenset[float], slack: float = 0, drawn: Interval | None = None
+) -> list[Interval]:
     """The values on the figure that would make it true.
 
     `units` are the scales that the figure may be drawn in. `slack` allows for reading by eye.
+    `drawn` runs from the least size drawn to the greatest, which tells the unit that was meant.
     """
     factors = {1.0, amount.scale, *(amount.scale / unit for unit in units)}
     if amount.scale > 1:  # The unit may be in a title that OCR missed.
@@ -104,6 +112,8 @@ def meanings(amount: Amount, units: frozenset[float], slack: float = 0) -> list[
         factors.add(0.01)
     elif amount.places and abs(amount.value) <= 1:
         factors.add(100)
+    if drawn and drawn[1] and amount.value:
+        factors = _likely(factors, abs(amount.value), *drawn)
     found = []
     # Only a printed value can be copied with its own way of writing thousands.
     for value in amount.values[:1] if slack else amount.values:
@@ -117,7 +127,16 @@ def meanings(amount: Amount, units: frozenset[float], slack: float = 0) -> list[
     return found
 
 
+def _likely(factors: set[float], size: float, low: float, high: float) -> set[float]:
+    """In a wrong unit any value is near zero, or "over" it is true of everything."""
+    nearest = min(factors, key=lambda factor: abs(math.log(factor * size / high)))
+    return {nearest, *(factor for factor in factors if low / 2 <= factor * size <= high)}
+
+
 def _reach(amount: Amount, size: float, half: float, slack: float) -> Interval:
+    if amount.until:
+        ends = size, size * amount.until / amount.value
+        return min(ends) - slack, max(ends) + slack
     half = slack + size * 1e-9 + (half if amount.bound in ("exact", "rough") else 0)
     if amount.bound == "exact":
         return size - half, size + half
@@ -125,6 +144,5 @@ def _reach(amount: Amount, size: float, half: float, slack: float) -> Interval:
     if amount.bound == "rough":
         return size - wide, size + wide
     if amount.bound == "above":
-        # Were it open, it would be true of anything when read in the wrong unit.
         return size - half, size + wide + 0.1 * size if amount.is_close else _FAR
     return size - wide - 0.1 * size if amount.is_close else 0, size + half

@@ -21,7 +21,7 @@ from veridical.reasoning.solver import Measure
 _SHOWN = 6
 _LEAST_VALUES = 4
 _MOST_VALUES = 120
-_BY_EYE = 0.025
+_BY_EYE = 0.015
 """How much of the axis a careful reader may be off by."""
 
 
@@ -45,8 +45,11 @@ class Figure:
         named = (*(entries if self.is_printed else levels), *self.columns.values())
         self.names = Names(item.label for item in named)
         self.slack = 0.0
+        self.drawn: Interval | None = None
         if self.plot and not self.is_printed:
             self.slack = self.plot.error + _BY_EYE * self.plot.extent
+            low, high = self.plot.lowest[0], self.plot.highest[1]
+            self.drawn = max(low, -high, 0), max(-low, high)
 
     def _agree(self, entries: Sequence[Entry]) -> bool:
         """Printed values are the data only if they are what the marks reach."""
@@ -123,10 +126,15 @@ class Figure:
         best = {max(g, key=lambda v: (sign * max(v.sizes), -v.y, -v.x)) for g in groups if g}
         if not best:
             return None
+        # A value that no label took may be the one.
+        bound = {value for values in self.series.values() for value in values}
+        best |= {v for v in self.page.values if bound and v.line.sure and v not in bound}
         ordered = sorted(best, key=lambda value: value.x)
         shown = " or ".join(quoted(value.text) for value in ordered[:_SHOWN])
         fact = Measure(f"the {word} value reads {shown}", tuple(value.box for value in ordered))
         is_closed = bool(self.series) and all(v.line.sure for values in series for v in values)
+        # A slice's own label may have been taken for a note.
+        is_closed &= all(any(map(str.isalpha, note.text)) for note in self.page.notes)
         return Known(_points(best), fact, is_closed, is_closed)
 
     @cached_property

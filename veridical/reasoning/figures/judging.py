@@ -92,7 +92,7 @@ def _rankings(figure: Figure, statement: Statement) -> Iterator[tuple[Verdict, S
     mentions = figure.names.find(text)
     keys = [mention.key for mention in mentions]
     wording = blanked(text, [amount.span for amount in stated_amounts(text, mentions)])
-    sign = direction(figure, wording, mentions)
+    sign = direction(figure, wording, mentions, is_asked=False)
     if not sign or not keys or not set(keys) <= set(figure.keys):
         return
     if len(keys) == 1 and extreme_in(wording) and figure.is_single:

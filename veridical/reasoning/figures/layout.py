@@ -101,6 +101,7 @@ def _legend(labels: Sequence[Piece], groups: Sequence[Entry]) -> dict[Piece, int
             return {}
     foot = max(group.head.y for group in groups)
     under = [head for head in labels if 1.2 * head.height < head.y - foot < 5 * head.height]
+    under = [head for head in under if head.y - min(h.y for h in under) < 2 * head.height]
     is_one_rank = all(is_level(head, under[0]) for head in under)
     if len(under) != len(groups[0].values) or not is_one_rank:
         return {}

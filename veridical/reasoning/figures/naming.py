@@ -69,5 +69,6 @@ def _is_name(text: str, span: Span) -> bool:
     said = text[slice(*span)]
     if said[0].isdigit():
         before, after = text[max(0, span[0] - 2) : span[0]], text[span[1] : span[1] + 2]
-        return not (re.search(r"\d[.,]$|[$€£]$", before) or re.match(r"[.,]\d|%", after))
+        is_part = re.search(r"\d[.,]$|[$€£]$", before) or re.match(r"[.,]\d|%", after)
+        return not (is_part or re.fullmatch(r"\d+[.,]\d{3}", said))
     return not (said.islower() and (len(said) < 3 or said == "may" or said in words("plain")))

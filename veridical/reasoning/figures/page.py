@@ -75,7 +75,8 @@ class Page:
         self.text = " ".join(line.text for line in self.lines)
         self.words = frozenset(words_in(self.text))
         named = {SCALES[word] for word in self.words if len(word) > 2 and word in SCALES}
-        self.units = frozenset(named | ({1e3} if re.search(r"1,000|000s", self.text) else set()))
+        is_in_thousands = re.search(r"(?:[Ii]n|[x(]) ?1,000|000s", self.text)
+        self.units = frozenset(named | ({1e3} if is_in_thousands else set()))
         tilts = [line.tilt for line in self.lines if len(line.text) > 12 and abs(line.tilt) < 10]
         self._slant = math.tan(math.radians(median(tilts))) if tilts else 0
         self._has_decimal_commas = bool(re.search(r"\d,\d\d?(?![\d,])", self.text))

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from veridical.reasoning.claims import Span
-from veridical.reasoning.figures.amounts import Amount, amounts_in
+from veridical.reasoning.figures.amounts import Amount, amounts_in, meanings
 from veridical.reasoning.figures.dates import dates_in
 from veridical.reasoning.figures.decide import UNKNOWN, Verdict
 from veridical.reasoning.figures.fields import lone_amount
 from veridical.reasoning.figures.figure import Figure
+from veridical.reasoning.figures.places import at_place, of_all, place_in
 from veridical.reasoning.figures.presence import check_presence, sought
 from veridical.reasoning.figures.prose import stated_amounts
-from veridical.reasoning.figures.ranking import check_rank, direction
+from veridical.reasoning.figures.ranking import check_rank, check_series, direction
 from veridical.reasoning.figures.receipts import Receipt, field_named
 from veridical.reasoning.figures.replies import Asked, Reply
 from veridical.reasoning.figures.sentences import blanked
@@ -25,7 +26,7 @@ _CLOSED = re.compile(
     r"(?i)(?:(?:in|on|from|according to) [\w ]+, )?(is|are|was|were|do|does|did|can|has)\b"
 )
 _WANTS_NUMBER = re.compile(r"(?i)\b(?:what|how (?:much|many|high|big|long)|find|read|calculate)\b")
-_WANTS_LABEL = re.compile(r"(?i)\b(?:which|who|when|what)\b")
+_WANTS_LABEL = re.compile(r"(?i)\b(?:which|who|when|what|identify)\b")
 _HOW_MANY = re.compile(r"(?i)\bhow many (\w+)")
 _COUNTING = re.compile(rf"(?i)\b(?:how many|number of) (?:\S+ )?{pattern('counted', 'marks')}")
 
@@ -66,7 +67,16 @@ def check_reply(figure: Figure, receipt: Receipt, asked: Asked, reply: Reply) ->
     if not asked.text or has(asked.text, "supposing"):
         return None
     case = _Case(figure, receipt, asked, reply)
-    rules: tuple[Callable[[_Case], Main | None], ...] = (_yes_or_no, _date, _sum, _label, _number)
+    rules: tuple[Callable[[_Case], Main | None], ...] = (
+        _yes_or_no,
+        _date,
+        _sum,
+        _placed,
+        _label,
+        _series,
+        _owner,
+        _number,
+    )
     return next(filter(None, (rule(case) for rule in rules)), None)
 
 
@@ -153,6 +163,58 @@ def _label(case: _Case) -> Main | None:
     return case.main(check_rank(figure, key, rivals, sign, keys), key, said[0].span)
 
 
+def _series(case: _Case) -> Main | None:
+    """ "Who led in June?" takes the name of a series."""
+    figure, question = case.figure, case.asked.text
+    said, mentions = figure.names.find(case.reply.text), figure.names.find(question)
+    if len(said) != 1 or len(mentions) != 1 or has(case.reply.text, "negators"):
+        return None
+    key, series = mentions[0].key, said[0].key
+    if key not in figure.keys or series not in figure.columns or not extreme_in(question):
+        return None
+    sign = direction(figure, question, mentions) if _WANTS_LABEL.search(question) else 0
+    if not sign:
+        return None
+    return case.main(check_series(figure, key, series, sign), series, said[0].span)
+
+
+def _placed(case: _Case) -> Main | None:
+    """ "Which is the second highest?" takes a label, or a value."""
+    figure = case.figure
+    place, question = place_in(case.asked.text)
+    if place == 1 or figure.names.find(question) or has(case.reply.text, "negators"):
+        return None
+    sign = direction(figure, question, ())
+    if not (sign and (known := at_place(figure, sign, place))):
+        return None
+    said = figure.names.find(case.reply.text)
+    if len(said) == 1 and (own := figure.known(said[0].key)):
+        verdict = figure.decider.comes_to(own.spans, [known])
+        return case.main(verdict, said[0].key, said[0].span)
+    if said or not (amount := case.amount()) or amount.is_year:
+        return None
+    verdict = figure.decider.comes_to(meanings(amount, figure.page.units), [known])
+    return case.main(verdict, amount.value, amount.span)
+
+
+def _owner(case: _Case) -> Main | None:
+    """ "Which month had 40?" is wrong if another label has that value, and this one hasn't."""
+    figure, question = case.figure, case.asked.text
+    said, mentions = figure.names.find(case.reply.text), figure.names.find(question)
+    amounts = stated_amounts(question, mentions)
+    if len(said) != 1 or not amounts or any(m.key in figure.keys for m in mentions):
+        return None
+    is_plain = not operations_in(question) and all(a.bound == "exact" for a in amounts)
+    is_ranked = has(question, "highest", "lowest", "higher", "lower", "other_sums", "negators")
+    if not (is_plain and _WANTS_LABEL.search(question)) or is_ranked:
+        return None
+    key, amount = said[0].key, amounts[0]
+    is_shown = any(amount.value in v.readings for k in figure.keys for v in figure.printed(k))
+    if key not in figure.keys or not is_shown or has(case.reply.text, "negators"):
+        return None
+    return case.main(check_value(figure, Value(amount, (key,))), key, said[0].span)
+
+
 def _number(case: _Case) -> Main | None:
     figure, question = case.figure, case.asked.text
     amount = case.amount()
@@ -186,12 +248,17 @@ def _number(case: _Case) -> Main | None:
         is_data=figure.is_printed and (not amount.is_bare or amount.value > 9),
     )
     verdict = check_value(figure, value)
+    is_of_all = has(wording, "one_mark") and not has(wording, "colours")
+    if value.extreme and not keys and verdict.status != "contradicted" and is_of_all:
+        verdict = of_all(figure, amount, value.extreme) or verdict
     if verdict.status == "contradicted" and not operations and _may_be_derived(figure, value):
         verdict = UNKNOWN
     # "How many days are in June?" counts something that the figure doesn't.
     counted = _HOW_MANY.search(wording)
     is_foreign = counted and counted[1].lower() in {*strange, *words("periods")} - figure.page.words
-    if (len(strange) > 2 or is_foreign) and verdict.status == "contradicted":
+    # A label with one value, or a cell, leaves less for the other words to mean.
+    is_pinned = any(len(figure.printed(key, keys)) == 1 for key in keys)
+    if (len(strange) > (5 if is_pinned else 2) or is_foreign) and verdict.status == "contradicted":
         verdict = UNKNOWN
     return case.main(verdict, amount.value, amount.span)
 

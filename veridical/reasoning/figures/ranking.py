@@ -12,10 +12,11 @@ from veridical.reasoning.figures.vocabulary import has, words
 
 _MOST_RIVALS = 40
 _ASKED_FOR = re.compile(r"(?<=[Ww]hich )(?:[a-z]+ ){1,3}?(?=(?:has|had|have|is|was)\b)")
+_QUALITY = re.compile(r"(?i)\b(?:most|least|the(?= \w+ \w+ with\b)) (\w+)")
 _DERIVING = ("sum", "difference", "ratio", "mean", "other_sums")
 
 
-def direction(figure: Figure, text: str, mentions: Sequence[Mention]) -> int:
+def direction(figure: Figure, text: str, mentions: Sequence[Mention], is_asked: bool = True) -> int:
     """1 if the words plainly rank by greater value, -1 by lesser, and else 0."""
     rest = blanked(text, [mention.span for mention in mentions])
     rest = re.sub(r"(?i)\bbetween\b", "", rest) if len(mentions) == 2 else rest
@@ -23,9 +24,20 @@ def direction(figure: Figure, text: str, mentions: Sequence[Mention]) -> int:
         return 0
     rest = _ASKED_FOR.sub("", rest, count=1)
     # "Which Asian country" ranks only some, and "most popular" may not rank by value.
-    if set(figure.strange_words(rest)) - words("rankable"):
+    strange = set(figure.strange_words(rest)) - words("rankable")
+    # A question is about the figure, but a statement may rank by anything.
+    is_whole = is_asked and (figure.is_single or figure.series)
+    if strange and not (is_whole and _only_name_the_measure(rest, strange)):
         return 0
     return has(rest, "highest", "higher") - has(rest, "lowest", "lower")
+
+
+def _only_name_the_measure(text: str, strange: set[str]) -> bool:
+    """ "The highest number of visitors" needs no title that says "visitors"."""
+    names = {word.lower() for word in re.findall(r"(?<=\w )[A-Z]\w+", text)}
+    qualities = {word.lower() for word in _QUALITY.findall(text)} - words("favoured")
+    is_ranked = has(text, "highest", "lowest") and not has(text, "narrowing_a_rank")
+    return is_ranked and not strange & (names | qualities)
 
 
 def check_rank(
@@ -45,6 +57,18 @@ def check_rank(
     if is_behind and totals[key] < max(totals.values()):
         return Verdict("contradicted", tuple(fact for part in each for fact in part.core))
     return UNKNOWN
+
+
+def check_series(figure: Figure, key: str, series: str, sign: int) -> Verdict:
+    """Whether a series leads the others at one label."""
+    names = [series, *(name for name in figure.columns if name != series)]
+    is_named = len(names) == len(figure.series)
+    if not is_named or any(has(figure.columns[name].label, "wholes") for name in names):
+        return UNKNOWN
+    knowns = [known for name in names if (known := figure.size(key, [name], None))]
+    if any(low < 0 for known in knowns for low, _ in known.spans):
+        return UNKNOWN
+    return figure.decider.leads(knowns, sign, 0)
 
 
 def _leads(

@@ -1,11 +1,13 @@
 """Checks one stated value: against its label, an extreme, a derivation or the whole figure."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from veridical.reasoning.figures.amounts import Amount, meanings
 from veridical.reasoning.figures.decide import UNKNOWN, Known, Operation, Verdict
 from veridical.reasoning.figures.figure import Figure
+from veridical.reasoning.figures.places import outdone
 from veridical.reasoning.figures.vocabulary import has
 
 _MOST_OPERANDS = 5
@@ -24,9 +26,14 @@ class Value:
     context: str = ""
     is_data: bool = True
     """Whether, with no label, it is still said to be on the figure."""
+    is_each: bool = False
+    """It is said of every one of its labels."""
+    joined: tuple[str, ...] = ()
+    """The series that it is said of together."""
 
 
 def operations_in(text: str) -> tuple[Operation, ...]:
+    text = re.sub(r"(?i)\bin all(?=[ /]\w)", "", text)  # "Legal in all cases" adds nothing up.
     return tuple(name for name in _OPERATIONS if has(text, name))
 
 
@@ -35,8 +42,16 @@ def extreme_in(text: str) -> int:
 
 
 def check_value(figure: Figure, value: Value) -> Verdict:
+    if value.is_each and len(value.keys) > 1:
+        each = (check_value(figure, replace(value, keys=(key,), extreme=0)) for key in value.keys)
+        return next((verdict for verdict in each if verdict.status == "contradicted"), UNKNOWN)
     knowns = [known for key in value.keys if (known := figure.known(key, value.keys))]
-    if value.operations:
+    rows = [key for key in value.keys if key in figure.keys]
+    if value.joined and value.amount.is_percent and len(rows) == 1:
+        cells = [cell for name in value.joined if (cell := figure.known(rows[0], [name]))]
+        # Each part was rounded on its own.
+        verdict = figure.decider.comes_to(meanings(value.amount, frozenset(), 1), cells, ["sum"])
+    elif value.operations:
         verdict = _derived(figure, value, knowns)
     else:
         verdict = _direct(figure, value, knowns)
@@ -51,7 +66,7 @@ def check_value(figure: Figure, value: Value) -> Verdict:
     if (
         is_small
         and verdict.status == "contradicted"
-        and not (knowns and (figure.is_single or figure.columns.keys() & value.keys))
+        and not ((knowns and figure.is_single) or figure.columns.keys() & value.keys)
     ):
         return UNKNOWN
     if verdict.status == "contradicted" and figure.is_quoted(value.amount, value.context):
@@ -60,13 +75,23 @@ def check_value(figure: Figure, value: Value) -> Verdict:
 
 
 def _direct(figure: Figure, value: Value, knowns: Sequence[Known]) -> Verdict:
-    said = meanings(value.amount, figure.page.units, figure.slack)
+    # A small bar's own value may be given in any unit.
+    is_small = any(abs(low) <= figure.slack for known in knowns for low, _ in known.spans)
+    drawn = None if is_small else figure.drawn
+    said = meanings(value.amount, figure.page.units, figure.slack, drawn)
     if knowns:
         verdict = figure.decider.comes_to(said, knowns[: 2 * _MOST_OPERANDS])
         if len(knowns) > 1 and verdict.status == "supported":
             return UNKNOWN  # It is one label's value, and we can't tell whose it was said to be.
         if verdict.status == "contradicted" and _is_subtotal(figure, value, knowns):
             return UNKNOWN
+        is_open = verdict.status == "unknown" and not all(known.is_closed for known in knowns)
+        if is_open and value.is_data and (shown := figure.anywhere(value.amount)):
+            is_part = _is_subtotal(figure, value, knowns)
+            return UNKNOWN if is_part else figure.decider.comes_to(said, [shown])
+        if verdict.status != "contradicted" and value.extreme and not figure.is_single:
+            fact = outdone(figure, value.keys[0], value.amount, value.extreme)
+            return Verdict("contradicted", (fact,)) if fact else verdict
         if verdict.status == "contradicted" or not (value.extreme and figure.is_single):
             return verdict
         best = figure.extreme(value.extreme)
@@ -111,7 +136,8 @@ def _derived(figure: Figure, value: Value, knowns: Sequence[Known]) -> Verdict:
     operations = set(value.operations)
     if value.amount.is_percent:
         operations.add("ratio")
-    slack = 0 if "ratio" in value.operations else figure.slack * len(knowns)
+    is_relative = value.amount.is_percent and not figure.shows_shares(value.keys)
+    slack = 0 if is_relative or "ratio" in value.operations else figure.slack * len(knowns)
     said = meanings(value.amount, figure.page.units, slack)
     if figure.slack and "ratio" in operations:
         knowns = [_widened(known, figure.slack) for known in knowns]

@@ -8,6 +8,7 @@ from importlib.resources import files
 _DATA = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
 
 SCALES: dict[str, float] = _DATA["scales"]
+ORDINALS: dict[str, int] = _DATA["ordinals"]
 ALIASES: dict[str, list[str]] = _DATA["aliases"]
 MONTHS: list[str] = _DATA["classes"]["months"].split()
 WORD = re.compile(r"[^\W_]+")
