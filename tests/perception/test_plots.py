@@ -164,3 +164,18 @@ def test_a_level_bar_may_run_on_under_a_logo():
         ImageDraw.Draw(image).rectangle((100, y - 25, 100 + 4 * value, y + 25), "#e45756")
         lines.append(text(label, 70, y))
     assert middles(measure(image, [*lines, text("News", 400, 15)])) == pytest.approx(VALUES, abs=1)
+
+
+def test_ticks_whose_slant_was_noticed_in_part_keep_their_scale():
+    image, lines = bars()
+    lines = [
+        line.model_copy(update={"tilt": -30}) if line.text in ("75", "100") else line
+        for line in lines
+    ]
+    assert middles(measure(image, lines)) == pytest.approx(VALUES, abs=0.5)
+
+
+def test_the_error_grows_where_the_bars_begin_off_zero():
+    image, _, lines = upright()
+    ImageDraw.Draw(image).rectangle((90, height(40), 170, height(3)), "#4c78a8")
+    assert measure(image, lines).error == pytest.approx(3, abs=0.5)

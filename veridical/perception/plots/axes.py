@@ -93,11 +93,11 @@ def year_axis(lines: Sequence[TextLine]) -> Axis | None:
     years = [(line, float(year)) for line in lines if (year := year_of(line))]
     axis = _best(years, upright=False, is_round=False)
     if axis is None and years:
-        first, year = min(years, key=lambda tick: tick[1])
+        first, earliest = min(years, key=lambda tick: tick[1])
         x1, y1, x2, y2 = first.box
         flush = first.model_copy(update={"box": (x1 - (x2 - x1) // 2, y1, (x1 + x2) // 2, y2)})
         rest = [tick for tick in years if tick[0] is not first]
-        axis = _best([(flush, year), *rest], upright=False, is_round=False)
+        axis = _best([(flush, earliest), *rest], upright=False, is_round=False)
     if axis is None:
         return None
     off = [
@@ -131,7 +131,8 @@ def pointed_at(line: TextLine, upright: bool, edge: float) -> float:
     place, rate = anchor(line, upright), math.tan(math.radians(line.tilt))
     if not is_tilted(line):
         return place
-    return place + (max(edge - x2, 0) * rate if upright else min(edge - y1, 0) / rate)
+    lost = max((edge - x2 if upright else y1 - edge) - _thickness(line) / 3, 0)
+    return place + (lost * rate if upright else -lost / rate)
 
 
 def _thickness(line: TextLine) -> float:
@@ -174,6 +175,9 @@ def _best(
     if not best:
         return None
     places, values, lines = zip(*best, strict=True)
+    tilted = [is_tilted(line) for line in lines if sum(map(str.isdigit, line.text)) > 1]
+    if is_round and any(tilted) and not all(tilted):  # Two kinds of anchor would bend the scale.
+        places = tuple(anchor(line.model_copy(update={"tilt": 0}), upright) for line in lines)
     slope, offset = linear_regression(places, values)
     # A short label's slant often goes unnoticed, but all of an axis's labels slant alike.
     is_slanted = any(map(is_tilted, lines))

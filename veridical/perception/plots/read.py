@@ -1,6 +1,7 @@
 """Measures a chart: what its bars and curves reach at each label, against its value axis."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -102,6 +103,8 @@ class _Chart:
         is_doubtful = len(axis.ticks) == 2 and miss > max(4, doubt)
         if miss <= doubt > _PINNED_PX:
             self._axis = axis = axis.pinned(base[1] + y1, _PINNED_PX)
+        elif doubt < miss <= 3 * doubt:  # The ticks or the bars' foot must be off by that much.
+            self._axis = axis = replace(axis, doubt=miss)
         if is_doubtful or not (whole := self._spans(ink, x1, x2, base)):
             return None
         levels = []
