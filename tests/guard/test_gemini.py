@@ -59,7 +59,7 @@ def test_an_image_in_a_function_response_is_checked_and_the_signature_survives(p
     first, second = (json.loads(request.content)["contents"] for request in sent)
     assert second[1:] == first[1:]
     assert second[1]["parts"][0]["thoughtSignature"] == "c2ln"
-    assert len(second[0]["parts"]) > 1
+    assert "at most 2 dogs" in second[0]["parts"][0]["text"]
 
 
 def test_function_responses_are_no_new_question():
