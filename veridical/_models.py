@@ -8,7 +8,16 @@ import platformdirs
 
 from veridical._errors import MissingExtraError, ModelError
 
-_EXTRA = ("torch", "torchvision", "transformers", "timm", "onnx", "onnxscript", "skimage", "matplotlib")
+_EXTRA = (
+    "torch",
+    "torchvision",
+    "transformers",
+    "timm",
+    "onnx",
+    "onnxscript",
+    "skimage",
+    "matplotlib",
+)
 
 
 def cache_dir() -> Path:
