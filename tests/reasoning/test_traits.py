@@ -58,6 +58,7 @@ def judged(question, answer, seen=YARD):
         ("Where is the car?", "On the left side of the image.", "left", "contradicted"),
         (DESCRIBE, "| thing | count |\n|---|---|\n| dog | 6 |", "dog | 6", "contradicted"),
         (DESCRIBE, "- **Cats**: 0", "Cats**: 0", "supported"),
+        (DESCRIBE, "Four dogs are playing.", "Four dogs", "contradicted"),
         (DESCRIBE, "Many dogs are playing.", "Many dogs", "contradicted"),
         (DESCRIBE, "There are items such as a cup.", "a cup", "contradicted"),
         (DESCRIBE, '{"dogs": 3, "has_car": true}', "3", "contradicted"),
@@ -78,6 +79,7 @@ def test_claims(question, answer, words, status):
     [
         (DESCRIBE, "A car is on the left side of the road."),
         (DESCRIBE, "The dog by the car is black."),
+        (DESCRIBE, "Three dogs are playing."),
         (DESCRIBE, "Pets such as cats need space."),
         (DESCRIBE, '{"mood": "like a cat", "suggested_props": ["umbrella"]}'),
         ("Where is the car?", "On the left of the road."),

@@ -82,7 +82,10 @@ def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
                 continue
             parts = list(_by_colour(mention, tokens))
             is_all = parts or (_THERE_ARE.search(before) and not (rest or _has_kin(mention, found)))
-            # "Two people are sitting" leaves room for a third.
+            # "Two people are sitting" leaves room for a third. And a caption makes so many counts
+            # in passing that one more than the detector's ceiling is too weak a sign.
+            if mention.bounds and low > 1 and not is_all:
+                low -= 1
             yield Claim(mention.count((low, high if is_all else None)), span)
             yield from parts
             read = predicate(mention, tokens)
