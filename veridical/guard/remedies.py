@@ -8,7 +8,7 @@ from PIL import ImageOps
 from veridical.guard.assessment import Assessment
 from veridical.guard.exchange import Conversation, Requery
 from veridical.perception.boxes import area, around, grown
-from veridical.perception.decode import decode, encode
+from veridical.perception.decode import decode, encode, encode_like
 from veridical.perception.erase import erase
 from veridical.perception.scene import Box, Colour
 from veridical.reasoning.claims import Count
@@ -24,9 +24,7 @@ def erased(
     keep: Iterable[Box] = (),
     strokes: Iterable[tuple[Box, Colour]] = (),
 ) -> bytes:
-    pixels = erase(decode(data), boxes, keep, strokes)
-    # A photo as PNG is many times its JPEG's size, and may pass the upstream's limit.
-    return encode(pixels, lossless=not data.startswith(b"\xff\xd8"))
+    return encode_like(erase(decode(data), boxes, keep, strokes), data)
 
 
 def remedy(assessment: Assessment, conversation: Conversation, last: Requery) -> Requery | None:

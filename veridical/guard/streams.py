@@ -9,7 +9,7 @@ import httpx
 
 from veridical._errors import UpstreamError
 from veridical.guard import wire
-from veridical.guard.dialects.base import Dialect
+from veridical.guard.dialects.base import Dialect, cut_short
 
 KEEP_ALIVE_S = 15.0
 _OVERLAP_BYTES = 64  # An end marker may be split between two chunks.
@@ -56,7 +56,7 @@ async def flow(
     `on_end` runs unless the stream was cut.
     """
     waiting, tail, ended = bytearray(), b"", False
-    problem = UpstreamError("The upstream's stream broke off before its end. Try again.")
+    problem = cut_short()
     # Servers end their lines in either way.
     frames = re.compile(b"(?s).*" + dialect.frame_end.replace(b"\n", b"\r?\n"))
     try:

@@ -108,3 +108,8 @@ def encode(pixels: Image.Image, *, lossless: bool = True) -> bytes:
     else:
         pixels.save(buffer, "JPEG", quality=95, subsampling=0)
     return buffer.getvalue()
+
+
+def encode_like(pixels: Image.Image, original: bytes) -> bytes:
+    """A JPEG stays one: as a PNG it is many times the size, and may pass an upstream's limit."""
+    return encode(pixels, lossless=not original.startswith(b"\xff\xd8"))

@@ -47,7 +47,7 @@ class _Observation:
     """A miss is evidence only in the kind of picture that the detector was measured on."""
     is_colourful: bool = False
     signs: dict[str, closer.Signs] = field(default_factory=dict)
-    granted: set[str] = field(default_factory=set)
+    insets_sought: bool = False
 
 
 class Perceiver:
@@ -88,10 +88,10 @@ class Perceiver:
             [vector] = self._matcher.embed([picture().pixels])
             genres = self._matcher.shares(vector, "genres")
             seen.scene = seen.scene.model_copy(update={"genres": genres})
-        if wish.insets and "insets" not in seen.granted:
+        if wish.insets and not seen.insets_sought:
             regions = (*seen.scene.regions, *inset_regions(picture(), seen.scene, self._matcher))
             seen.scene = seen.scene.model_copy(update={"regions": regions})
-            seen.granted.add("insets")
+            seen.insets_sought = True
         if self._detector and seen.scene.takes_nouns and wish.nouns != seen.nouns:
             # All are asked for anew, since one noun's score can depend on the others.
             seen.candidates = self._detector.detect(picture(), sorted(wish.nouns))

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import httpx
 
+from veridical._errors import UpstreamError
 from veridical._json import Json, dump
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
@@ -69,6 +70,10 @@ class Dialect(Protocol):
 
     def stream_error(self, error: Json) -> bytes:
         """The frame that makes the API's own SDK raise."""
+
+
+def cut_short(advice: str = "Try again.") -> UpstreamError:
+    return UpstreamError(f"The upstream's stream broke off before its end. {advice}")
 
 
 def objects(value: Any) -> list[Json]:

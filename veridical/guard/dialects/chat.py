@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from veridical._errors import InputError, UpstreamError
+from veridical._errors import InputError
 from veridical._json import Json, dump, load_object
 from veridical.guard import sse
 from veridical.guard.dialects.base import (
@@ -16,6 +16,7 @@ from veridical.guard.dialects.base import (
     IMAGE_FIELDS,
     PROBE_TOKENS,
     ROUTING_FIELDS,
+    cut_short,
     json_text,
     link_of,
     objects,
@@ -136,7 +137,7 @@ class Chat:
     def split(self, stream: bytes) -> list[Json]:
         events = [load_object(data) for data in sse.payloads(stream) if data.strip() != _DONE]
         if None in events or not self.ends(stream):
-            raise UpstreamError("The upstream's stream broke off before its end. Try again.")
+            raise cut_short()
         return [event for event in events if event is not None]
 
     def ends(self, piece: bytes) -> bool:

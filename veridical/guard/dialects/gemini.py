@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 import httpx
 
-from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard import sse
 from veridical.guard.dialects import gemini_request
-from veridical.guard.dialects.base import objects, summed, token_count
+from veridical.guard.dialects.base import cut_short, objects, summed, token_count
 from veridical.guard.dialects.gemini_request import get, key_of, many, said
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
@@ -51,7 +50,7 @@ class Gemini:
             payloads.append(stream[error.start() :])
         events = objects([*map(load_object, payloads)])
         if len(events) < len(payloads) or not _is_whole(events):
-            raise _cut()
+            raise cut_short()
         return events
 
     def ends(self, piece: bytes) -> bool:
@@ -130,7 +129,7 @@ class GeminiArray(GeminiEvents):
 
     def split(self, stream: bytes) -> list[Json]:
         if (body := load_object(b'{"events":%b}' % stream)) is None:
-            raise _cut()
+            raise cut_short()
         return many(body, "events")
 
     def ends(self, piece: bytes) -> bool:
@@ -143,10 +142,6 @@ class GeminiArray(GeminiEvents):
     def stream_error(self, error: Json) -> bytes:
         """After keep-alives this is the whole body. After part of an array, it leaves it open."""
         return dump(error)
-
-
-def _cut() -> UpstreamError:
-    return UpstreamError("The upstream's stream broke off before its end. Try again.")
 
 
 def _asks_for_events(url: httpx.URL) -> bool:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
-from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard import sse
+from veridical.guard.dialects.base import cut_short
 from veridical.guard.dialects.transcript import kind_of
 
 _NAME = re.compile(r"[\w.-]+", re.ASCII)
@@ -18,8 +18,8 @@ def split(stream: bytes, is_last: Callable[[Json], bool]) -> list[Json]:
     if len(events) == len(loaded) and any(map(is_last, events)):
         return events
     said = (event.get("message") for event in events if kind_of(event) == "error")
-    reason = next((f" It said: {text}" for text in said if isinstance(text, str)), " Try again.")
-    raise UpstreamError(f"The upstream's stream broke off before its end.{reason}")
+    reason = next((text for text in said if isinstance(text, str)), None)
+    raise cut_short() if reason is None else cut_short(f"It said: {reason}")
 
 
 def join(events: Sequence[Json]) -> bytes:

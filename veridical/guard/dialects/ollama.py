@@ -10,10 +10,11 @@ from typing import Any
 
 import httpx
 
-from veridical._errors import InputError, UpstreamError
+from veridical._errors import InputError
 from veridical._json import Json, dump, load_object
 from veridical.guard.dialects.base import (
     ASIDE_TOKENS,
+    cut_short,
     json_text,
     link_of,
     objects,
@@ -92,7 +93,7 @@ class _Ollama(ABC):
         events = objects([*map(load_object, lines)])
         has_end = any(event.get("done") is True or event.get("error") for event in events)
         if len(events) < len(lines) or not has_end:
-            raise UpstreamError("The upstream's stream broke off before its end. Try again.")
+            raise cut_short()
         return events
 
     def ends(self, piece: bytes) -> bool:
