@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
+from typing import TypeVar
 
 from veridical._errors import ModelError
 from veridical.guard import unusable
@@ -14,6 +15,7 @@ from veridical.guard.presence import Absence
 from veridical.guard.report import Finding, Unchecked
 from veridical.guard.senses import Senses
 from veridical.guard.verify import Verifier
+from veridical.guard.verify_pair import PairVerifier
 from veridical.perception.look import defect_of
 from veridical.perception.scene import Scene
 from veridical.perception.wish import Wish
@@ -29,6 +31,7 @@ from veridical.reasoning.wishes import wish_for
 FAILURE_CODES = frozenset({"check_failed", "timeout", "busy"})
 
 _TOOL_CALL = Unchecked(code="tool_call", message="A tool call's arguments aren't checked.")
+_T = TypeVar("_T")
 _log = logging.getLogger("veridical")
 
 
@@ -67,6 +70,14 @@ class Checks:
                 genres=bool(self._presumed), insets=wants_insets(conversation.question)
             )
             self._scene = senses.scenes.start(data, self._wish)
+        if pair := self._pair():
+            senses.scenes.compare(*pair)
+
+    def _pair(self) -> tuple[bytes, bytes] | None:
+        match [attachment.data for attachment in self.images]:
+            case [bytes(first), bytes(second)]:
+                return first, second
+        return None
 
     @property
     def images(self) -> Sequence[Attachment]:
@@ -119,7 +130,7 @@ class Checks:
                 "The image is a link, a file id or a document, so its pixels weren't checked.",
             )
         if len(self._focus) > 1:
-            return self._assess_several(answer)
+            return self._assess_several(whole)
 
         asked, scene, image = self._conversation.question, self._await(self._scene), self._focus[0]
         if scene.defect:
@@ -137,9 +148,9 @@ class Checks:
             scene = self._await(self._senses.scenes.start(self.images[0].data or b"", wish))
         return Verifier(asked, self._question, scene, image)(whole, claims, seek_distractor)
 
-    def _assess_several(self, answer: str) -> Assessment:
+    def _assess_several(self, whole: Answer) -> Assessment:
         """One blank page among many is no fault. Half of a pair is."""
-        defects = []
+        answer, defects = whole.text, []
         for index, attachment in zip(self._focus, self.images, strict=True):
             if defect := defect_of(attachment.data or b""):
                 defects.append((defect, index))
@@ -150,11 +161,21 @@ class Checks:
         if broken and not self._conversation.attachments[broken[0][1]].turn:
             asked = self._conversation.question
             return _with(unusable.defective(asked, answer, *broken[0], self._senses.encode))
+        if (pair := self._pair()) and not broken:
+            scenes = self._senses.scenes
+            verifier = PairVerifier(
+                self._conversation.question,
+                (self._focus[0], self._focus[1]),
+                lambda: self._await(scenes.compare(*pair)),
+                lambda at, wish: self._await(scenes.start(pair[at], wish)),
+            )
+            if assessment := verifier(whole):
+                return assessment
         if all(isinstance(claim.formula, Unread) for claim in read_claims(self._question, answer)):
             return Assessment()
         raise CannotCheck("several_images", "It isn't clear which image the claims are about.")
 
-    def _await(self, scene: Future[Scene] | None) -> Scene:
+    def _await(self, scene: Future[_T] | None) -> _T:
         if scene is None:
             raise CannotCheck("busy", "Too many images were waiting for perception.")
         try:

@@ -1,13 +1,17 @@
 """Reads the text in a picture."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import ImageOps
+from PIL import Image, ImageOps
 
 from veridical.perception.decode import Picture
 from veridical.perception.runtime import Device, onnxruntime, open_session
 from veridical.perception.scene import TextLine
+
+Recognise = Callable[[Sequence[Image.Image]], list[tuple[str, float]]]
+"""The text and its score, for each crop of one upright line."""
 
 _SURE_SCORE = 0.9
 _MAX_ASPECT = 4
@@ -36,6 +40,15 @@ class TextReader:
         for stage in ("Det", "Cls", "Rec"):
             model = next(folder.glob(f"*_{stage.lower()}_*.onnx"))
             self._engine.cfg[stage].session = open_session(model, device)
+
+    def recognise(self, crops: Sequence[Image.Image]) -> list[tuple[str, float]]:
+        if not crops:
+            return []
+        arrays = [
+            np.ascontiguousarray(np.asarray(crop.convert("RGB"))[..., ::-1]) for crop in crops
+        ]
+        result = self._engine.recognize_txt(arrays)
+        return [(t.strip(), float(s)) for t, s in zip(result.txts, result.scores, strict=True)]
 
     def read(self, picture: Picture, is_photo: bool) -> tuple[TextLine, ...]:
         """The lines, from top to bottom."""

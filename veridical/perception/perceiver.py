@@ -23,6 +23,7 @@ from veridical.perception.plots.read import read_plot
 from veridical.perception.regions import text_regions
 from veridical.perception.runtime import Device
 from veridical.perception.scene import Detection, Scene
+from veridical.perception.symbols.read import read_symbols
 from veridical.perception.wish import USUAL, Wish
 
 _LEGIBLE_HEIGHT_PX = 10
@@ -88,6 +89,9 @@ class Perceiver:
             [vector] = self._matcher.embed([picture().pixels])
             genres = self._matcher.shares(vector, "genres")
             seen.scene = seen.scene.model_copy(update={"genres": genres})
+        if wish.symbols and not seen.scene.symbols:
+            symbols = read_symbols(picture(), seen.scene.lines, self._reader.recognise)
+            seen.scene = seen.scene.model_copy(update={"symbols": symbols})
         if wish.insets and not seen.insets_sought:
             regions = (*seen.scene.regions, *inset_regions(picture(), seen.scene, self._matcher))
             seen.scene = seen.scene.model_copy(update={"regions": regions})

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from veridical.perception.plots.data import Plot
+from veridical.perception.symbols.data import Symbols
 
 Box = tuple[int, int, int, int]
 """x1, y1, x2, y2 in pixels of the upright image."""
@@ -103,6 +104,8 @@ class Scene(_Frozen):
     takes_nouns: bool = False
     """True when the detector finds only what it is asked for."""
     plot: Plot | None = None
+    symbols: Symbols | None = None
+    """None unless they were wished for."""
     lines: tuple[TextLine, ...] = ()
     regions: tuple[Region, ...] = ()
     text_complete: bool = False

@@ -8,6 +8,8 @@ class Wish:
     genres: bool = False
     """What sort of picture it is."""
     insets: bool = False
+    symbols: bool = False
+    """Plain shapes and lone numerals."""
     doubts: frozenset[str] = frozenset()
     """Labels to take a second look for."""
     colours: frozenset[str] = frozenset()

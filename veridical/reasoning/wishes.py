@@ -1,6 +1,7 @@
 """What more perception could do for these claims."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from veridical.perception.scene import Scene
 from veridical.perception.wish import Wish
@@ -20,9 +21,8 @@ def wish_for(claims: Sequence[Claim], scene: Scene, earlier: Wish) -> Wish:
     labels = dict.fromkeys(label for count in decidable for label in sorted(count.kind.labels))
     coloured = [count for count in counts if count.trait and count.trait.name in COLOURS]
     nouns = dict.fromkeys(label for count in counts for label in sorted(count.kind.labels))
-    return Wish(
-        earlier.genres,
-        earlier.insets,
+    return replace(
+        earlier,
         doubts=frozenset([label for label in labels if label in scene.doubtful][:_MAX_DOUBTS]),
         colours=frozenset(label for count in coloured for label in count.kind.labels),
         nouns=frozenset(list(nouns)[:_MAX_NOUNS] if scene.takes_nouns else ()),

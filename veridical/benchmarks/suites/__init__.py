@@ -1,11 +1,11 @@
-"""The suites. Each is one file, listed here."""
+"""The suites. Each is one file here, named for it, that defines `SUITE`."""
 
-from veridical.benchmarks.suites import claims, culture, distraction, mirage
+from importlib import import_module
+from pkgutil import iter_modules
+
 from veridical.benchmarks.suites.base import Suite
 
+_MODULES = {each.name: import_module(f"{__name__}.{each.name}") for each in iter_modules(__path__)}
 SUITES: dict[str, Suite] = {
-    "mirage": mirage.SUITE,
-    "distraction": distraction.SUITE,
-    "culture": culture.SUITE,
-    "claims": claims.SUITE,
+    name: module.SUITE for name, module in _MODULES.items() if hasattr(module, "SUITE")
 }

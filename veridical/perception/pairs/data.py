@@ -1,0 +1,7 @@
+"""How two images compare. Plain data."""
+
+from pydantic import BaseModel
+
+
+class Comparison(BaseModel, frozen=True):
+    pass

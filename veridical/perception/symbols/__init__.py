@@ -1,0 +1,1 @@
+"""Plain shapes and lone numerals, which neither the detector nor OCR finds."""
