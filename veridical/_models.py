@@ -25,9 +25,9 @@ def cache_dir() -> Path:
     return platformdirs.user_cache_path("veridical")
 
 
-def require_models_extra(purpose: str) -> None:
+def require_models_extra(purpose: str, *further: str) -> None:
     """Raises unless the `models` extra is installed. Imports none of it."""
-    if not all(find_spec(name) for name in _EXTRA):
+    if not all(find_spec(name) for name in (*_EXTRA, *further)):
         raise MissingExtraError(
             f"{purpose} needs the 'models' extra. In the Veridical folder, run: "
             'pip install ".[models]"'
