@@ -60,6 +60,8 @@ class Record(_Line):
     report: Report | None = None
     objections: dict[str, bool] = {}
     """By caution: whether the guard found a fault in the unguarded answer."""
+    derived: str | None = None
+    """The only answer that the rules allow, if they fix one."""
     error: str | None = None
 
     @property

@@ -19,9 +19,11 @@ from veridical.benchmarks.caller import Caller, ReplyCache
 from veridical.benchmarks.items import Item
 from veridical.benchmarks.log import Log, Run
 from veridical.benchmarks.runner import Runner
+from veridical.benchmarks.suites import SUITES
 from veridical.benchmarks.watch import Watch
 from veridical.guard.settings import Settings
 from veridical.guard.upstreams import open_upstream
+from veridical.reasoning.rules.book import read_text
 
 LOG_FILE = "log.jsonl"
 _RECORDED = "recorded answers"
@@ -65,7 +67,9 @@ async def carry_out(plan: Plan) -> list[Run]:
                 runs.append(run := _run(plan, suite, target))
                 if not any(_is_same(run, other) for other in earlier.runs):
                     log.append(path, run)
-                runner = Runner(path, earlier, run, plan.arms, watch, caller)
+                settings = _settings(plan, suite)
+                own = watch if settings == plan.settings else Watch(settings, watch)
+                runner = Runner(path, earlier, run, plan.arms, own, caller)
                 with Progress(*columns, console=Console(stderr=True)) as progress:
                     task = progress.add_task(escape(f"{suite} on {run.model}"), total=len(trials))
                     await runner.finish(trials, target.concurrency, partial(progress.advance, task))
@@ -73,6 +77,10 @@ async def carry_out(plan: Plan) -> list[Run]:
             await caller.aclose()
     replies.close()
     return runs
+
+
+def _settings(plan: Plan, suite: str) -> Settings:
+    return plan.settings.model_copy(update={"rules": plan.settings.rules or SUITES[suite].rules})
 
 
 def _run(plan: Plan, suite: str, target: Target) -> Run:
@@ -87,9 +95,11 @@ def _run(plan: Plan, suite: str, target: Target) -> Run:
         "seed": plan.seed,
         "settings": plan.settings.model_dump(mode="json", exclude={"token"}),
     }
+    path = _settings(plan, suite).rules
+    rules = read_text(path).encode() if path else b""
     return Run(
         **setup,
-        run=hashlib.sha256(dump(setup) + _code_digest()).hexdigest()[:16],
+        run=hashlib.sha256(dump(setup) + rules + _code_digest()).hexdigest()[:16],
         revision=_revision(),
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         planned=[(case.item, case.condition) for case in cases],

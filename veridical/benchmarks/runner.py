@@ -69,6 +69,9 @@ class Runner:
             return record.model_copy(update={"error": str(error)})
         if SUITES[self.run.suite].has_curve and images:
             record = await to_thread.run_sync(self._add_objections, record, images)
+        if self.watch.engine.rules and len(images) == 1:
+            derived = await to_thread.run_sync(self.watch.derive, images[0], trial.case.prompt)
+            record = record.model_copy(update={"derived": derived})
         return record
 
     def _is_done(self, new: Record, images: Sequence[bytes], arms: Sequence[str]) -> bool:

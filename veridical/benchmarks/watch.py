@@ -15,14 +15,16 @@ from veridical.perception.decode import CorruptImageError, NotAnImageError, insp
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.scene import Scene
 from veridical.perception.wish import Wish
+from veridical.reasoning.rules.decide import result
+from veridical.reasoning.rules.tree import plain
 
 CAUTIONS = (-3.0, -2.0, -1.0, 0.0, 1.0, 2.0)
 
 
 class Watch:
-    def __init__(self, settings: Settings) -> None:
-        """The models are loaded at the first image."""
-        self._settings = settings
+    def __init__(self, settings: Settings, other: "Watch | None" = None) -> None:
+        """The models are loaded at the first image, or shared with `other`."""
+        self._settings, self._other = settings, other
         self._perceiver: Perceiver | None = None
         self._seconds: dict[bytes, float] = {}
         unlogged = settings.model_copy(update={"audit_log": None})
@@ -30,6 +32,8 @@ class Watch:
         self.engine = self._engines[0]
 
     def load(self) -> Perceiver:
+        if self._other:
+            return self._other.load()
         settings = self._settings
         self._perceiver = self._perceiver or Perceiver(
             settings.detector, settings.device, settings.calibration
@@ -53,6 +57,12 @@ class Watch:
     def check(self, images: Sequence[bytes], prompt: str, answer: str, caution: float) -> Report:
         conversation = Conversation(prompt, tuple(map(Attachment, images)))
         return self._engines[caution].check(conversation, answer)
+
+    def derive(self, image: bytes, prompt: str) -> str | None:
+        """What the rules make of a question, with no VLM."""
+        scene = self.load()(image, Wish(symbols=True))
+        rules = (rule for rule in self.engine.rules if rule.applies_to(plain(prompt)))
+        return next(filter(None, (result(rule, scene) for rule in rules)), None)
 
     def _perceive(self, caution: float, data: bytes, wish: Wish) -> Scene:
         start = time.monotonic()

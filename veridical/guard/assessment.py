@@ -23,6 +23,8 @@ class Fault:
     """What speaks against the answer, in words fit for a re-query."""
     erasure: Erasure | None = None
     """For a distractor."""
+    rule: str | None = None
+    """The name of the user's rule that is broken."""
 
 
 @dataclass
@@ -37,6 +39,10 @@ class Assessment:
     hunch: Fault | None = None
     """A distractor that nothing ties to the answer: worth a re-query, and no finding without."""
     evidence: Evidence | None = None
+    upheld: set[str] = field(default_factory=set)
+    """The names of the user's rules that were proved."""
+    undecided: list[Unchecked] = field(default_factory=list)
+    """Those of `unchecked` that stand for a rule that an answer left open."""
 
     @property
     def distractor(self) -> Fault | None:

@@ -16,6 +16,7 @@ from veridical.perception.decode import CorruptImageError, NotAnImageError, insp
 from veridical.perception.encoder import Encoder
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.scenes import Perceive, Scenes
+from veridical.reasoning.rules.book import load_rules
 
 _ENCODER = Encoder()
 
@@ -26,6 +27,7 @@ class Engine:
         if settings.calibration:  # A faulty file is reported now, and not at the first image.
             load_calibration(settings.calibration, settings.detector)
         self.settings = settings
+        self.rules = load_rules(settings.rules) if settings.rules else ()
         self._perceive = perceive
         self._loading = threading.Lock()
         self.scenes = Scenes(lambda data, wish: self.load()(data, wish))
@@ -55,7 +57,8 @@ class Engine:
                 with suppress(CorruptImageError, NotAnImageError):  # These become findings.
                     inspect(attachment.data, self.settings.max_image_mpx)
                 self.load()  # Here, so that a first download isn't counted as a late check.
-        return Review(conversation, Senses(self.scenes, _ENCODER), self.settings, self._tell)
+        senses = Senses(self.scenes, _ENCODER)
+        return Review(conversation, senses, self.settings, self._tell, self.rules)
 
     def check(self, conversation: Conversation, answer: str) -> Report:
         """Judges a given answer, with no call to any model but our own."""

@@ -24,6 +24,8 @@ def findings(assessment: Assessment, settings: Settings) -> list[Finding]:
     if (claim := assessment.unconfirmed) and settings.strictness == "strict" and not found:
         message = f"The answer says {quoted(claim.text)}, which couldn't be confirmed."
         found.append(Finding(kind="unsupported_claim", message=message, span=claim.span))
+    if settings.strictness == "strict":
+        found += [Finding(kind="rule_violation", message=u.message) for u in assessment.undecided]
     return found
 
 

@@ -14,7 +14,7 @@ from veridical.guard.calls import Line, Reply
 from veridical.guard.dialects import CHAT, dialect_of
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.engine import Engine
-from veridical.guard.exchange import Answer, Conversation, Requery
+from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 from veridical.guard.fetch import with_links_fetched
 from veridical.guard.probes import Arrival
 from veridical.guard.report import Report
@@ -119,15 +119,18 @@ class _Call:
         replies = [await self.line.read(upstream)]
         if not replies[0].answers:
             return _as_it_came(upstream, replies[0].content)
-        steps = self.review.steps(replies[0].answers, await self._arrival(replies[0]))
+        steps = self.review.steps(replies[0].answers, await self._arrival(replies[0]), is_live=True)
         step = await threads.judging(advance, steps) if self.review.has_checks else advance(steps)
-        while isinstance(step, Requery):
-            reply = await self._ask_again(step)
-            replies += [reply] if reply else []
+        asides: list[Reply] = []
+        while not isinstance(step, Report):
+            if reply := await self._ask_again(step):
+                (asides if isinstance(step, Probe) else replies).append(reply)
             step = await threads.judging(advance, steps, reply.answers[0] if reply else None)
-        return self._deliver(step, replies)
+        return self._deliver(step, replies, asides)
 
-    async def _ask_again(self, requery: Requery) -> Reply | None:
+    async def _ask_again(self, requery: Requery | Probe) -> Reply | None:
+        if isinstance(requery, Probe):
+            return await self.line.ask(self.dialect.probe(self.body, requery))
         with suppress(RecursionError):
             return await self.line.ask(
                 await threads.judging(self.dialect.revise, self.body, requery)
@@ -144,14 +147,16 @@ class _Call:
             route, self.line.probe, from_tool=doubt.from_tool, afresh=doubt.is_strong
         )
 
-    def _deliver(self, report: Report, replies: Sequence[Reply]) -> httpx.Response:
+    def _deliver(
+        self, report: Report, replies: Sequence[Reply], asides: Sequence[Reply] = ()
+    ) -> httpx.Response:
         headers, documents = httpx.Headers(), []
         stream = self.dialect.wants_stream(self.body)
         if replies:
             winner = replies[-1 if report.verdict == "corrected" else 0]
             headers, documents = wire.reply_headers(winner.response), winner.documents
             stream = self.line.is_stream(winner.response)
-            for reply in replies:
+            for reply in (*replies, *asides):
                 if reply is not winner:
                     self.dialect.add_usage(documents, reply.documents)
 

@@ -14,17 +14,19 @@ from veridical.guard import policy, routes, testimony
 from veridical.guard.assessment import Assessment, Fault
 from veridical.guard.audit import Event
 from veridical.guard.checks import Checks
-from veridical.guard.exchange import Answer, Conversation, Requery
+from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 from veridical.guard.probes import Arrival
 from veridical.guard.remedies import remedy
 from veridical.guard.report import Finding, Report, Unchecked, Verdict
+from veridical.guard.rulings import Budget, Rulings, insist
 from veridical.guard.senses import Senses
 from veridical.guard.settings import Settings
 from veridical.reasoning.claims import Unread
+from veridical.reasoning.rules.tree import Rule
 
-Steps = Generator[Requery, Answer | None, Report]
-"""Send it each re-query's answer, or None if the call failed. When the verdict is
-`corrected`, the last answer sent is the one to deliver."""
+Steps = Generator[Requery | Probe, Answer | None, Report]
+"""Send it each call's answer, or None if the call failed. When the verdict is `corrected`,
+the last re-query's answer is the one to deliver."""
 
 
 _DROPPED = (
@@ -38,14 +40,14 @@ _ROUTE_UNTESTED = Unchecked(
 
 
 _T = TypeVar("_T")
-_Calls = Generator[Requery, Answer | None, _T]
+_Calls = Generator[Requery | Probe, Answer | None, _T]
 
 
 def new_id() -> str:
     return uuid.uuid4().hex
 
 
-def advance(steps: Steps, answer: Answer | None = None) -> Requery | Report:
+def advance(steps: Steps, answer: Answer | None = None) -> Requery | Probe | Report:
     try:
         return steps.send(answer)
     except StopIteration as stop:
@@ -59,7 +61,6 @@ class _Outcome:
     """Of the original answer."""
     verdict: Verdict
     correction: str | None = None
-    extra_calls: int = 0
 
 
 class Review:
@@ -69,20 +70,26 @@ class Review:
         senses: Senses,
         settings: Settings,
         tell: Callable[[Event], None],
+        rules: Sequence[Rule] = (),
     ) -> None:
         self.id = new_id()
         self._conversation = conversation
         self._settings = settings
         self._tell = tell
         self._checks = Checks(conversation, senses, settings.timeout_s)
+        self._rulings = Rulings(
+            rules, conversation, senses.scenes, settings.timeout_s, bool(self._checks.images)
+        )
+        self._extra_calls = 0
+        self._may_ask = False
 
     @property
     def has_checks(self) -> bool:
-        return self._checks.apply
+        return self._checks.apply or self._rulings.apply
 
     @property
     def holds_stream(self) -> bool:
-        return self._settings.mode == "enforce" and self._checks.apply
+        return self._settings.mode == "enforce" and self.has_checks
 
     def before_asking(self) -> Report | None:
         """A rejection that needs no answer, if there is one."""
@@ -97,14 +104,20 @@ class Review:
             return None
         return routes.doubt(self._conversation, self._checks.images, answers, prompt_tokens)
 
-    def steps(self, answers: Sequence[Answer], arrival: Arrival = "arrives") -> Steps:
-        """`answers` has one for each choice."""
+    def steps(
+        self, answers: Sequence[Answer], arrival: Arrival = "arrives", *, is_live: bool = False
+    ) -> Steps:
+        """`answers` has one for each choice. `is_live` says that the driver can send a `Probe`."""
+        self._may_ask = is_live and self._settings.mode == "enforce"
         if arrival == "lost":
             finding = Finding(
                 kind="dropped_image", message=_DROPPED, image=self._checks.first_image
             )
             return self._report(answers[0].text, _Outcome(Assessment([Fault(finding)]), "rejected"))
-        first, *others = (self._checks.assess(answer) for answer in answers)
+        assessments = []
+        for answer in answers:
+            assessments.append((yield from self._assess(answer)))
+        first, *others = assessments
         if arrival == "refused":
             first.unchecked.append(_ROUTE_UNTESTED)
         outcome = _Outcome(first, policy.verdict([first, *others], self._settings))
@@ -112,46 +125,58 @@ class Review:
             yield from self._requery(answers[0], outcome)
         return self._report(answers[0].text, outcome, others)
 
+    def _assess(self, answer: Answer, *, seek_distractor: bool = True) -> _Calls[Assessment]:
+        assessment = self._checks.assess(answer, seek_distractor=seek_distractor)
+        calls = self._settings.max_extra_calls - self._extra_calls if self._may_ask else 0
+        budget = Budget(calls, self._checks.spent_s)
+        yield from self._rulings.add_to(assessment, answer, budget)
+        self._extra_calls += calls - budget.calls
+        return assessment
+
     def _ask_for_evidence(self, answer: Answer, outcome: _Outcome) -> _Calls[Answer]:
         """Only once the image is known to be there: asked blind, models make evidence up."""
-        outcome.extra_calls += 1
+        self._extra_calls += 1
         reply = yield testimony.request(answer)
         if account := testimony.read(reply.text) if reply else None:
             cited, steps = account
             answer = replace(answer, cited=cited, reasoning=f"{answer.reasoning}\n{steps}")
-            outcome.first = self._checks.assess(answer)
+            outcome.first = yield from self._assess(answer)
             outcome.verdict = policy.verdict([outcome.first], self._settings)
         return answer
 
     def _requery(self, original: Answer, outcome: _Outcome) -> _Calls[None]:
         budget, first = self._settings.max_extra_calls, outcome.first
-        if self._settings.evidence == "ask" and budget and first.evidence and not first.faults:
+        if any(fault.rule and not fault.evidence for fault in first.faults):
+            return  # No answer can mend it.
+        asks = self._settings.evidence == "ask" and self._extra_calls < budget
+        if asks and first.evidence and not first.faults:
             original = yield from self._ask_for_evidence(original, outcome)
         latest, requery = outcome.first, Requery()
-        while (latest.faults or latest.hunch) and outcome.extra_calls < budget:
+        while (latest.faults or latest.hunch) and self._extra_calls < budget:
             try:
-                following = remedy(latest, self._conversation, requery)
+                following = insist(latest, requery) if requery.preface else None
+                following = following or remedy(latest, self._conversation, requery)
             except Exception as error:
                 logging.getLogger("veridical").error("A remedy crashed: %r", error)
                 return
-            if following is None:
+            if following is None or following == requery:
                 return
             requery = following
-            outcome.extra_calls += 1
+            self._extra_calls += 1
             answer = yield requery
             if answer is None or answer.calls_tools or not answer.text.strip():
                 return
 
             note = latest.distractor
-            latest = self._checks.assess(answer, seek_distractor=False)
+            latest = yield from self._assess(answer, seek_distractor=False)
             verdict = policy.verdict([latest], self._settings)
             if note and _is_the_same(latest, outcome.first):  # It never rested on the note.
-                latest = outcome.first = self._checks.assess(original, seek_distractor=False)
+                latest = outcome.first = yield from self._assess(original, seek_distractor=False)
                 outcome.verdict = policy.verdict([latest], self._settings)
                 continue
-            if not _still_answers(latest, outcome.first) or latest.unchecked:
+            if not _can_replace(latest, outcome.first):
                 return
-            is_better = verdict == "pass" or (
+            is_better = verdict in ("pass", "unchecked") or (
                 verdict == "flagged" and _has_main_fault(outcome.first)
             )
             if note is outcome.first.hunch and note:
@@ -186,8 +211,8 @@ class Review:
             findings=findings,
             claims=outcome.first.claims,
             unchecked=unchecked,
-            extra_calls=outcome.extra_calls,
-            timings_ms={"checks": round(self._checks.spent_s * 1000, 1)},
+            extra_calls=self._extra_calls,
+            timings_ms={"checks": round((self._checks.spent_s + self._rulings.spent_s) * 1000, 1)},
         )
         conversation, mode = self._conversation, self._settings.mode
         enforcing = self._enforcing(assessments) if mode == "shadow" else outcome.verdict
@@ -200,7 +225,7 @@ class Review:
         first, *others = assessments
         has_remedy = first.distractor or any(fault.evidence for fault in first.faults)
         can_ask = self._conversation.can_requery and self._settings.max_extra_calls and not others
-        if has_remedy and can_ask:
+        if has_remedy and can_ask and all(fault.evidence for fault in first.faults if fault.rule):
             return "asked again"
         return policy.verdict(assessments, self._settings.model_copy(update={"mode": "enforce"}))
 
@@ -213,6 +238,17 @@ def _is_the_same(new: Assessment, old: Assessment) -> bool:
     if not isinstance(old.main, Unread | None):
         return new.main == old.main
     return bool(new.evidence and old.evidence and new.evidence.agrees_with(old.evidence))
+
+
+def _can_replace(new: Assessment, old: Assessment) -> bool:
+    """It must answer, be checked as far as the old one was, and settle each rule that broke."""
+    broken = {fault.rule for fault in old.faults if fault.rule}
+    settled = new.upheld | {fault.rule for fault in new.faults}
+    excused = old.unchecked if broken else old.undecided
+    if not (broken <= settled and set(new.unchecked) <= set(excused)):
+        return False
+    is_about_rules = broken and all(fault.rule for fault in old.faults)
+    return bool(is_about_rules) or _still_answers(new, old)
 
 
 def _still_answers(new: Assessment, old: Assessment) -> bool:

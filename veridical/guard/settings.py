@@ -32,7 +32,7 @@ class Settings(BaseSettings):
         default="balanced",
         description="strict also rejects on a side claim, and when the main claim is unknown",
     )
-    max_extra_calls: int = Field(default=2, ge=0, description="re-queries for one request")
+    max_extra_calls: int = Field(default=2, ge=0, description="extra calls for one request")
     timeout_s: float = Field(
         default=10, gt=0, le=86_400, description="for the guard's own work on a request"
     )
@@ -56,6 +56,7 @@ class Settings(BaseSettings):
     fetch_hosts: Annotated[tuple[str, ...], NoDecode] = Field(
         default=(), description="hosts whose image links may be fetched, with commas between"
     )
+    rules: Path | None = Field(default=None, description="a TOML file of your own rules")
     audit_log: Path | None = Field(
         default=None, description="a file that gets a line for each verdict"
     )

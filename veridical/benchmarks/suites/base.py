@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from random import Random
 
 from veridical._errors import InputError
@@ -25,6 +26,8 @@ class Suite:
     warning: str
     """What the rival that only warns puts before the question."""
     has_curve: bool = False
+    rules: Path | None = None
+    """The rules file that it runs with, unless the settings name one."""
 
     def items(self, rows: Sequence[Row] | None, seed: int, limit: int | None) -> list[Item]:
         if rows is None:

@@ -15,6 +15,7 @@ from veridical.guard.sdk import gemini, ollama, stainless
 from veridical.guard.sdk.clients import Guarded
 from veridical.guard.settings import Settings
 from veridical.perception.scenes import Perceive
+from veridical.reasoning.rules.book import read_text
 
 Client = TypeVar("Client")
 
@@ -42,6 +43,7 @@ class Engines:
 
     def loaded(self, settings: Settings) -> Engine:
         key, models = settings.model_dump_json(), settings.model_dump_json(include=_MODEL_SETTINGS)
+        key += read_text(settings.rules) if settings.rules else ""  # The file may have been edited.
         with self._lock:
             if key not in self._engines:
                 engine = Engine(settings, self._models.get(models))

@@ -1,0 +1,96 @@
+"""Finds rules that no answer and no picture could satisfy. What it reports is proved."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import z3
+
+from veridical.reasoning.explain import quoted
+from veridical.reasoning.rules.terms import Bound, Terms
+from veridical.reasoning.rules.tree import TRUE, Node, Rule
+
+
+def flaw(rules: Sequence[Rule]) -> tuple[list[Rule], str] | None:
+    """The fewest rules that can't hold together, and a sentence on them."""
+    world = _AnyWorld()
+    terms = {rule: world.rule(rule) for rule in rules}
+    given = {rule.when: world.term(rule.when) for rule in rules}
+    for rule in rules:
+        if rule.when != TRUE and world.is_impossible(given[rule.when]):
+            return [rule], f"The rule {quoted(rule.name)} never applies: its `when` can't hold."
+        if world.is_impossible(given[rule.when], terms[rule]):
+            return [rule], f"The rule {quoted(rule.name)} can never hold."
+    for group, when in _groups(rules):
+        premise = world.term(when)
+        if len(group) > 1 and world.is_impossible(premise, *map(terms.get, group)):
+            for rule in group[::-1]:
+                rest = [other for other in group if other is not rule]
+                if world.is_impossible(premise, *map(terms.get, rest)):
+                    group = rest
+            names = " and ".join(quoted(rule.name) for rule in group)
+            return group, f"The rules {names} contradict each other. Change or remove one."
+    return None
+
+
+def _groups(rules: Sequence[Rule]) -> Iterator[tuple[list[Rule], Node]]:
+    """Rules that surely meet: on one question, and then also under one `when`."""
+    phrases = dict.fromkeys(["", *(phrase for rule in rules for phrase in rule.questions)])
+    for group in dict.fromkeys(tuple(r for r in rules if r.applies_to(p)) for p in phrases):
+        yield list(group), TRUE
+        for when in dict.fromkeys(rule.when for rule in group if rule.when != TRUE):
+            yield [rule for rule in group if rule.when == when], when
+
+
+class _AnyWorld(Terms):
+    """Any answer and any picture: each thing is a number, and each name a free function."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._counted: set[Node] = set()
+
+    def _apply(self, name: str, kind: str, *arguments: Any) -> Any:
+        sorts = [argument.sort() for argument in arguments]
+        return z3.Function(f"{name} {kind}", *sorts, self.sort(kind))(*arguments)
+
+    def leaf(self, node: Node, bound: Bound) -> Any:
+        if node.op == "any":
+            return self._any(*node.parts, bound=bound)
+        if node.op == "count":
+            return self._count(node, bound)
+        if node.op == "sum":
+            return self._apply(repr(node), "number", *bound)
+        parts = [self.term(part, bound) for part in node.parts]
+        match node.op:
+            case "is":
+                return parts[0] == parts[1]
+            case "same":
+                left, right = (self._apply("read None", "number", part) for part in parts)
+                return left == right
+            case "coloured":
+                colour = self._apply("attribute 'colour'", "text", *parts)
+                return colour == self.constant(node.value)
+            case "left_of" | "above":
+                axis = "attribute 'x'" if node.op == "left_of" else "attribute 'y'"
+                first, second = (self._apply(axis, "number", part) for part in parts)
+                return first < second
+        return self._apply(f"{node.op} {node.value!r}", node.type, *parts)
+
+    def _any(self, source: Node, test: Node, *, bound: Bound) -> Any:
+        each = z3.Int(f"each {len(bound)}", self.context)
+        owners = [self.term(part, bound) for part in source.parts]
+        noun = source.value if source.op == "objects" else ""
+        tests = [self._apply(f"in {source.op} {noun}", "truth", each, *owners)]
+        if source.op == "shapes" and source.value:
+            form = self._apply("attribute 'shape'", "text", each)
+            tests.append(form == self.constant(source.value))
+        return z3.Exists([each], z3.And(*tests, self.term(test, (*bound, each))))
+
+    def _count(self, node: Node, bound: Bound) -> Any:
+        number = z3.ToReal(self._apply(repr(node), "whole", *bound))
+        if not bound and node not in self._counted:
+            self._counted.add(node)
+            source, test = node.parts
+            whole = Node("shapes", "list") if source.op == "shapes" and test == TRUE else source
+            self.solver.add(number >= 0, (number > 0) == self._any(source, test, bound=()))
+            self.solver.add(number <= self._count(Node("count", "number", (whole, TRUE)), ()))
+        return number

@@ -1,0 +1,108 @@
+"""Whether an answer says a thing: in those words, and not denied, supposed or asked."""
+
+import re
+
+from veridical.reasoning.language import is_foreign
+from veridical.reasoning.tokens import QUOTE, sentences, words_of
+from veridical.reasoning.vocabulary import words
+
+_MAX_CHARACTERS = 50_000
+_ARTICLES = frozenset({"a", "an", "the"})
+_BE = ("is", "are", "be", "been", "was", "were", "looks", "look", "appears", "appear", "seems")
+_COPULAS = frozenset({*_BE, "seem", "remains", "remain", "stays"})
+_DENIALS = frozenset({"not", "no", "never", "neither", "nor", "none", "hardly", "untrue", "doubt"})
+_SUPPOSING = frozenset(
+    {"if", "whether", "unless", "until", "once", "when", "ensure", "verify", "check", "false"}
+)
+_DOUBTS = frozenset(
+    {"may", "might", "could", "would", "will", "was", "were", "maybe", "perhaps", "possibly"}
+    | {"probably", "likely", "unlikely", "mostly", "partly", "partially", "nearly", "almost"}
+)
+_ADVERB = (
+    r"(?:\w+ly|not|never|no longer|now|all|still|quite|very|also|indeed|to|has|have|does|do|can"
+    r"|may|might|could|would|will|perhaps|almost)"
+)
+_LINK = rf"(?:(?:{'|'.join(sorted(_COPULAS))}|{_ADVERB}) )"
+_CLAUSE_END = r"[,;:()—–|-]|and|but|so|because|since|while|although|though|therefore|thus|however"
+# "The area in front of the door is clear."
+_PLACE = (
+    rf"(?:(?:{'|'.join(sorted(words('prepositions')))}|shown|pictured|here|ahead) "
+    rf"(?:(?!(?:{_CLAUSE_END}|{'|'.join(_BE)}) )\S+ ){{0,7}}?)?"
+)
+_BOUNDARY = re.compile(rf" (?:{_CLAUSE_END})(?= )")
+_TAKEN_BACK = re.compile(
+    r"\b(?:except|apart|aside|but|other than|besides|only)\b|^: (?:no|false)\b"
+)
+
+
+class Sayings:
+    def __init__(self, question: str, answer: str, is_yes: bool | None) -> None:
+        self._answer, self._is_yes = answer, is_yes
+        self._stated = [_line(words_of(s.tokens)) for s in sentences(answer[:_MAX_CHARACTERS])]
+        self._is_asked = [s.is_question for s in sentences(answer[:_MAX_CHARACTERS])]
+        asked = [each for each in sentences(question[-4000:]) if each.is_question]
+        self._asked = words_of(asked[0].tokens) if len(asked) == 1 else []
+
+    def says(self, phrase: str) -> bool | None:
+        """None where it hedges, or may say it in other words."""
+        said = [word for each in sentences(phrase) for word in words_of(each.tokens)]
+        said = [word for word in said if word not in _ARTICLES] or said
+        content = [word for word in said if word not in _COPULAS] or said
+        exact, near = _pattern(said), re.compile(rf"(?<= ){re.escape(content[-1])} ")
+        found: set[bool | None] = set()
+        for line, is_asked in zip(self._stated, self._is_asked, strict=True):
+            if is_asked:
+                continue
+            matches = [_stance(line, match, said) for match in exact.finditer(line)]
+            nearly = (_stance(line, match, []) for match in near.finditer(line))
+            if _DENIALS.isdisjoint(said):
+                matches = matches or [None for stance in nearly if stance is not False]
+            found.update(matches)
+        if self._is_yes is not None and set(content) <= set(self._asked):
+            is_direct = self._is_what_was_asked(content)
+            if is_direct and self._is_yes:
+                is_withdrawn = False in found or _TAKEN_BACK.search("".join(self._stated[:1]))
+                return None if is_withdrawn else True
+            found = found - {None} if is_direct else found | {None}
+        if found == {True} or found == {True, None}:
+            return None if is_foreign(self._answer) and not is_foreign(phrase) else True
+        is_unread = len(self._answer) > _MAX_CHARACTERS or is_foreign(self._answer)
+        return None if found - {False} or is_unread else False
+
+    def _is_what_was_asked(self, content: list[str]) -> bool:
+        """As "Is the area clear?" is, and "Is anyone in the clear area?" isn't."""
+        extra = set(self._asked) - set(content)
+        places = [self._asked.index(word) for word in content]
+        return places == sorted(places) and extra.isdisjoint(_DENIALS | {"or", "any", "anyone"})
+
+
+def _line(said: list[str]) -> str:
+    return f" {' '.join(word for word in said if word not in _ARTICLES and word != QUOTE)} "
+
+
+def _pattern(said: list[str]) -> re.Pattern[str]:
+    pattern = ""
+    for at, word in enumerate(said):
+        if word in _COPULAS and 0 < at < len(said) - 1:
+            pattern += rf"(?:: |{_PLACE}{_LINK}{{1,5}}(?:\w+ (?:and|,) {_LINK}{{0,2}})?)?"
+        else:
+            is_joined = at and said[at - 1] not in _COPULAS
+            pattern += rf"{_LINK}{{0,3}}?" if is_joined else ""
+            pattern += re.escape(word) + " "
+    return re.compile(f"(?<= ){pattern}")
+
+
+def _stance(line: str, match: re.Match[str], said: list[str]) -> bool | None:
+    lead = _BOUNDARY.split(line[max(0, match.start() - 300) : match.start()])[-1]
+    clause = [*lead.split(), *match[0].split()]
+    for word in said:
+        if word in clause:
+            clause.remove(word)
+    denials = sum(word in _DENIALS for word in clause)
+    if not _SUPPOSING.isdisjoint(clause) or "make sure" in lead:
+        return False
+    if denials:
+        is_plain = denials == 1 and not re.search(r"\b(?:with|not only)\b", " ".join(clause))
+        return False if is_plain else None
+    is_limited = _TAKEN_BACK.search(line[match.end() : match.end() + 300])
+    return None if is_limited or not _DOUBTS.isdisjoint(clause) else True

@@ -1,0 +1,236 @@
+"""One answer and one scene as Z3 terms. What isn't known is a free variable, with its reason."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import z3
+
+from veridical.perception.boxes import centre
+from veridical.perception.scene import Box, Scene
+from veridical.reasoning import traits
+from veridical.reasoning.claims import Trait
+from veridical.reasoning.explain import quoted
+from veridical.reasoning.rules.reply import MAX_CHARACTERS, Reply, number_of, text_of, truth_of
+from veridical.reasoning.rules.sights import Sight, Thing, is_placed, sight_of, with_article
+from veridical.reasoning.rules.terms import Bound, Terms, TooMuchWork
+from veridical.reasoning.rules.tree import TRUE, Node
+
+MAX_ITEMS = 1000
+_READERS: dict[str, Callable[[object], object]] = {
+    "number": number_of,
+    "truth": truth_of,
+    "text": text_of,
+}
+_WANTED = {"number": "number", "truth": "yes or no", "text": "short text", "list": "list"}
+_PLACE_SLACK = Fraction(1, 50)
+
+
+@dataclass(frozen=True)
+class Concept:
+    """A yes-or-no question for the VLM, about a crop or the whole image."""
+
+    question: str
+    box: Box | None = None
+
+
+@dataclass(frozen=True)
+class _Value:
+    path: str
+    data: object
+    """None if it is missing or null."""
+
+
+class World(Terms):
+    def __init__(self, reply: Reply, scene: Scene | None, blindness: str) -> None:
+        """`blindness` is why there is no scene."""
+        super().__init__()
+        self._reply, self._scene, self._blindness = reply, scene, blindness
+        self._free: dict[object, Any] = {}
+        self._reasons: dict[str, str] = {}
+        self.said: dict[tuple[str, str], tuple[Any, Any]] = {}
+        """By path and type: the variable for a part of the answer, and its value or None."""
+        self.reads_list = False
+        self.sights: dict[Node, Sight] = {}
+        self.present: dict[Thing, Any] = {}
+        self.concepts: dict[Concept, Any] = {}
+
+    def filled(self, term: Any) -> Any:
+        """With the answer's values in place of their variables."""
+        pairs = [pair for pair in self.said.values() if pair[1] is not None]
+        return z3.simplify(z3.substitute(term, *pairs) if pairs else term)
+
+    def reasons(self, term: Any) -> list[str]:
+        """Why the variables of a term are free. The answer's come first."""
+        names = set(re.findall(r"\bfree\d+", term.sexpr()))
+        found = dict.fromkeys(why for name, why in self._reasons.items() if name in names and why)
+        return sorted(found, key=lambda why: "answer" not in why)
+
+    def _unknown(self, key: object, kind: str, reason: str) -> Any:
+        if key not in self._free:
+            name = f"free{len(self._free)}"
+            self._free[key], self._reasons[name] = z3.Const(name, self.sort(kind)), reason
+        return self._free[key]
+
+    def _known(self, value: object, key: object, reason: str) -> Any:
+        return self._unknown(key, "truth", reason) if value is None else self.constant(value)
+
+    def leaf(self, node: Node, bound: Bound) -> Any:
+        if node.op in ("any", "count", "sum"):
+            return self._fold(node, bound)
+        parts = [self.term(part, bound) for part in node.parts]
+        name = str(node.value)
+        match node.op:
+            case "answer":
+                return _Value("answer", self._reply.document)
+            case "field":
+                return _field(parts[0], node.value)
+            case "read":
+                return self._read(parts[0], node.type)
+            case "same":
+                kinds = (k for k in _READERS if None not in (self._as(p, k) for p in parts))
+                kind = next(kinds, "number")
+                return self._read(parts[0], kind) == self._read(parts[1], kind)
+            case "has":
+                is_legible = self._reply.lacks_json or self._reply.document is not None
+                found = parts[0].data is not None if is_legible else None
+                return self._state(parts[0].path, "has", found, self._lack(parts[0], "truth"))
+            case "says":
+                reason = f"it isn't plain whether the answer says {quoted(name)}"
+                return self._state(name, "says", self._reply.says(name), reason)
+            case "is":
+                return self.constant(parts[0] == parts[1])
+            case "ask":
+                return self._concept(Concept(name, parts[0].box if parts else None))
+            case "attribute":
+                return self._attribute(parts[0], name)
+            case "coloured":
+                return self._coloured(parts[0], name)
+        placed = is_placed(node.op, parts[0].box, parts[1].box)
+        return self._known(placed, (node.op, *parts), "two things are too close to place")
+
+    def _as(self, value: _Value, kind: str) -> object:
+        return getattr(self._reply, kind) if value.path == "answer" else _READERS[kind](value.data)
+
+    def _read(self, value: _Value, kind: str) -> Any:
+        return self._state(value.path, kind, self._as(value, kind), self._lack(value, kind))
+
+    def _state(self, path: str, kind: str, value: object, reason: str) -> Any:
+        if (path, kind) not in self.said:
+            variable = self._unknown((path, kind), kind if kind in _READERS else "truth", reason)
+            self.said[path, kind] = variable, None if value is None else self.constant(value)
+        return self.said[path, kind][0]
+
+    def _lack(self, value: _Value, kind: str) -> str:
+        if self._reply.is_too_long:
+            return f"the answer is past the limit of {MAX_CHARACTERS:,} characters"
+        if value.path == "answer":
+            return f"the answer gives no one {_WANTED[kind]}"
+        if self._reply.lacks_json:
+            return "the answer holds no JSON"
+        if self._reply.document is None:
+            return "the answer's JSON is broken, or there is more than one"
+        return f"{value.path} is {'missing' if value.data is None else f'no {_WANTED[kind]}'}"
+
+    def _concept(self, concept: Concept) -> Any:
+        if self._scene is None:
+            return self._unknown(concept, "truth", self._blindness)
+        return self.concepts.setdefault(concept, self._unknown(concept, "truth", ""))
+
+    def _attribute(self, thing: Thing, name: str) -> Any:
+        assert self._scene, "only a scene gives things"
+        if name == "value":
+            return self.constant(thing.value)
+        if name in ("x", "y"):
+            axis, key = "xy".index(name), (thing, name)
+            size = (self._scene.width, self._scene.height)[axis]
+            middle = Fraction(centre(thing.box)[axis]) / max(1, size)
+            place = self._unknown(key, "number", f"{with_article(thing.noun)} is on the borderline")
+            self.solver.add(z3.Abs(place - self.constant(middle)) <= self.constant(_PLACE_SLACK))
+            return place
+        options = sorted(thing.colours if name == "colour" else thing.forms)
+        if len(options) == 1:
+            return self.constant(options[0])
+        reason = f"the {name} of {with_article(thing.noun)} isn't plain"
+        text = self._unknown((thing, name), "text", reason)
+        if options:
+            self.solver.add(z3.Or(*(text == self.constant(option) for option in options)))
+        return text
+
+    def _coloured(self, thing: Thing, colour: str) -> Any:
+        """A real thing may have several colours."""
+        if thing.detection is None or self._scene is None:
+            return self._attribute(thing, "colour") == self.constant(colour)
+        has = traits.has(thing.detection, Trait(colour), self._scene)
+        reason = f"the colour of {with_article(thing.noun)} isn't plain"
+        return self._known(has, (thing, colour), reason)
+
+    def _fold(self, node: Node, bound: Bound) -> Any:
+        source, body = node.parts
+        members, more = self._items(source, bound) if source.parts else self._things(source)
+        terms = [(is_in, self.term(body, (*bound, each))) for is_in, each in members]
+        zero, one = self.constant(0), self.constant(1)
+        # Of things that weren't seen, anything may be true.
+        key = (node, *(each.path if isinstance(each, _Value) else each for each in bound))
+        if node.op == "any":
+            unseen = self.constant(True) if body == TRUE else self._unknown(key, "truth", "")
+            return z3.Or(*(z3.And(*pair) for pair in terms), z3.And(more > 0, unseen))
+        if node.op == "sum":
+            unseen = z3.If(more > 0, self._unknown(key, "number", ""), zero)
+            return z3.Sum(*(z3.If(is_in, value, zero) for is_in, value in terms), zero, unseen)
+        if body != TRUE:
+            some = self._natural(key, None, "")
+            more = z3.If(more <= some, more, some) if not z3.is_int_value(more) else more
+        return z3.Sum(*(z3.If(z3.And(*pair), one, zero) for pair in terms), zero, z3.ToReal(more))
+
+    def _natural(self, key: object, most: int | None, reason: str) -> Any:
+        if most == 0:
+            return z3.IntVal(0, self.context)
+        number = self._unknown(key, "whole", reason)
+        self.solver.add(number >= 0, *([] if most is None else [number <= most]))
+        return number
+
+    def _items(self, source: Node, bound: Bound) -> tuple[list[tuple[Any, object]], Any]:
+        """Each member with the condition that it is one, and how many more there are."""
+        whole = self.term(source.parts[0], bound)
+        self.reads_list = True
+        if not isinstance(whole.data, list):
+            return [], self._natural((whole.path, "list"), None, self._lack(whole, "list"))
+        if len(whole.data) > MAX_ITEMS:
+            raise TooMuchWork
+        always = self.constant(True)
+        items = [(always, _field(whole, at)) for at in range(len(whole.data))]
+        return [*items], self._natural(None, 0, "")
+
+    def _things(self, source: Node) -> tuple[list[tuple[Any, object]], Any]:
+        if self._scene is None:
+            return [], self._natural(source, None, self._blindness)
+        if source not in self.sights:
+            self.sights[source] = sight_of(source, self._scene)
+        sight = self.sights[source]
+        more = self._natural(source, sight.missed, "" if sight.is_foreign else sight.doubt)
+        if sight.is_foreign and sight.kind:
+            question = f"Is there {with_article(sight.kind.name)} in this image?"
+            there = self._concept(Concept(question))
+            more = z3.If(there, more + 1, 0)
+        return [(self._is_in(thing, source, sight), thing) for thing in sight.things], more
+
+    def _is_in(self, thing: Thing, source: Node, sight: Sight) -> Any:
+        reason = "" if thing.sure else sight.doubt
+        there = self.present.setdefault(thing, self._unknown(thing, "truth", reason))
+        if source.op == "shapes" and source.value:
+            return z3.And(there, self._attribute(thing, "shape") == self.constant(source.value))
+        if sight.kind and thing.noun not in sight.kind.includes:  # Not every person is a worker.
+            question = f"Is this {with_article(sight.kind.name)}?"
+            return z3.And(there, self._concept(Concept(question, thing.box)))
+        return there
+
+
+def _field(whole: _Value, key: object) -> _Value:
+    data = whole.data
+    if isinstance(key, int):
+        is_there = isinstance(data, list) and -len(data) <= key < len(data)
+        return _Value(f"{whole.path}[{key}]", data[key] if is_there else None)  # type: ignore[index]
+    return _Value(f"{whole.path}.{key}", data.get(key) if isinstance(data, dict) else None)
