@@ -74,19 +74,20 @@ def comparison(
 def objections(title: str, records: Sequence[Record]) -> list[Table]:
     """The catch rate beside the false-alarm rate, by category."""
     groups = {"all": list(records)} | by_category(records)
-    rows = {
-        name: {
-            column: stats.share(
-                bool(record.report and record.report.findings)
-                for record in group
-                if is_right(record, "unguarded") == was_right
-            )
-            for column, was_right in (("wrong answers caught", False), ("false alarms", True))
-        }
-        for name, group in groups.items()
-    }
+    rows = {name: objection_rates(group) for name, group in groups.items()}
     note = "A catch or an alarm is a finding on the unguarded answer."
     return [Table(title=title, note=note, rows=rows)] if records else []
+
+
+def objection_rates(records: Sequence[Record]) -> Columns:
+    return {
+        column: stats.share(
+            bool(record.report and record.report.findings)
+            for record in records
+            if is_right(record, "unguarded") == was_right
+        )
+        for column, was_right in (("wrong answers caught", False), ("false alarms", True))
+    }
 
 
 def _common(records: Sequence[Record], arm: str) -> Columns:

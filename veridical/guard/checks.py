@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import TypeVar
 
 from veridical._errors import ModelError
@@ -146,7 +147,12 @@ class Checks:
             raise CannotCheck("unknown_language", "Claims are read in English only.")
         if (wish := wish_for(claims, scene, self._wish)) != self._wish:
             scene = self._await(self._senses.scenes.start(self.images[0].data or b"", wish))
-        return Verifier(asked, self._question, scene, image)(whole, claims, seek_distractor)
+        result = Verifier(asked, self._question, scene, image)(whole, claims, seek_distractor)
+        if result.faults and scene.ceilings:  # Before a miss counts, is the view clear?
+            wish = replace(wish, clarity=True)
+            scene = self._await(self._senses.scenes.start(self.images[0].data or b"", wish))
+            result = Verifier(asked, self._question, scene, image)(whole, claims, seek_distractor)
+        return result
 
     def _assess_several(self, whole: Answer) -> Assessment:
         """One blank page among many is no fault. Half of a pair is."""

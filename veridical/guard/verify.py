@@ -9,7 +9,7 @@ from veridical.guard.report import CheckedClaim, Finding, Unchecked
 from veridical.perception.boxes import overlap
 from veridical.perception.scene import Scene
 from veridical.reasoning import explain
-from veridical.reasoning.claims import Claim, Count, Equation, atoms
+from veridical.reasoning.claims import Claim, Count, Equation, Formula, atoms
 from veridical.reasoning.evidence import read_evidence
 from veridical.reasoning.figures import judge_figure
 from veridical.reasoning.question import Question
@@ -29,16 +29,15 @@ class Verifier:
     scene: Scene
     image: int
 
-    def __call__(
-        self, answer: Answer, claims: Sequence[Claim], seek_distractor: bool
-    ) -> Assessment:
+    def __call__(self, answer: Answer, claims: Sequence[Claim], is_first: bool) -> Assessment:
+        """A later answer has had its notes erased, and needs no second word on the picture."""
         judgements = _merged(
             judge(self.scene, claims), judge_figure(self.asked, answer.text, self.scene)
         )
         evidence = read_evidence(self.asked, answer.text, answer.reasoning, answer.cited)
         result = Assessment(evidence=evidence)
         suspicion = None
-        if seek_distractor:
+        if is_first:
             suspicion = suspect(self.asked, self.question, evidence, judgements, self.scene)
         if suspicion and suspicion.is_cited:
             result.faults.append(self._distractor(suspicion, answer.text))
@@ -61,7 +60,16 @@ class Verifier:
         counts = any(isinstance(atom, Count) for claim in claims for atom in atoms(claim.formula))
         if counts and not self.scene.objects_sought:
             result.unchecked.append(_NO_DETECTOR)
+        elif is_first and result.unconfirmed and self._is_too_poor_for(result.main):
+            flaws = ", ".join(self.scene.quality.flaws)
+            message = f"The photo is too poor ({flaws}) to tell what isn't in it."
+            result.unchecked.append(Unchecked(code="degraded_image", message=message))
         return result
+
+    def _is_too_poor_for(self, main: Formula | None) -> bool:
+        is_poor = self.scene.shows_things and self.scene.quality.loss == 1
+        named = atoms(main) if main and is_poor else ()
+        return any(isinstance(atom, Count) and atom.kind.within for atom in named)
 
     def _contradiction(self, judgement: Judgement, answer: str) -> Fault:
         claim, evidence = judgement.claim, explain.evidence(judgement.core, self.scene, answer)

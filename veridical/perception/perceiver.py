@@ -11,7 +11,7 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from veridical._errors import MissingExtraError
-from veridical.perception import closer, colours, look
+from veridical.perception import closer, colours, look, quality
 from veridical.perception.calibration import Candidate
 from veridical.perception.decode import CorruptImageError, NotAnImageError, Picture, decode
 from veridical.perception.detector import open_detector
@@ -22,7 +22,7 @@ from veridical.perception.ocr import TextReader
 from veridical.perception.plots.read import read_plot
 from veridical.perception.regions import text_regions
 from veridical.perception.runtime import Device
-from veridical.perception.scene import Detection, Scene
+from veridical.perception.scene import Detection, Quality, Scene, TextLine
 from veridical.perception.symbols.read import read_symbols
 from veridical.perception.wish import USUAL, Wish
 
@@ -32,6 +32,9 @@ _MAX_DETECTABLE_ASPECT = 3
 _RECOGNISED = 0.9
 _RECENT_IMAGES = 128
 _MAX_COLOURED = 8
+_CAUTION_AT_WHOLE_LOSS = 4
+_HALF_LOST = 0.5
+_SURE_IN_POOR_PRINT = 0.99
 
 _log = logging.getLogger("veridical")
 
@@ -48,6 +51,7 @@ class _Observation:
     """A miss is evidence only in the kind of picture that the detector was measured on."""
     is_colourful: bool = False
     signs: dict[str, closer.Signs] = field(default_factory=dict)
+    with_veil: Quality | None = None
     insets_sought: bool = False
 
 
@@ -89,6 +93,10 @@ class Perceiver:
             [vector] = self._matcher.embed([picture().pixels])
             genres = self._matcher.shares(vector, "genres")
             seen.scene = seen.scene.model_copy(update={"genres": genres})
+        if wish.clarity and self._matcher and seen.fits_detector and not seen.with_veil:
+            [vector] = self._matcher.embed([picture().pixels])
+            logits = self._matcher.logits(vector, "clarity")
+            seen.with_veil = quality.with_veil(seen.scene.quality, logits)
         if wish.symbols and not seen.scene.symbols:
             symbols = read_symbols(picture(), seen.scene.lines, self._reader.recognise)
             seen.scene = seen.scene.model_copy(update={"symbols": symbols})
@@ -113,6 +121,10 @@ class Perceiver:
         scene = seen.scene
         if self._detector is None:
             return scene
+        measured = (wish.clarity and seen.with_veil) or scene.quality
+        loss = measured.loss if scene.is_photo else 0
+        # Squared, since many a good photo has a slight flaw.
+        caution += _CAUTION_AT_WHOLE_LOSS * loss**2
         calibration = self._detector.calibration.with_caution(caution)
         # Only the looks that this wish asks for count, so a verdict never depends on earlier ones.
         looked = {k: calibration.rescored(seen.signs[k]) for k in wish.doubts & set(seen.signs)}
@@ -121,15 +133,16 @@ class Perceiver:
         )
         if scene.takes_nouns:  # What wasn't asked for wasn't missed.
             ceilings = tuple(each for each in ceilings if each.label in seen.nouns)
-        wanted = [each for each in objects if each.label in wish.colours and seen.is_colourful]
+        shows_colour = seen.is_colourful and loss < _HALF_LOST
+        wanted = [each for each in objects if each.label in wish.colours and shows_colour]
 
         def coloured(thing: Detection) -> Detection:
             if thing not in wanted[:_MAX_COLOURED]:
                 return thing
             return thing.model_copy(update={"shades": colours.shades(picture(), thing.box)})
 
-        update: dict[str, object] = {"objects": tuple(map(coloured, objects))}
-        if seen.fits_detector:
+        update: dict[str, object] = {"objects": tuple(map(coloured, objects)), "quality": measured}
+        if seen.fits_detector and loss < 1:
             doubtful = frozenset(calibration.doubtful(seen.candidates))
             update |= {"ceilings": ceilings, "doubtful": doubtful}
         return scene.model_copy(update=update)
@@ -145,24 +158,34 @@ class Perceiver:
 
         is_photo, is_colourful = look.is_photo(picture.pixels), look.is_colourful(picture.pixels)
         candidates = self._detector.detect(picture) if self._detector else []
+        measured = quality.measure(picture.pixels)
         lines = self._reader.read(picture, is_photo)
+        if measured.print_loss >= _HALF_LOST:
+            lines = tuple(map(_doubted, lines))
         legible = _LEGIBLE_HEIGHT_PX * height / picture.pixels.height
         scene = Scene(
             width=width,
             height=height,
             is_photo=is_photo,
+            quality=measured,
             objects_sought=self._detector is not None,
             takes_nouns=self._detector is not None and self._detector.labels is None,
             lines=lines,
-            plot=None if is_photo else read_plot(picture, lines),
+            plot=None
+            if is_photo or measured.print_loss >= _HALF_LOST
+            else read_plot(picture, lines),
             regions=text_regions(picture, lines, is_photo),
             # In a photo, OCR overlooks much that a VLM reads: slanted, small or ornate text.
             text_complete=bool(lines)
-            and not (is_photo or picture.has_more_frames)
+            and not (is_photo or picture.has_more_frames or measured.print_loss)
             and all(line.sure and line.box[3] - line.box[1] >= legible for line in lines),
         )
-        fits = is_photo and fits_detector(picture, is_colourful, candidates)
+        fits = is_photo and measured.loss < 1 and fits_detector(picture, is_colourful, candidates)
         return _Observation(scene, candidates, fits_detector=fits, is_colourful=is_colourful)
+
+
+def _doubted(line: TextLine) -> TextLine:
+    return line.model_copy(update={"sure": line.score >= _SURE_IN_POOR_PRINT})
 
 
 def fits_detector(photo: Picture, is_colourful: bool, candidates: Sequence[Candidate]) -> bool:

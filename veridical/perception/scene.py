@@ -85,6 +85,17 @@ class Ceiling(_Frozen):
     missed: int = Field(ge=0)
 
 
+class Quality(_Frozen):
+    """How much noise, blur and the like hide. A loss is from 0, for nothing, to 1."""
+
+    flaws: tuple[str, ...] = ()
+    """By a photo's standard."""
+    loss: float = 0
+    """For things and their colours."""
+    print_loss: float = 0
+    """For text, which stands much more."""
+
+
 class Scene(_Frozen):
     """Partial knowledge. A label with no ceiling is open: there may be any number of it."""
 
@@ -93,6 +104,7 @@ class Scene(_Frozen):
     defect: Defect | None = None
     """Why the image shows nothing, if so."""
     is_photo: bool = False
+    quality: Quality = Quality()
     genres: tuple[tuple[str, float], ...] = ()
     """What sort of picture it may be, the likeliest first. Empty unless that was wished for."""
     objects_sought: bool = True

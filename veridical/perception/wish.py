@@ -8,6 +8,8 @@ class Wish:
     genres: bool = False
     """What sort of picture it is."""
     insets: bool = False
+    clarity: bool = False
+    """Whether something veils the view, which statistics can't tell."""
     symbols: bool = False
     """Plain shapes and lone numerals."""
     doubts: frozenset[str] = frozenset()
