@@ -10,8 +10,8 @@ from veridical.perception.decode import decode, encode
 from veridical.perception.quality import measure, with_veil
 from veridical.perception.scene import Quality
 
-# Their statistics are those of a good photo, or of a dusk.
-BEYOND_STATISTICS = {"wet glass", "shadows"}
+# Their statistics can be those of a good photo: at dusk, or with smooth surfaces.
+BEYOND_STATISTICS = {"wet glass", "shadows", "webp"}
 
 
 def degraded(name, corruption, strength=2):
