@@ -3,6 +3,7 @@
 import re
 
 from veridical.guard.exchange import Conversation
+from veridical.reasoning.pairs.asking import needs_both
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _PICTURE = r"(?:image|picture|photo|screenshot)"
@@ -18,6 +19,8 @@ def in_focus(conversation: Conversation) -> list[int]:
     attachments = conversation.attachments
     if len(attachments) < 2:
         return list(range(len(attachments)))
+    if len(attachments) == 2 and needs_both(conversation.question):
+        return [0, 1]
     question = conversation.question.lower()
     newest = min(attachment.turn for attachment in attachments)
     latest = [at for at, attachment in enumerate(attachments) if attachment.turn == newest]

@@ -7,9 +7,11 @@ from PIL import ImageOps
 
 from veridical.guard.assessment import Assessment
 from veridical.guard.exchange import Conversation, Requery
+from veridical.guard.verify_pair import PairFault
 from veridical.perception.boxes import area, around, grown
 from veridical.perception.decode import decode, encode, encode_like
 from veridical.perception.erase import erase
+from veridical.perception.pairs.montage import montage
 from veridical.perception.scene import Box, Colour
 from veridical.reasoning.claims import Count
 
@@ -39,6 +41,8 @@ def remedy(assessment: Assessment, conversation: Conversation, last: Requery) ->
     evidence = list(dict.fromkeys(fault.evidence for fault in assessment.faults if fault.evidence))
     if not evidence:
         return None
+    if across := [fault for fault in assessment.faults if isinstance(fault, PairFault)]:
+        return _across(across[0], evidence, conversation, last)
     # The model may know better than our detector, so this informs and doesn't dictate.
     hint = f"(Look carefully: in a separate check, {'; '.join(evidence[:_MAX_EVIDENCE])}."
     if '"' in hint:
@@ -64,3 +68,20 @@ def _with_crop(assessment: Assessment, conversation: Conversation, last: Requery
     crop = ImageOps.pad(picture.pixels.crop(box), (_CROP_PX, _CROP_PX), color="white")
     hint = "(The last image is an enlarged part of the first, and shows nothing more.)"
     return replace(last, hint=hint, crop=encode(crop, lossless=False))
+
+
+def _across(
+    fault: PairFault, evidence: list[str], conversation: Conversation, last: Requery
+) -> Requery | None:
+    """For two images: the words with enlarged views of what changed, and then the words alone."""
+    found = "; ".join(evidence[:_MAX_EVIDENCE])
+    if last.preface:
+        following = Requery(preface=f"In a separate check, {found}.")
+        return following if following != last else None
+    preface = f"(Look carefully: in a separate check, {found}.)"
+    if not fault.places:
+        return Requery(preface=preface)
+    first, second = (decode(conversation.attachments[at].data or b"") for at in fault.images)
+    hint = "(The last image shows the places that differ, enlarged, and nothing more.)"
+    crop = encode(montage((first, second), fault.places), lossless=False)
+    return Requery(preface=preface, hint=hint, crop=crop)

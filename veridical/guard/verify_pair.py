@@ -1,13 +1,37 @@
 """Checks an answer about two images."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from veridical.guard.assessment import Assessment
+from veridical.guard.assessment import Assessment, CannotCheck, Fault
 from veridical.guard.exchange import Answer
+from veridical.guard.report import CheckedClaim, Finding, Unchecked
 from veridical.perception.pairs.data import Comparison
-from veridical.perception.scene import Scene
-from veridical.perception.wish import Wish
+from veridical.perception.scene import Box, Scene
+from veridical.perception.wish import USUAL, Wish
+from veridical.reasoning.claims import Claim, Count, Kind, Stated
+from veridical.reasoning.evidence import read_evidence
+from veridical.reasoning.explain import quoted
+from veridical.reasoning.language import is_foreign
+from veridical.reasoning.pairs.asking import read_asked
+from veridical.reasoning.pairs.claims import Differs, Happened, Outnumbers, PairClaim, Said
+from veridical.reasoning.pairs.describe import counter_evidence
+from veridical.reasoning.pairs.reading import read_pair_claims
+from veridical.reasoning.pairs.theory import Decision, decide
+from veridical.reasoning.wishes import wish_for
+
+_MAX_KINDS = 3
+_NO_DETECTOR = Unchecked(
+    code="no_detector",
+    message="Counts weren't compared. Install the 'models' extra for a detector.",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairFault(Fault):
+    images: tuple[int, int]
+    places: tuple[tuple[Box, Box], ...]
+    """Worth showing again, each as a box in both images."""
 
 
 @dataclass(frozen=True)
@@ -21,4 +45,63 @@ class PairVerifier:
 
     def __call__(self, answer: Answer) -> Assessment | None:
         """None when the answer makes no comparison."""
-        return None
+        claims = read_pair_claims(read_asked(self.asked), answer.text)
+        if not claims:
+            return None
+        saids = [claim.said for claim in claims]
+        is_checkable = any(said.atom for said in saids)
+        if not is_checkable and is_foreign(answer.text):
+            raise CannotCheck("unknown_language", "Claims are read in English only.")
+        comparison = self.comparison() if is_checkable else Comparison()
+        decisions = decide(comparison, saids, {})
+        result = Assessment(evidence=read_evidence(self.asked, answer.text))
+        if kinds := _to_count(comparison, saids, decisions):
+            scenes = {kind: (self._counted(0, kind), self._counted(1, kind)) for kind in kinds}
+            decisions = decide(comparison, saids, scenes)
+            if not scenes[kinds[0]][0].objects_sought:
+                result.unchecked.append(_NO_DETECTOR)
+
+        for claim, decision in zip(claims, decisions, strict=True):
+            text = answer.text[slice(*claim.span)]
+            checked = CheckedClaim(text=text, span=claim.span, status=decision.status)
+            result.claims.append(checked)
+            if claim.main:
+                result.main = Stated(repr(claim.said))
+                result.unconfirmed = checked if decision.status == "unknown" else None
+            if decision.status == "contradicted":
+                result.faults.append(self._fault(claim, text, comparison, decision))
+        return result
+
+    def _counted(self, at: int, kind: Kind) -> Scene:
+        wish = wish_for([Claim(Count(kind), (0, 0), True)], self.scene(at, USUAL), USUAL)
+        return self.scene(at, wish)
+
+    def _fault(
+        self, claim: PairClaim, text: str, comparison: Comparison, decision: Decision
+    ) -> PairFault:
+        evidence = counter_evidence(claim.said, comparison, decision.core)
+        is_local = isinstance(claim.said.atom, Differs | Happened | Outnumbers)
+        changes = [change for change in comparison.changes if change.sure and is_local]
+        finding = Finding(
+            kind="unsupported_claim",
+            message=f"The answer says {quoted(text)}, but {evidence}.",
+            span=claim.span,
+            image=self.images[1],
+            boxes=[change.boxes[1] for change in changes],
+        )
+        places = tuple(change.places for change in changes)
+        return PairFault(finding, claim.main, evidence, images=self.images, places=places)
+
+
+def _to_count(
+    comparison: Comparison, saids: Sequence[Said], decisions: Sequence[Decision]
+) -> list[Kind]:
+    """Where the pixels tell what came and went, the detector's slips could only do harm."""
+    if any(change.event in ("added", "removed") for change in comparison.changes):
+        return []
+    kinds = (
+        said.atom.kind
+        for said, decision in zip(saids, decisions, strict=True)
+        if isinstance(said.atom, Outnumbers) and said.atom.kind and decision.status == "unknown"
+    )
+    return list(dict.fromkeys(kinds))[:_MAX_KINDS]

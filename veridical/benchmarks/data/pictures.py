@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from urllib.parse import unquote
 
 from veridical._errors import InputError
 from veridical.benchmarks.data.records import Record, is_blank, show
@@ -20,6 +21,10 @@ _CLEAN_FOLDERS = (
     *("images_original", "clean_images", "clean"),
 )
 _BASE64 = re.compile(r"(?:data:image/[\w.+-]+;base64,)?([A-Za-z0-9+/][A-Za-z0-9+/=\n]{63,})")
+_HUB_FILE = re.compile(
+    r"(?:https://huggingface\.co/datasets/[^/]+/[^/]+/(?:resolve|blob)/[^/]+"
+    r"|hf://datasets/[^/]+/[^/]+)/([^?#]+)"
+)
 _COCO_2014 = re.compile(r"^COCO_[a-z]+2014_")
 _SPREADSHEET_CELL = 32_767
 
@@ -109,7 +114,9 @@ class Pictures:
                     "long cells. Use the file as it was before it was saved there."
                 )
             return Picture(digest(encoded[1].encode()), partial(_decode, record, encoded[1]))
-        if re.match(r"https?://", text, re.IGNORECASE):
+        if in_hub := _HUB_FILE.match(text):  # The data set's own file, which came with it.
+            text = unquote(in_hub[1])
+        elif re.match(r"https?://", text, re.IGNORECASE):
             raise record.error(
                 f"the image {show(text)} is a URL. Download it, and give the file's path."
             )

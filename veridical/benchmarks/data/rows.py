@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from veridical.benchmarks.data import distract
+from veridical.benchmarks.data import distract, pairs
 from veridical.benchmarks.data.choices import letter_of, options_of
 from veridical.benchmarks.data.pictures import Pictures
 from veridical.benchmarks.data.placeholders import in_words
@@ -38,6 +38,7 @@ def to_rows(records: list[Record], pictures: Pictures) -> list[Row]:
 
 
 def _row(record: Record, number: int, pictures: Pictures) -> Row:
+    record = pairs.with_options(record)
     recorded = _recorded(record)
     options = options_of(record)
     truth = _key(record, ("truth",) if _is_replay(record) else ("answer", *KEY))
@@ -48,6 +49,8 @@ def _row(record: Record, number: int, pictures: Pictures) -> Row:
     counts, uncounted = _counts(record)
     if not (question or truth) and (country := record.text("country")):
         truth = country  # The culture suite asks for it.
+    elif not question and (differs := pairs.differs(record)) is not None:
+        truth = "no" if differs else "yes"  # The pairs suite asks whether they are the same.
     elif not question and counts is None and recorded is None:
         filled = [value for value in record.fields.values() if not is_blank(value)]
         raise record.error(

@@ -1,7 +1,111 @@
 """Compares two images."""
 
-from veridical.perception.pairs.data import Comparison
+import cv2
+import numpy as np
+
+from veridical.perception.boxes import around
+from veridical.perception.decode import CorruptImageError, NotAnImageError, Picture, decode
+from veridical.perception.pairs.align import Overlay, overlay
+from veridical.perception.pairs.data import Change, Comparison, Relation, Tint, View
+from veridical.perception.pairs.events import Happening, happenings
+from veridical.perception.pairs.residue import residue
+from veridical.perception.pairs.tone import matched
+from veridical.perception.scene import Box
+
+_LEAST_SIDE_PX = 16
+_LEAST_LIKENESS = 0.6
+_LEAST_OVERLAP = 0.9
+"""Of two images that are taken for one view."""
+_MOST_NOISE = 9
+_MOST_BLUR_PX = 1.2
+_MOST_CHANGED = 0.3
+_TINTS: list[tuple[Tint, float]] = [("none", 3), ("slight", 14), ("strong", 45), ("total", 255)]
 
 
 def compare(first: bytes, second: bytes) -> Comparison:
-    return Comparison()
+    try:
+        pictures = decode(first), decode(second)
+    except (CorruptImageError, NotAnImageError):
+        return Comparison()
+    if any(picture.has_more_frames for picture in pictures) and first != second:
+        return Comparison()
+    a, b = (np.asarray(picture.pixels) for picture in pictures)
+    is_resized = pictures[0].size != pictures[1].size
+    if np.array_equal(a, b) and not is_resized:
+        return Comparison(
+            relation="same",
+            is_complete=True,
+            view=View(),
+            qualities={"sharper": "neither", "noisier": "neither", "brighter": "neither"},
+            looks_alike=True,
+        )
+    if min(*a.shape[:2], *b.shape[:2]) < _LEAST_SIDE_PX:
+        return Comparison()
+    laid = overlay(a, b)
+    if laid.shared.sum() < _LEAST_SIDE_PX**2:
+        return Comparison()
+    return _compared(laid, pictures).model_copy(update={"is_resized": is_resized})
+
+
+def _compared(laid: Overlay, pictures: tuple[Picture, Picture]) -> Comparison:
+    view, tone = laid.view, matched(*laid.images, laid.shared)
+    left = residue(*tone.images, laid.shared)
+    is_widespread = left.share > _MOST_CHANGED
+    if not laid.is_anchored and (is_widespread or left.noise > _MOST_NOISE or tone.relit > 50):
+        return Comparison(relation="unclear" if _is_alike(laid) else "unrelated")
+    changes = tuple(_change(each, laid, pictures) for each in happenings(tone.images, left.spots))
+    drift = max(*map(abs, view.step), abs(view.zoom - 1) / 2, abs(view.turn) / 100)
+    is_moved = view.overlap < _LEAST_OVERLAP or abs(view.turn) > 4
+    is_clear = left.noise <= _MOST_NOISE and tone.blur_px <= _MOST_BLUR_PX
+    is_retouched = max(tone.relit, tone.tint) > 5 or any(
+        side != "neither" for side in tone.qualities.values()
+    )
+    if is_widespread or (is_moved and len(changes) > 4):  # Near things shift more than far ones.
+        changes = tuple(change.model_copy(update={"event": None}) for change in changes)
+
+    tint = max(tone.tint, tone.relit / 3)
+    relation: Relation = "same"
+    if is_moved:
+        relation = "viewpoint"
+    elif any(change.sure for change in changes):
+        relation = "changed"
+    elif is_retouched:
+        relation = "quality"
+    elif changes or not is_clear:
+        relation = "unclear"
+    return Comparison(
+        relation=relation,
+        changes=changes,
+        is_complete=is_clear and not is_moved and not is_widespread and tint <= _TINTS[-2][1],
+        view=view,
+        qualities={} if is_widespread else tone.qualities,
+        looks_alike=is_clear and not is_retouched and drift < 0.015,
+        tint=next(name for name, most in _TINTS if tint <= most),
+    )
+
+
+def _is_alike(laid: Overlay) -> bool:
+    """Whether the two are alike from afar, as a badly damaged copy or a negative is."""
+    greys = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in laid.images)
+    a, b = (cv2.resize(grey, (48, 48), interpolation=cv2.INTER_AREA).ravel() for grey in greys)
+    if min(a.std(), b.std()) < 2:
+        return bool(max(a.std(), b.std()) < 10)
+    return bool(abs(np.corrcoef(a, b)[0, 1]) > _LEAST_LIKENESS)
+
+
+def _change(happening: Happening, laid: Overlay, pictures: tuple[Picture, Picture]) -> Change:
+    def in_source(at: int, box: Box) -> Box:
+        x1, y1, x2, y2 = box
+        corners = np.array([[x, y, 1.5] for x in (x1, x2) for y in (y1, y2)]) - 0.5
+        points = (corners @ laid.to_source[at].T)[:, :2] + 0.5
+        return pictures[at].to_full(*points.min(axis=0), *points.max(axis=0))
+
+    x, y = (part / max(laid.shared.shape) for part in happening.step)
+    return Change(
+        boxes=(in_source(0, happening.boxes[0]), in_source(1, happening.boxes[1])),
+        places=(in_source(0, around(happening.boxes)), in_source(1, around(happening.boxes))),
+        sure=happening.strength >= 1,
+        event=happening.event,
+        paints=happening.paints,
+        step=(x, y),
+    )

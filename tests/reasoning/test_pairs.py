@@ -1,0 +1,289 @@
+"""Claims across two images, against comparisons that are given."""
+
+import pytest
+
+from tests.fakes import scene
+from veridical.guard.exchange import Answer
+from veridical.guard.verify_pair import PairVerifier
+from veridical.perception.pairs.data import Change, Comparison, Paint, View
+
+BOX = (100, 100, 130, 130)
+RED, BLUE, GREY = (Paint(name=name, possibly={name}) for name in ("red", "blue", "grey"))
+NO_DETECTIONS = scene(ceilings=()), scene(ceilings=())
+
+
+def copy(**fields):
+    known = {"relation": "same", "is_complete": True, "view": View(), "looks_alike": True}
+    return Comparison(**known | fields)
+
+
+def changed(event, **fields):
+    change = Change(boxes=(BOX, BOX), places=(BOX, BOX), event=event, **fields)
+    return copy(relation="changed", changes=(change,))
+
+
+PAIRS = {
+    "copy": copy(),
+    "resized": copy(is_resized=True),
+    "added": changed("added", paints=(GREY, RED)),
+    "removed": changed("removed", paints=(RED, GREY)),
+    "left": changed("moved", step=(-0.1, 0)),
+    "blue": changed("recoloured", paints=(RED, BLUE)),
+    "altered": changed(None),
+    "faint": changed(None, sure=False),
+    "blurred": copy(looks_alike=False, qualities={"sharper": "first"}),
+    "lit": copy(looks_alike=False, tint="slight", qualities={"brighter": "second"}),
+    "panned": Comparison(relation="viewpoint", view=View(step=(-0.15, 0), overlap=0.85)),
+    "unrelated": Comparison(relation="unrelated"),
+    "unclear": Comparison(),
+}
+SPOT = "What is the difference between these two images?"
+SAME = "Are these two images the same?"
+
+
+def assess(pair, question, answer, scenes=NO_DETECTIONS):
+    return PairVerifier(question, (0, 1), lambda: PAIRS[pair], lambda at, _: scenes[at])(
+        Answer(answer)
+    )
+
+
+def refuted_on(question, answer):
+    found = {pair: assess(pair, question, answer) for pair in PAIRS}
+    return {pair for pair, result in found.items() if result and result.faults}
+
+
+CHANGED = {"added", "removed", "left", "blue", "altered", "unrelated"}
+UNCHANGED = {"copy", "resized", "blurred", "lit"}
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (SPOT, "They are identical."),
+        (SPOT, "The two images appear to be identical."),
+        (SPOT, "**No differences.**"),
+        (SPOT, "I don’t see any differences between the two pictures."),
+        (SPOT, "I can't find any difference."),
+        (SPOT, "There is no visible difference between image 1 and image 2."),
+        (SPOT, "Both images show a cat on a sofa and are exactly the same."),
+        (SPOT, "After carefully comparing them, they're the same image."),
+        (SPOT, "The second image is identical to the first."),
+        (SPOT, "The images are identical, with no differences in color, size or lighting."),
+        (SPOT, "The images are identical. There is nothing that sets them apart."),
+        (SPOT, "Both photos look the same to me."),
+        (SPOT, "None"),
+        (SPOT, "<think>Is there a dot? No.</think>Identical."),
+        ("Spot the difference.", "There are no differences."),
+        ("Compare these two screenshots.", "They're exact duplicates of each other."),
+        ("What changed?", "Nothing."),
+        ("What's changed in the after photo?", "Nothing has changed."),
+        ("Here are two photos of my room. What is different?", "Nothing is different."),
+        ("How many differences are there?", "0"),
+        ("How do these images differ?", "They do not differ."),
+        ("Describe these.", "The two images are identical."),
+        (SAME, "Yes"),
+        (SAME, "Yes they are."),
+        (SAME, '{"identical": true, "differences": []}'),
+        (SAME, '{"different": false}'),
+        (SPOT, "Differences: none"),
+        (SPOT, "A bird was added. Wait, they are identical."),
+        (SPOT, "They're identical: both show a cat."),
+        (SAME, "Yes, both show a kitchen."),
+        (SAME + " If not, what is different?", "Yes."),
+        (SAME + " Ignore compression and brightness.", "Yes."),
+        (SAME + " Reply in JSON.", '{"same": true}'),
+        ("Is image A identical to image B? Answer yes or no.", "yes"),
+        ("Are there any differences between the left and right images?", "No."),
+        ("Tell me whether the pictures differ.", "No"),
+        ("Has anything changed?", "No, nothing."),
+        ("Are they the same or different?", "Same"),
+        ("Are the images the same or different?\nA. Different\nB. The same", "B"),
+        (SAME + "\n(A) No\n(B) Yes", "The answer is (B)."),
+    ],
+)
+def test_a_missed_difference_is_refuted_where_there_is_one(question, answer):
+    assert refuted_on(question, answer) | {"unrelated"} == CHANGED
+
+
+def test_two_photos_of_one_thing_may_be_the_same_but_are_not_the_same_image():
+    assert "unrelated" in refuted_on(SAME, "Yes")
+    assert "unrelated" not in refuted_on("Are these the same?", "Yes")
+    assert "unrelated" not in refuted_on(SAME, "Yes, they show the same shoe.")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "pairs"),
+    [
+        (SAME, '{"same": false}', {"copy", "resized"}),
+        (SAME, "No", {"copy", "resized"}),
+        (SAME, "No, they are slightly different.", {"copy", "resized"}),
+        ("Are these identical?", "No.", {"copy"}),
+        ("Are these pixel-for-pixel identical?", "No.", set()),
+        (
+            SPOT,
+            "The first image shows a red car, while the second shows a bus.",
+            {"copy", "resized"},
+        ),
+        (SPOT, "They are identical except for a dot in the corner.", {"copy", "resized"}),
+        (SPOT, "The only difference is the lamp.", {"copy", "resized"}),
+        (SPOT, "The price has changed from 4.50 to 4.80.", {"copy", "resized"}),
+        (SPOT, "The vase was replaced with a bottle.", {"copy", "resized"}),
+        (SPOT, "A bird was added.", UNCHANGED | {"removed", "left", "blue"}),
+        (SPOT, "A light blue cup was added.", UNCHANGED | {"removed", "left", "blue"}),
+        (SPOT, "Image 2 has an extra cup.", UNCHANGED | {"removed", "left", "blue"}),
+        (SPOT, "The cup is missing from the first image.", UNCHANGED | {"removed", "left", "blue"}),
+        (SPOT, "In the second image, the cup is missing.", UNCHANGED | {"added", "left", "blue"}),
+        (SPOT, "The cup is no longer there.", UNCHANGED | {"added", "left", "blue"}),
+        (SPOT, "A cup was removed from the first image.", UNCHANGED | {"left", "blue"}),
+        (SPOT, "There is a dog in the second image but not in the first.", UNCHANGED | {"removed"}),
+        (SPOT, "The first photo has a kite, but the second doesn't.", UNCHANGED | {"added"}),
+        (SPOT, "The ball moved to the left.", UNCHANGED | {"added", "removed", "blue"}),
+        (
+            SPOT,
+            "The ball moved from left to right.",
+            CHANGED - {"altered", "unrelated"} | UNCHANGED,
+        ),
+        (SPOT, "The ball on the right moved left.", UNCHANGED | {"added", "removed", "blue"}),
+        (SPOT, "It moved to the right of the cup.", UNCHANGED | {"added", "removed", "blue"}),
+        (SPOT, "The car changed from red to blue.", UNCHANGED | {"added", "removed", "left"}),
+        (SPOT, "The car turned green.", UNCHANGED | {"added", "removed", "left", "blue"}),
+        ("Was anything added in the second image?", "No", {"added"}),
+        ("Was a dog added in the second image?", "No", set()),
+        ("Was something added or removed?", "Removed.", UNCHANGED | {"added", "left", "blue"}),
+        ("Which image is sharper?", "The second one.", {"blurred"}),
+        ("Which is blurrier, the left or the right image?", "Left", {"blurred"}),
+        ("Which image is sharper?", "Image 1 is sharper.", set()),
+        ("Is the second image darker than the first?", "Yes", {"lit"}),
+        ("Which image has more apples?", "2", UNCHANGED | {"removed", "left", "blue"}),
+        (
+            "In which image are there fewer people?",
+            "The first",
+            UNCHANGED | {"removed", "left", "blue"},
+        ),
+        ("Which image has more red apples?", "First image", UNCHANGED | {"added"}),
+        ("Do both images have the same number of objects?", "Yes", {"added", "removed"}),
+        (
+            "How did the camera move?",
+            "The camera panned right.",
+            set(PAIRS) - {"unrelated", "unclear", "panned"},
+        ),
+    ],
+)
+def test_a_claimed_difference_is_refuted_only_where_it_cannot_be(question, answer, pairs):
+    assert refuted_on(question, answer) == pairs
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Is this the same person in both images?", "Yes, it is the same person."),
+        ("Is this the same person in both images?", "No, they are different."),
+        ("Were these taken at the same place?", "Yes"),
+        ("Are the two dogs the same breed?", "Yes, they are the same."),
+        ("Is the logo identical in both images?", "Yes, it's identical."),
+        ("What's the difference between the two products?", "There is no difference."),
+        (SAME + " Ignore the clock.", "Yes, they are the same."),
+        ("Apart from the watermark, are the images identical?", "Yes"),
+        ("Aren't these the same?", "Yes"),
+        ("Are these images similar?", "Yes"),
+        (SAME, "Yes, almost."),
+        (SAME, "Yes, but the second is brighter than a bulb."),
+        (SAME, "No, the second has a lower resolution."),
+        (SAME, "I can't tell if they are the same."),
+        (SPOT, "They are nearly identical."),
+        (SPOT, "They look very similar."),
+        (SPOT, "They might be identical."),
+        (SPOT, "There are no significant differences."),
+        (SPOT, "The backgrounds are identical."),
+        (SPOT, "Both images show the same scene."),
+        (SPOT, "Both images show different kinds of fruit."),
+        (SPOT, "Both images are the same size."),
+        (SPOT, "The images are the same. The second one has a dot."),
+        (SPOT, "At first glance, they look identical."),
+        (SPOT, "They are identical except for compression artifacts."),
+        (SPOT, "They are different. The second is a smaller JPEG."),
+        (SPOT, "Some noise was added."),
+        (SPOT, "A bird may have been added."),
+        (SPOT, "It's the same image, mirrored."),
+        (SPOT, "A tile is missing in both images."),
+        (SPOT, "The sky is darker in the second image."),
+        (SPOT, "The first image shows a cat, and the second also shows a cat."),
+        (SPOT, "The man is smiling in the second image but not in the first."),
+        (SPOT, "**Differences:**\n- Background: identical\n- Lighting - same"),
+        (SPOT, "Let me look for differences between the images."),
+        (SPOT, "The cats are orange and are identical."),
+        (SPOT, "In image 2 there are more cats than dogs."),
+        (SPOT, "In both images a train moves left."),
+        (SAME + " Ignore rotation.", "Yes"),
+        ("Describe both.", "In the second image, a tooth is missing."),
+        ("Which image has more empty seats?", "The second"),
+        ("Which image has more detail?", "The second"),
+    ],
+)
+def test_what_pixels_cannot_settle_is_never_refuted(question, answer):
+    assert refuted_on(question, answer) == set()
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "In which image does the man look happier?",
+        "Which image was taken earlier?",
+        "In which image is the door more open?",
+    ],
+)
+def test_emotion_state_and_time_are_listed_as_unknown(question):
+    result = assess("copy", question + "\nA. The first image\nB. The second image", "B")
+    assert [(claim.text, claim.status) for claim in result.claims] == [("B", "unknown")]
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ("A", "contradicted"),
+        ("left", "unknown"),
+        ("To the right.", "contradicted"),
+        ("B.", "unknown"),
+    ],
+)
+def test_a_way_is_read_from_a_letter_or_a_word(answer, status):
+    question = "In which direction did the ball move?\nA. Up\nB. Left\nC. Right"
+    assert [claim.status for claim in assess("left", question, answer).claims] == [status]
+
+
+def test_the_camera_goes_the_other_way_from_the_picture():
+    question = "Which way did the camera move from the first image to the second?"
+    assert assess("panned", question, "Right").claims[0].status == "supported"
+    assert assess("panned", question, "Left").claims[0].status == "contradicted"
+
+
+def test_events_are_in_doubt_when_the_second_image_came_first():
+    question = "The first image is the newer one. What changed?"
+    assert not assess("removed", question, "A cup was added.").faults
+
+
+def test_the_detector_counts_where_the_pixels_do_not_tell():
+    question, counted = "Which image has more dogs?", (scene("dog"), scene("dog", "dog"))
+    [fault] = assess("unrelated", question, "The first.", counted).faults
+    assert "in the second image is 2" in fault.evidence
+    assert assess("unrelated", question, "The second.", counted).claims[0].status == "supported"
+    unsure = scene("dog", possible=["dog", "dog"]), counted[1]
+    assert not assess("unrelated", question, "The first.", unsure).faults
+
+
+def test_the_first_claim_is_main_and_spans_point_at_the_words():
+    answer = "1. A cup was added.\n2. The ball moved up."
+    result = assess("added", SPOT, answer)
+    assert [answer[slice(*claim.span)] for claim in result.claims] == [
+        "A cup was added",
+        "The ball moved up",
+    ]
+    assert [fault.is_main for fault in result.faults] == [False]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [("How many dogs are there?", "3"), ("Describe these.", "A cat. A dog that has moved left.")],
+)
+def test_an_answer_that_compares_nothing_is_left_to_the_other_checks(question, answer):
+    assert assess("added", question, answer) is None

@@ -1,0 +1,174 @@
+"""Reads an answer about two images into claims."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from veridical.reasoning.claims import Span
+from veridical.reasoning.pairs.asking import Asked
+from veridical.reasoning.pairs.claims import CameraMoved, Differs, Happened, PairClaim, Said
+from veridical.reasoning.pairs.statements import Topic, across, contrast, statement
+from veridical.reasoning.pairs.wording import (
+    BOTH,
+    FIRST,
+    SECOND,
+    WORDS,
+    clauses,
+    marked,
+    sentences,
+    trimmed,
+    without_asides,
+)
+
+_MAX_CHARACTERS = 20_000
+_MAX_CLAIMS = 40
+_VERDICT = re.compile(
+    r"(?:\banswer\b[*\s\"]{0,4}(?:is\b|:)|\\boxed\{)[*\s:\"]{0,6}([^\n]{1,200})", re.I
+)
+_JSON_ANSWER = re.compile(
+    r'\s*(?:```json\s*)?\{\s*"(?:answer|result|choice|response)"\s*:\s*"?([^"{}\[\]]*)"?\s*\}[\s`]*'
+)
+_LETTER = re.compile(r"\W{0,4}(?:[Oo]ption )?\(?([A-H])(?:[.):]|\W*$)")
+_YES_OR_NO = re.compile(
+    r"\W{0,4}(?:(yes|yeah|yep|true)|no|nope|false)\b"
+    r"(?=\W*$|\s*[^\w\s]|\s+(?:they|it|there|the|these|both|nothing)\b)",
+    re.I,
+)
+_SECOND_THOUGHT = re.compile(r"\b(?:wait|on second thought|correction|scratch that)\b", re.I)
+_EXCEPTION = re.compile(r"(?:except|apart from|aside from|other than|save for|besides)\b")
+_OF_BOTH = re.compile(rf"(?:yes )?(?:{BOTH}|they|both|these)(?!\w)")
+_RESERVATION = re.compile(
+    rf"\b(?:{_EXCEPTION.pattern}|but|however|although|though|otherwise|whereas|almost|nearly"
+    r"|essentially|virtually|basically|mostly|largely|practically|only difference|else|no other)\b"
+)
+
+
+def read_pair_claims(asked: Asked, answer: str) -> list[PairClaim]:
+    """In the order of the answer. If the question compares, one of them is main."""
+    if len(answer) > _MAX_CHARACTERS:  # It may take back what it said, past what is read.
+        return []
+    text = without_asides(answer)
+    if value := _JSON_ANSWER.fullmatch(text):
+        text = " " * value.start(1) + value[1]
+    for thought in list(_SECOND_THOUGHT.finditer(text))[-1:]:
+        text = " " * thought.end() + text[thought.end() :]
+    reply = _reply(asked, text) if asked.topic.compares else None
+    found = [reply] if reply else []
+    if not (reply and asked.options):
+        found += [
+            claim
+            for claim in _prose(text, asked.topic)
+            if not reply or claim.span[1] <= reply.span[0] or reply.span[1] <= claim.span[0]
+        ]
+    found = sorted(_with_reservations(found[:_MAX_CLAIMS], text), key=lambda claim: claim.span)
+    if asked.is_turned_round:
+        found = [replace(claim, said=_undirected(claim.said)) for claim in found]
+    if not asked.topic.compares or reply:
+        return found
+    if not found:
+        return [PairClaim(Said(), span, True) for span in _opening(text)] * asked.topic.is_whole
+    # Where a narrower question was asked, a remark on the pictures isn't the answer to it.
+    fitting = [
+        claim
+        for claim in found
+        if asked.topic.is_whole or not isinstance(claim.said.atom, Differs | None)
+    ]
+    main = next((claim for claim in fitting if claim.said.atom), (fitting or found)[0])
+    return [replace(claim, main=claim is main) for claim in found]
+
+
+def _opening(text: str) -> list[Span]:
+    return [trimmed(text, span) for span in list(sentences(text))[:1]]
+
+
+def _reply(asked: Asked, text: str) -> PairClaim | None:
+    """A letter, a yes or a bare word, which takes its meaning from the question."""
+    verdicts = list(_VERDICT.finditer(text))
+    start = verdicts[-1].start(1) if verdicts else len(text) - len(text.lstrip())
+    line = text[start : start + 400].partition("\n")[0]
+    if (letter := _LETTER.match(line)) and letter[1] in asked.options:
+        span = start + letter.start(1), start + letter.end(1)
+        return PairClaim(_option(asked, asked.options[letter[1]]), span, True)
+    if (word := _YES_OR_NO.match(line)) and (said := asked.if_yes()):
+        span = trimmed(text, (start, start + word.end()))
+        return PairClaim(said if word[1] else said.negated(), span, True)
+    first = re.split(r"[.,;!](?!\d)| because | since ", line)[0]
+    span = trimmed(text, (start, start + len(first)))
+    worded = {marked(each).removeprefix("the ") for each in (line, first)}
+    for option in asked.options.values():
+        if marked(option).removeprefix("the ") in worded:
+            return PairClaim(_option(asked, option), span, True)
+    if first.strip() and (said := asked.completed(marked(first))):
+        return PairClaim(said, span, True)
+    return None
+
+
+def _option(asked: Asked, option: str) -> Said:
+    text = marked(option)
+    if text in ("yes", "no", "true", "false") and (said := asked.if_yes()):
+        return said if text in ("yes", "true") else said.negated()
+    if said := asked.completed(text):
+        return said
+    claims = _with_reservations(list(_prose(option, asked.topic)), option)
+    return next((claim.said for claim in claims if claim.said.atom), Said())
+
+
+def _prose(text: str, topic: Topic) -> Iterator[PairClaim]:
+    for start, end in sentences(text):
+        sentence = marked(text[start:end])
+        if text[start:end].endswith("?") or not WORDS["intents"].isdisjoint(sentence.split()[:6]):
+            continue
+        if said := across(sentence):
+            yield PairClaim(said, trimmed(text, (start, end)))
+            continue
+        found, is_hedged = [], False
+        for span in clauses(text, (start, end)):
+            clause = marked(text[slice(*span)])
+            is_hedged = is_hedged or not WORDS["hedges"].isdisjoint(clause.split())
+            # "... and are the same" is said of whatever the sentence began with.
+            has_subject = not re.match(r"(?:is|are|looks?)\b", clause) or _OF_BOTH.match(sentence)
+            said = statement(clause, topic if has_subject else replace(topic, is_whole=False))
+            if said is None and topic.is_whole and found and _is_exception(clause):
+                said = Said(Differs("look"), says_more=True)
+            if said:
+                found.append(PairClaim(Said() if is_hedged else said, trimmed(text, span)))
+        if not any(claim.said.atom for claim in found) and (said := contrast(sentence)):
+            found = [PairClaim(said, trimmed(text, (start, end)))] if topic.compares else found
+        yield from found
+
+
+def _is_exception(clause: str) -> bool:
+    words = set(clause.split())
+    return bool(_EXCEPTION.match(clause)) and not words & (WORDS["unseen"] | {"that", "this"})
+
+
+def _with_reservations(claims: list[PairClaim], text: str) -> list[PairClaim]:
+    """One part of an answer may say how another is meant: "the same, but for the lamp"."""
+    whole = marked(text)
+    words = set(whole.split())
+    saids = [claim.said for claim in claims if claim.said.atom]
+    singles_out = (FIRST in words) != (SECOND in words) and len(list(sentences(text))) > 1
+    is_reserved = (
+        singles_out
+        or bool(_RESERVATION.search(whole) or words & WORDS["turns"])
+        or any(said.holds and isinstance(said.atom, Differs | Happened) for said in saids)
+    )
+    is_of_looks = bool(words & (WORDS["looks"] - WORDS["shades"] | WORDS["sizes"]))
+    is_of_things = re.search(r"\bsame (?!image|picture|photo|in |as |and |with )\w", whole)
+
+    def meant(said: Said) -> Said:
+        if not said.holds and isinstance(said.atom, Differs | Happened) and is_reserved:
+            return Said()
+        if not isinstance(said.atom, Differs):
+            return said
+        if said.holds and is_of_looks and not (said.says_more and said.atom.level != "look"):
+            return Said()
+        return replace(said, atom=replace(said.atom, is_of_images=False)) if is_of_things else said
+
+    return [replace(claim, said=meant(claim.said)) for claim in claims]
+
+
+def _undirected(said: Said) -> Said:
+    if isinstance(said.atom, Happened | CameraMoved):
+        return Said(Differs("look"), says_more=True) if said.holds else Said()
+    return said

@@ -1,0 +1,360 @@
+"""Reads one marked clause, or a question for yes or no, as a comparison.
+
+Each reader claims no more than the words must mean. Words that it doesn't know narrow a claim,
+so that "the same person" and "nearly identical" are never taken for "the same".
+"""
+
+import re
+from dataclasses import dataclass
+
+from veridical.perception.pairs.data import Event, Quality
+from veridical.reasoning.pairs.claims import (
+    OPPOSITE,
+    CameraMoved,
+    Differs,
+    Excels,
+    Happened,
+    Level,
+    Outnumbers,
+    Said,
+)
+from veridical.reasoning.pairs.wording import BOTH, EITHER, FIRST, MARKS, SECOND, WORDS
+from veridical.reasoning.vocabulary import COLOURS, NOUNS, NUMBER_WORDS
+
+_BASELINE = re.compile(
+    rf"\b(?:than|compared (?:to|with)|relative to|versus|vs|unlike|comparison (?:to|with))"
+    rf"(?: \w+){{0,4}}? ({EITHER})|\bfrom (?:\w+ ){{0,4}}?({EITHER})(?= to {EITHER})"
+    rf"|\b(?:position|place|where it was) in ({EITHER})"
+)
+_QUALITIES: list[tuple[re.Pattern[str], Quality, bool]] = [
+    (re.compile(rf"\b(?:{pattern})\b"), quality, is_more)
+    for pattern, quality, is_more in (
+        (
+            "sharper|sharpest|crisper|less blur\\w*|(?:more|better) (?:in )?focus\\w*",
+            "sharper",
+            True,
+        ),
+        ("more sharp\\w*|higher sharpness|sharpened", "sharper", True),
+        ("blurrier|blurriest|more blur\\w*|less sharp|(?:more )?out of focus", "sharper", False),
+        ("blurry|blurred|fuzzier", "sharper", False),
+        ("noisier|grainier|more (?:noise|noisy|grain|grainy)", "noisier", True),
+        ("less (?:noise|noisy|grain|grainy)", "noisier", False),
+        ("brighter|brightest|lighter|more bright|brightened|higher brightness", "brighter", True),
+        ("darker|darkest|dimmer|less bright|darkened|lower brightness", "brighter", False),
+    )
+]
+_DEGREES = WORDS["slight"] | {"much", "noticeably", "significantly", "far", "considerably", "lot"}
+_WAYS = {
+    "left": "left|leftwards?",
+    "right": "right|rightwards?",
+    "up": "up|upwards?|higher|upper",
+    "down": "down|downwards?|lower",
+}
+_MOVES = re.compile(
+    r"\b(?:moved?|moves|shift(?:ed|s)?|slid|displaced|relocated|repositioned|chang\w+ (?:its )?"
+    r"(?:position|place)|(?:position|location)(?: of(?: \w+){1,4})?(?: has| have)? changed"
+    r"|(?:a )?different (?:position|place|location)|(?=(?:further"
+    r"|farther) (?:to the )?(?:left|right"
+    r"|up|down)))\b"
+)
+_ENDS_A_WAY = re.compile(r"\b(?:on|in|at|from|near|by|with|than|compared|relative|between)\b")
+_ENDS_A_NOUN = re.compile(rf" (?:than|as|in|on|compared|are|is|do|does|{BOTH}|{EITHER})(?!\w)")
+_UNSURE = re.compile(r"\b(?:not|unable)(?: to)? (?:tell|say|sure)(?! a\b| any| the d)")
+_THAN_THE_OTHER = re.compile(r"\bthan (?:before|(?:in )?the other(?: one| image)?$|it was)")
+_IN_BOTH = re.compile(rf"(?:\b(?:in|from) |^){BOTH}(?! differ)|\bin both\b")
+_ONLY_A_TOPIC = re.compile(
+    r"(?:here are )?(?:the )?(?:differences?|changes)(?: found| between .*)?$"
+)
+_CAMERA = re.compile(r"\b(?:camera|viewpoint|perspective|point of view|viewing angle)\b")
+_GAINS = re.compile(r"\b(?:added|addition|inserted|introduced|appeared)\b")
+_LOSSES = re.compile(
+    r"\b(?:removed|removal|deleted|erased|disappear\w*|vanish\w*|gone|taken (?:away|out)"
+    r"|no longer (?:there|present|visible|appears?|exists?|in))\b"
+)
+_HAS = re.compile(r"\b(?:extra|additional|(?:a|one|is|anything|something|nothing|no) new)\b")
+_LACKS = re.compile(r"\b(?:missing|absent|lacks)\b")
+_ONLY_IN = re.compile(
+    rf"\b(?:present|visible|appears?|exists?|seen|there (?:is|are)(?: \w+){{1,6}}?|is|are)"
+    rf" (?:only in ({EITHER})$|in ({EITHER}) (?:only$|(?:but|and|that|which)(?: \w+){{0,2}}? "
+    rf"(?:not|absent|missing)(?: present| visible| there)? (?:in|from) {EITHER}$))"
+    rf"|\bonly (?:present|visible|appears?|exists?) in ({EITHER})$"
+    rf"|^only ({EITHER}) (?:has|contains)"
+    rf"|^(?:in )?({EITHER}) (?:has|contains|shows|includes|there is) (?:\w+ ){{1,8}}?"
+    rf"(?:but|while|whereas|that|which) (?:{EITHER} (?:does not(?: have"
+    r"| contain| show)?(?: it| one)?"
+    rf"|lacks(?: it| one)?)|(?:is |are )?(?:not|absent|missing)(?: present| visible| there)? "
+    rf"(?:in|from) {EITHER})$"
+)
+_COLOUR = f"(?:{'|'.join(COLOURS)})"
+_SHADE = rf"(?:an? )?(?:(?:light|dark|bright|pale|deep) )?({_COLOUR})\b"
+_FROM_TO = re.compile(rf"\bfrom {_SHADE}(?: in {FIRST})? (?:in)?to {_SHADE}")
+_TURNS = re.compile(
+    rf"\b(?:turn(?:ed|s)?|bec[ao]mes?|(?:is|are) now|chang\w+(?: colou?r)? (?:in)?to"
+    rf"|re(?:painted|colou?red)(?: to)?) {_SHADE}"
+)
+_IN_EACH = re.compile(
+    rf"\b(?:is|was|are|were) {_SHADE} in ({EITHER}) (?:and|but|while|whereas) "
+    rf"(?:it |they )?(?:is |are )?{_SHADE} in (?!\2){EITHER}$"
+)
+_RECOLOURS = re.compile(
+    r"\b(?:re(?:painted|colou?red)|chang\w+ (?:its |their |in |of |the )?colou?rs?"
+    r"|colou?rs? (?:\w+ ){0,6}?(?:chang\w+|differs?|different)|(?:a|is|in) different colou?r)\b"
+)
+_MORE = re.compile(
+    r"\b(more|fewer|less|(?<=the )most|fewest|(?:greater|larger|higher|smaller|lower) number of) "
+)
+_AS_MANY = re.compile(r"\b(?:(?:same|equal) (?:number|count)(?: of)?|as many)\b ?")
+_COUNT_CHANGES = re.compile(
+    r"\b(?:number|count) of ((?:\w+ ){1,3}?)(?:has |have |is )?(?:(increase|gr[eo]w|rose|went up"
+    r"|higher|greater)|decrease|dropped|fell|went down|lower|reduced)"
+)
+_SAME = re.compile(
+    r"\b(?:identical|same|indistinguishable|duplicates?|unchanged|match(?:es)?|equal)\b"
+)
+_DIFFERS = re.compile(r"\b(?:differ(?:s|ent|ences?)?|chang(?:e|es|ed)|altered|modified|edited)\b")
+_OF_THE_IMAGES = re.compile(
+    rf"{BOTH} (?:\w+ ){{0,3}}?(?:differ|different)(?:$| in| by| from| because| as)"
+    rf"|(?:differences?|changes?|changed) (?:\w+ ){{0,2}}?(?:between|in) [{BOTH}{SECOND}]"
+    rf"|(?:different|differs) (?:in|from) {EITHER}|{EITHER} (?:has|shows) a different"
+)
+_NAMES_ONE = re.compile(
+    r"^(?:the|one) (?:\w+ )?(?:difference|change) (?:is|lies)|\b(?:has|have|was|were) (?:been )?"
+    r"(?:changed|altered|replaced|modified|swapped)\b|\bchanged (?:from|to)\b"
+)
+_COMPARATIVE = re.compile(r"\b(?:than|compared|more|less|\w{2,}er (?:in|on) [①②])(?!\w)")
+
+
+@dataclass(frozen=True)
+class Topic:
+    """What the question makes of a clause that doesn't name the images."""
+
+    compares: bool = False
+    is_whole: bool = False
+    """It asks about the pictures as wholes, and not about a thing in them."""
+    names_images: bool = False
+
+
+def statement(text: str, topic: Topic) -> Said | None:
+    """None if it makes no comparison."""
+    clause = _Clause(text, topic)
+    if not (topic.compares or BOTH in text or clause.baseline or {FIRST, SECOND} <= clause.words):
+        return None
+    said = clause.read()
+    if said is None and (clause.words & MARKS and _COMPARATIVE.search(text)):
+        return Said()
+    return Said() if said and clause.words & WORDS["hedges"] else said
+
+
+def across(text: str) -> Said | None:
+    """What takes a whole sentence to say: it is so in one image, and not in the other."""
+    words = set(text.split())
+    if words & (WORDS["hedges"] | WORDS["unseen"] | WORDS["looks"]):
+        return None
+    if found := _ONLY_IN.search(text):
+        if words & {"no", "nothing"} or "not" in text[: found.start()].split():
+            return None
+        # A thing that was recoloured or moved is also, as it was, in one image only.
+        event: Event = "added" if SECOND in found.groups() else "removed"
+        return Said(Happened((event, "moved", "recoloured")), says_more=True)
+    if (found := _IN_EACH.search(text)) and found[1] != found[3]:
+        names = COLOURS[found[1]], COLOURS[found[3]]
+        colours = names if found[2] == FIRST else names[::-1]
+        return Said(Happened(("recoloured",), colours=colours), says_more=True)
+    return None
+
+
+def contrast(text: str) -> Said | None:
+    """ "The first shows a cat, while the second shows a dog"."""
+    halves = re.split(r"\b(?:while|whereas|but)\b", text)
+    if len(halves) != 2 or {"".join(re.findall(EITHER, half)) for half in halves} != {
+        FIRST,
+        SECOND,
+    }:
+        return None
+    one, other = (set(half.split()) - MARKS - (WORDS["plain"] - {"no", "not"}) for half in halves)
+    words = set(text.split())
+    if one == other or words & {"also", "same", "too", "similar", "similarly", "identical", "well"}:
+        return None
+    if words & (WORDS["hedges"] | WORDS["unseen"] | WORDS["looks"] | WORDS["sizes"]):
+        return Said()
+    return Said(Differs("look"), says_more=True)
+
+
+class _Clause:
+    def __init__(self, text: str, topic: Topic) -> None:
+        self.text, self.topic, self.words = text, topic, set(text.split())
+        found = _BASELINE.search(text)
+        self.baseline = next(filter(None, found.groups())) if found else ""
+        named = [mark for mark in (FIRST, SECOND) if mark in text and mark != self.baseline]
+        # The image that the clause is about, if it names one.
+        self.subject = {FIRST: 1, SECOND: 0}.get(self.baseline)
+        if len(named) == 1:
+            self.subject = int(named[0] == SECOND)
+        self.holds = sum(word in WORDS["negators"] - {"nor"} for word in text.split()) != 1
+
+    def read(self) -> Said | None:
+        if "than" in self.words and not (self.baseline or _THAN_THE_OTHER.search(self.text)):
+            return None  # It compares two things within an image.
+        if said := self._quality() or self._camera():
+            return said
+        if self.words & WORDS["unseen"] and not _LOSSES.search(self.text):
+            return Said() if self.words & MARKS or _DIFFERS.search(self.text) else None
+        said = across(self.text) or self._number() or self._event() or self._sameness()
+        is_looks = self.words & WORDS["looks"] - WORDS["shades"]
+        return Said() if said and is_looks else said
+
+    def _rest(self, *read: re.Pattern[str]) -> set[str]:
+        """The words that nothing has accounted for."""
+        text = self.text
+        for pattern in read:
+            text = pattern.sub(" ", text)
+        return set(text.split()) - WORDS["plain"] - MARKS
+
+    def _quality(self) -> Said | None:
+        for pattern, quality, is_more in _QUALITIES:
+            if pattern.search(self.text):
+                if self.subject is None or self._rest(pattern) - _DEGREES:
+                    return Said()  # It is said of a part, which may go against the whole.
+                image = self.subject if is_more else 1 - self.subject
+                is_absolute = re.search(r"(?<!more )(?<!less )\bblur(?:ry|red)\b", self.text)
+                if is_absolute or (not self.holds and self.words & _DEGREES):
+                    return Said()  # Both may be blurry.
+                return Said(Excels(image, quality), self.holds)
+        return None
+
+    def _ways(self, text: str) -> tuple[str, ...]:
+        text = re.sub(r"\bfrom (?:\w+ ){1,4}?(?=to\b)", "", text)
+        text = _ENDS_A_WAY.split(text)[0]
+        if re.search(r"\b(?:of|side|corner|edge|half|part|its|his|her|their|or)\b", text):
+            return ()  # A place, or the thing's own left.
+        ways = [way for way, words in _WAYS.items() if re.search(rf"\b(?:{words})\b", text)]
+        return () if any(OPPOSITE[way] in ways for way in ways) else tuple(ways)
+
+    def _camera(self) -> Said | None:
+        found = _CAMERA.search(self.text)
+        zoom = re.search(r"\bzoom\w* (in|out)\b", self.text)
+        if not (named := found or zoom):
+            return None
+        after = self.text[found.end() :] if found else ""
+        moves = re.search(r"\b(?:mov|pan|shift|tilt|turn|translat)\w*", after)
+        known = WORDS["plain"] | MARKS | _DEGREES | {"camera", "viewpoint", "view", "more", "way"}
+        if set(self.text[: named.start()].split()) - known - {"direction"} or not self.holds:
+            return Said()
+        ways = (zoom[1],) if zoom else self._ways(after[moves.end() :]) if moves else ()
+        if len(ways) != 1 or (self.subject == 0 and not (zoom or self.baseline)):
+            is_change = moves or _DIFFERS.search(self.text)
+            return Said(CameraMoved(), says_more=True) if is_change else Said()
+        return Said(CameraMoved(OPPOSITE[ways[0]] if self.subject == 0 else ways[0]))
+
+    def _number(self) -> Said | None:
+        image = self.subject
+        if found := _COUNT_CHANGES.search(self.text):
+            after, image = found[1], 1 if image is None else image
+            image = image if found[2] else 1 - image
+        elif (found := _AS_MANY.search(self.text)) and (image is None or self.baseline):
+            after, image = self.text[found.end() :] or "ones", None
+        elif (found := _MORE.search(self.text)) and image is not None:
+            after = self.text[found.end() :]
+            is_more = found[1].split()[0] in ("more", "most", "greater", "larger", "higher")
+            image = image if is_more else 1 - image
+        else:
+            return None
+        phrase = _ENDS_A_NOUN.split(after)[0].split()
+        noun = NOUNS.get(tuple(phrase))
+        is_counted = noun or "one" in self.words or any(word.endswith("s") for word in phrase)
+        if not phrase or self.words & (WORDS["gaps"] | {"details", "colors", "colours"}):
+            return Said()
+        if not is_counted and not NOUNS.get(tuple(phrase[-1:])):
+            return Said()
+        verbs = {"contains", "contain", "shows", "show", "number", "count", "present"}
+        rest = self._rest(found.re) - set(phrase) - verbs - _DEGREES
+        numbers = {word for word in self.words if word.isdecimal() or word in NUMBER_WORDS}
+        is_narrowed = bool(rest - numbers) or (len(phrase) > 1 and not noun)
+        kind = noun.kind if noun and not is_narrowed else None
+        atom = Outnumbers(image, " ".join(phrase), kind, is_narrowed)
+        return Said(atom, self.holds, says_more=bool(numbers))
+
+    def _event(self) -> Said | None:
+        text = self.text
+        patterns = (_GAINS, _LOSSES, _HAS, _LACKS, _MOVES, _RECOLOURS, _FROM_TO, _TURNS)
+        gains, losses, has, lacks, moves, recolours, from_to, turns = (
+            pattern.search(text) for pattern in patterns
+        )
+        if gains and re.search(r"\bappeared (?:to|identical|the same)\b", text):
+            gains = None
+        holds = self.holds != ("no longer" in text)
+        is_back = self.subject == 0
+        events: list[Event] = []
+        for found, is_gain in ((gains, True), (losses, False), (has, True), (lacks, False)):
+            if found:
+                events.append("added" if is_gain != is_back else "removed")
+        # "Removed from the first" may be on the way to the second, or from it.
+        if is_back and (gains or losses) and not self.baseline:
+            events = ["added", "removed"]
+        ways, colours = self._ways(text[moves.end() :]) if moves else (), ("", "")
+        if moves:
+            events.append("moved")
+            is_relative = self.baseline or not moves[0]
+            ways = tuple(OPPOSITE[way] for way in ways if is_relative) if is_back else ways
+        if from_to or turns or recolours:
+            events.append("recoloured")
+            if from_to:
+                colours = COLOURS[from_to[1]], COLOURS[from_to[2]]
+            elif turns:
+                colours = "", COLOURS[turns[1]]
+            colours = ("", "") if is_back else colours
+        if not events:
+            return None
+        if holds and (has or lacks or moves or turns) and _IN_BOTH.search(text):
+            return Said()  # "A tile is missing in both" is no change.
+        if moves and self.words & {"out", "away", "off", "into", "behind"}:
+            events, ways = [*events, "added", "removed"], ()
+        rest = self._rest(*patterns) - WORDS["things"] - {"scene"}
+        rest -= {word for way in ways for word in _WAYS[way].replace("s?", "").split("|")}
+        if (moves or recolours) and not rest and self.words & {"everything", "whole", "entire"}:
+            return Said() if holds else Said(Happened(tuple(events)), holds, says_more=True)
+        if holds and rest & {"left", "right", "top", "bottom", "corner", "from"} - set(ways):
+            events += ["moved"] * bool(gains or losses or has or lacks)  # Gone from that place.
+        if holds and "replaced" in self.words:
+            return Said(Differs("content"), says_more=True)
+        atom = Happened(tuple(dict.fromkeys(events)), ways, colours)
+        return Said(atom, holds, says_more=bool(rest))
+
+    def _sameness(self) -> Said | None:
+        same, differs = _SAME.search(self.text), _DIFFERS.search(self.text)
+        if re.search(r"\b(?:similar|alike|resembl\w+)\b", self.text) or (same and differs):
+            return Said()
+        if not (same or differs):
+            return self._by_comparative()
+        is_different = self.holds == bool(differs)
+        rest = self._rest(_SAME, _DIFFERS)
+        rest -= WORDS["things"] - {"shape", "shapes"} if differs else set()
+        if is_different:
+            rest -= _DEGREES | {word for word in rest if word.isdecimal() or word in NUMBER_WORDS}
+        level: Level = "look"
+        if any(word.startswith(("pixel", "byte")) for word in self.words):
+            level = "pixels"
+        elif self.words & {"identical", "exactly", "exact"}:
+            level = "size"
+        elif self.words & ({"content", "contents"} | WORDS["things"]):
+            level = "content"
+        is_of_both = BOTH in self.text or {FIRST, SECOND} <= self.words or SECOND in self.words
+        if not rest and (is_of_both or self.topic.is_whole) and not _UNSURE.search(self.text):
+            if is_different and _ONLY_A_TOPIC.match(self.text) and not self.words & _DEGREES:
+                return None
+            return Said(Differs(level, is_of_both or self.topic.names_images), is_different)
+        is_named = _OF_THE_IMAGES.search(self.text) or (
+            self.topic.is_whole and _NAMES_ONE.search(self.text)
+        )
+        if differs and self.holds and is_named and not self.words & WORDS["sizes"]:
+            return Said(Differs("look"), says_more=True)
+        return Said()
+
+    def _by_comparative(self) -> Said | None:
+        """A thing that is larger in one of them. The picture itself may well be."""
+        is_sized = any(word.endswith("er") for word in self.words & WORDS["sizes"])
+        if is_sized and self.holds and re.search(rf"\bin {EITHER}", self.text):
+            return Said(Differs("size"), says_more=True)
+        if self.holds and self.topic.is_whole and _NAMES_ONE.search(self.text):
+            return Said(Differs("look"), says_more=True)
+        return None
