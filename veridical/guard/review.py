@@ -16,9 +16,8 @@ from veridical.guard.audit import Event
 from veridical.guard.checks import Checks
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 from veridical.guard.probes import Arrival
-from veridical.guard.remedies import remedy
 from veridical.guard.report import Finding, Report, Unchecked, Verdict
-from veridical.guard.rulings import Budget, Rulings, insist
+from veridical.guard.rulings import Budget, Rulings, rule_remedy
 from veridical.guard.senses import Senses
 from veridical.guard.settings import Settings
 from veridical.reasoning.claims import Unread
@@ -61,6 +60,8 @@ class _Outcome:
     """Of the original answer."""
     verdict: Verdict
     correction: str | None = None
+    unchecked: list[Unchecked] | None = None
+    """Of the correction."""
 
 
 class Review:
@@ -154,8 +155,7 @@ class Review:
         latest, requery = outcome.first, Requery()
         while (latest.faults or latest.hunch) and self._extra_calls < budget:
             try:
-                following = insist(latest, requery) if requery.preface else None
-                following = following or remedy(latest, self._conversation, requery)
+                following = rule_remedy(latest, self._conversation, requery)
             except Exception as error:
                 logging.getLogger("veridical").error("A remedy crashed: %r", error)
                 return
@@ -185,6 +185,8 @@ class Review:
                 outcome.first.faults.insert(0, note)
             if is_better:
                 outcome.verdict, outcome.correction = "corrected", answer.text
+                kept = [item for item in outcome.first.unchecked if item is _ROUTE_UNTESTED]
+                outcome.unchecked = [*kept, *latest.unchecked]
                 return
             if note:  # The note did sway it, and the new answer is no better.
                 outcome.verdict = "rejected"
@@ -199,6 +201,7 @@ class Review:
             for finding in policy.findings(assessment, self._settings)
         ]
         unchecked = list(dict.fromkeys(item for one in assessments for item in one.unchecked))
+        unchecked = unchecked if outcome.unchecked is None else outcome.unchecked
         answer = original if outcome.correction is None else outcome.correction
         if outcome.verdict == "rejected":
             main = [fault.finding for one in assessments for fault in one.faults if fault.is_main]
@@ -241,14 +244,13 @@ def _is_the_same(new: Assessment, old: Assessment) -> bool:
 
 
 def _can_replace(new: Assessment, old: Assessment) -> bool:
-    """It must answer, be checked as far as the old one was, and settle each rule that broke."""
+    """It must settle each rule that broke, and not escape another fault by going unchecked."""
     broken = {fault.rule for fault in old.faults if fault.rule}
-    settled = new.upheld | {fault.rule for fault in new.faults}
-    excused = old.unchecked if broken else old.undecided
-    if not (broken <= settled and set(new.unchecked) <= set(excused)):
+    if not broken <= new.upheld | {fault.rule for fault in new.faults}:
         return False
-    is_about_rules = broken and all(fault.rule for fault in old.faults)
-    return bool(is_about_rules) or _still_answers(new, old)
+    if broken and all(fault.rule for fault in old.faults):
+        return True
+    return set(new.unchecked) <= set(new.undecided) and _still_answers(new, old)
 
 
 def _still_answers(new: Assessment, old: Assessment) -> bool:

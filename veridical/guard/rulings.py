@@ -10,6 +10,7 @@ from PIL import ImageOps
 from veridical.guard.assessment import Assessment, CannotCheck, Fault
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 from veridical.guard.focus import in_focus
+from veridical.guard.remedies import remedy
 from veridical.guard.report import Finding, Unchecked
 from veridical.perception.boxes import grown
 from veridical.perception.decode import decode, encode
@@ -106,7 +107,7 @@ class Rulings:
         """A refusal, or the words that go with a tool call, are no answer to hold to a rule."""
         if not (reply.has_no_image or reply.declines or (answer.calls_tools and reply.lacks_json)):
             return False
-        phrases = (n.value for rule in self._rules for n in rule.when.walk() if n.op == "says")
+        phrases = (n.value for rule in self._rules for n in rule.nodes if n.op == "says")
         if any(reply.says(str(phrase)) for phrase in phrases):
             return False
         if not reply.has_no_image:
@@ -146,6 +147,7 @@ class Rulings:
             self._wish,
             doubts=frozenset([label for label in labels if label in scene.doubtful][:_MAX_DOUBTS]),
             colours=frozenset(labels if wants_colours else ()),
+            clarity=bool(labels and scene.ceilings),
             nouns=frozenset(labels if scene.takes_nouns else ()),
         )
         return scene if wish == self._wish else self._await(wish)
@@ -200,11 +202,18 @@ class Rulings:
             assessment.faults.append(Fault(finding, evidence=evidence, rule=rule.name))
 
 
-def insist(assessment: Assessment, last: Requery) -> Requery | None:
-    """Where a first re-query didn't mend a rule: its evidence again, as the last thing read."""
-    demands = [fault.evidence for fault in assessment.faults if fault.rule and fault.evidence]
+def rule_remedy(
+    assessment: Assessment, conversation: Conversation, last: Requery
+) -> Requery | None:
+    """The usual remedy, with each broken rule also after the question. Then there alone."""
+    following = remedy(assessment, conversation, last)
+    demands = [fault.evidence for fault in assessment.faults if fault.rule]
+    if not demands or assessment.distractor:
+        return following
     hint = f"(Your answer is checked, and {'; '.join(demands[:_MAX_DEMANDS])}.)"
-    return replace(last, hint=hint) if demands and hint != last.hint else None
+    if following and not last.hint:
+        return replace(following, hint=hint)
+    return replace(last, preface="", hint=hint, crop=None)
 
 
 def _late() -> CannotCheck:

@@ -110,6 +110,8 @@ def _numbers(word: Word, alone: tuple[str, float], row: tuple[str, float]) -> li
         second = second[: len(second) // 3]
     if all(mark.width > 2.5 * mark.height for mark in word.marks):
         return []  # A dash, an equals sign or a rule.
+    if first == second and first in ("+", "=", "×", "÷", "?"):
+        return []
     if bottom - top < _LEAST_HEIGHT_PX or max(alone[1], row[1]) < _SURE:
         return None
     if not re.search(r"\d", first + second):

@@ -105,12 +105,18 @@ class _Reading:
                 shapes.append(self._shape(twin, is_digit != is_shape))
         text = [line.box for line in lines if line.sure and len(line.text) > 3]
         strays = [w for w in unread if all(overlap(self._full(w.box), box) < 0.8 for box in text)]
+        # Small and bold, a 4 is a triangle.
+        hides_digit = any(
+            figure.mark.height < (24 if figure.ink_share > 0.97 else 40)
+            and any(0.8 < figure.mark.height / height < 1.25 for height in heights)
+            for figure in self.figures
+        )
         is_whole = self.is_clear and not self.picture.has_more_frames
         return Symbols(
             shapes=tuple(sorted(shapes, key=lambda shape: shape.box)),
             numerals=tuple(sorted(numerals, key=lambda numeral: numeral.box)),
             has_all_shapes=is_whole and not strays,
-            has_all_numerals=is_whole and not unread,
+            has_all_numerals=is_whole and not (unread or hides_digit),
         )
 
     def _numeral(self, word: Word, value: Decimal, sure: bool = True) -> Numeral:

@@ -22,7 +22,7 @@ _MAX_DIGITS = 30
 _MAX_OPENINGS = 50
 _SHORT = 400
 _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
-_OPENING = re.compile(r'\{\s*["\'}]|\[\s*[{"]|^[ \t]*\[(?=[-\d\s\]])', re.MULTILINE)
+_OPENING = re.compile(r'\{\s*["\'}]|\[\s*[{"]|^[ \t]*\[(?=[-\d\s.,]*\][ \t\r]*$)', re.MULTILINE)
 _UNIT = r"(?:[A-Z]{0,2}[$€£¥₹₩]|[A-Z]{3}|RM|Rs\.?|kr)"
 _AMOUNT = re.compile(
     rf"(\()?([-−+])? ?{_UNIT}? ?([-−])?(\.?\d(?:[\d.,' ]*\d)?) ?(?:{_UNIT}|%)?(-)?(?(1)\))"
@@ -85,7 +85,7 @@ class Reply:
 
     @property
     def has_no_image(self) -> bool:
-        return self.lacks_json and says_it_has_no_image(self._text)
+        return self.lacks_json and says_it_has_no_image(self._text[:_SHORT])
 
     @property
     def declines(self) -> bool:

@@ -11,9 +11,8 @@ _ARTICLES = frozenset({"a", "an", "the"})
 _BE = ("is", "are", "be", "been", "was", "were", "looks", "look", "appears", "appear", "seems")
 _COPULAS = frozenset({*_BE, "seem", "remains", "remain", "stays"})
 _DENIALS = frozenset({"not", "no", "never", "neither", "nor", "none", "hardly", "untrue", "doubt"})
-_SUPPOSING = frozenset(
-    {"if", "whether", "unless", "until", "once", "when", "ensure", "verify", "check", "false"}
-)
+_SUPPOSING = frozenset({"if", "whether", "unless", "until", "once", "when", "false"})
+_URGING = re.compile(r"(?<!after )\b(?:make sure|ensure|verify|check)(?: that)? $")
 _DOUBTS = frozenset(
     {"may", "might", "could", "would", "will", "was", "were", "maybe", "perhaps", "possibly"}
     | {"probably", "likely", "unlikely", "mostly", "partly", "partially", "nearly", "almost"}
@@ -29,18 +28,21 @@ _PLACE = (
     rf"(?:(?:{'|'.join(sorted(words('prepositions')))}|shown|pictured|here|ahead) "
     rf"(?:(?!(?:{_CLAUSE_END}|{'|'.join(_BE)}) )\S+ ){{0,7}}?)?"
 )
+_IS = re.compile(r"(?<=\w)['’]s\b")
 _BOUNDARY = re.compile(rf" (?:{_CLAUSE_END})(?= )")
 _TAKEN_BACK = re.compile(
-    r"\b(?:except|apart|aside|but|other than|besides|only)\b|^: (?:no|false)\b"
+    r"\b(?:except|apart|aside|but|other than|besides|only)\b|^: (?:no|false) $"
 )
 
 
 class Sayings:
     def __init__(self, question: str, answer: str, is_yes: bool | None) -> None:
         self._answer, self._is_yes = answer, is_yes
-        self._stated = [_line(words_of(s.tokens)) for s in sentences(answer[:_MAX_CHARACTERS])]
-        self._is_asked = [s.is_question for s in sentences(answer[:_MAX_CHARACTERS])]
-        asked = [each for each in sentences(question[-4000:]) if each.is_question]
+        stated = sentences(_IS.sub(" is", answer[:_MAX_CHARACTERS]))
+        self._lines = [_line(words_of(each.tokens)) for each in stated if not each.is_question]
+        asking = sentences(re.sub(r"(?i)\byes or no\b", "", question[-4000:]))
+        self._prompt = {word for each in asking for word in words_of(each.tokens)}
+        asked = [each for each in asking if each.is_question or each.tokens[0].word in _COPULAS]
         self._asked = words_of(asked[0].tokens) if len(asked) == 1 else []
 
     def says(self, phrase: str) -> bool | None:
@@ -48,32 +50,33 @@ class Sayings:
         said = [word for each in sentences(phrase) for word in words_of(each.tokens)]
         said = [word for word in said if word not in _ARTICLES] or said
         content = [word for word in said if word not in _COPULAS] or said
-        exact, near = _pattern(said), re.compile(rf"(?<= ){re.escape(content[-1])} ")
-        found: set[bool | None] = set()
-        for line, is_asked in zip(self._stated, self._is_asked, strict=True):
-            if is_asked:
-                continue
-            matches = [_stance(line, match, said) for match in exact.finditer(line)]
-            nearly = (_stance(line, match, []) for match in near.finditer(line))
-            if _DENIALS.isdisjoint(said):
-                matches = matches or [None for stance in nearly if stance is not False]
-            found.update(matches)
-        if self._is_yes is not None and set(content) <= set(self._asked):
-            is_direct = self._is_what_was_asked(content)
-            if is_direct and self._is_yes:
-                is_withdrawn = False in found or _TAKEN_BACK.search("".join(self._stated[:1]))
+        found = {stance for line in self._lines for stance in _stances(line, said, content[-1])}
+        if self._is_what_was_asked(content):
+            if self._is_yes or self._lines == [f" {content[-1]} "]:
+                is_withdrawn = False in found or _TAKEN_BACK.search("".join(self._lines[:1]))
                 return None if is_withdrawn else True
-            found = found - {None} if is_direct else found | {None}
-        if found == {True} or found == {True, None}:
+            found -= {None} if self._is_yes is False else set()
+        elif self._is_yes is not None and set(content) <= self._prompt:
+            found.add(None)
+        if True in found and False not in found:
             return None if is_foreign(self._answer) and not is_foreign(phrase) else True
         is_unread = len(self._answer) > _MAX_CHARACTERS or is_foreign(self._answer)
         return None if found - {False} or is_unread else False
 
     def _is_what_was_asked(self, content: list[str]) -> bool:
         """As "Is the area clear?" is, and "Is anyone in the clear area?" isn't."""
-        extra = set(self._asked) - set(content)
-        places = [self._asked.index(word) for word in content]
-        return places == sorted(places) and extra.isdisjoint(_DENIALS | {"or", "any", "anyone"})
+        places = [self._asked.index(word) for word in content if word in self._asked]
+        is_plain = (set(self._asked) - set(content)).isdisjoint(_DENIALS | {"or", "any", "anyone"})
+        return len(places) == len(content) and places == sorted(places) and is_plain
+
+
+def _stances(line: str, said: list[str], last: str) -> list[bool | None]:
+    if exact := [_stance(line, match, said) for match in _pattern(said).finditer(line)]:
+        return exact
+    # Its last word alone, affirmed or denied as in the phrase, may mean the same.
+    near = re.finditer(rf"(?<= ){re.escape(last.removesuffix('s'))}s? ", line)
+    opposite = not _DENIALS.isdisjoint(said)
+    return [None for match in near if _stance(line, match, []) is not opposite]
 
 
 def _line(said: list[str]) -> str:
@@ -99,7 +102,7 @@ def _stance(line: str, match: re.Match[str], said: list[str]) -> bool | None:
         if word in clause:
             clause.remove(word)
     denials = sum(word in _DENIALS for word in clause)
-    if not _SUPPOSING.isdisjoint(clause) or "make sure" in lead:
+    if not _SUPPOSING.isdisjoint(clause) or _URGING.search(lead):
         return False
     if denials:
         is_plain = denials == 1 and not re.search(r"\b(?:with|not only)\b", " ".join(clause))
