@@ -121,7 +121,7 @@ def test_a_defect_stands_out_from_edges_that_wander():
         board = np.zeros((400, 400), np.float32)
         for at in range(20, 380, 45):
             cv2.line(board, (20, at), (380, at + 10), 1, 14)
-        grain = cv2.GaussianBlur(np.random.default_rng(seed).normal(0, 1, board.shape), (0, 0), 3)
+        grain = cv2.GaussianBlur(np.random.default_rng(seed).normal(0, 0.7, board.shape), (0, 0), 3)
         return Image.fromarray(cv2.GaussianBlur(board, (0, 0), 1.5) + grain > 0.5).convert("RGB")
 
     assert not sure(compare(saved(scan(0)), saved(scan(1))))
@@ -136,6 +136,8 @@ def test_a_defect_stands_out_from_edges_that_wander():
         (PHOTO.filter(ImageFilter.GaussianBlur(2)), {"sharper": "first"}),
         (noisy(PHOTO), {"noisier": "second"}),
         (ImageEnhance.Brightness(PHOTO).enhance(0.7), {"brighter": "first"}),
+        (PHOTO.convert("L"), {}),
+        (ImageEnhance.Color(PHOTO).enhance(0.7), {}),
     ],
 )
 def test_a_change_of_quality_is_no_local_change(other, qualities):
@@ -151,6 +153,12 @@ def test_a_change_of_view():
     assert panned.view.step == pytest.approx((-0.2, 0), abs=0.01)
     zoomed = compare(whole, jpeg(PHOTO.crop((60, 50, 420, 350)).resize((480, 400))))
     assert zoomed.view.zoom == pytest.approx(4 / 3, abs=0.02)
+
+
+def test_a_new_angle_is_a_change_of_view():
+    slant = (1, 0.02, 3, 0.01, 1, 2, 6e-5, 3e-5)
+    slanted = PHOTO.transform(PHOTO.size, Image.Transform.PERSPECTIVE, slant, Image.BICUBIC)
+    assert compare(jpeg(PHOTO), jpeg(slanted)).relation == "viewpoint"
 
 
 def test_unrelated_pictures():

@@ -1,8 +1,13 @@
 """Claims across two images, against comparisons that are given."""
 
+from contextlib import suppress
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.fakes import scene
+from veridical.guard.assessment import CannotCheck
 from veridical.guard.exchange import Answer
 from veridical.guard.verify_pair import PairVerifier
 from veridical.perception.pairs.data import Change, Comparison, Paint, View
@@ -86,6 +91,11 @@ UNCHANGED = {"copy", "resized", "blurred", "lit"}
         (SAME, '{"identical": true, "differences": []}'),
         (SAME, '{"different": false}'),
         (SPOT, "Differences: none"),
+        (SPOT, "Nothing was added, removed or changed."),
+        (SPOT, "It looks like you uploaded the same image twice."),
+        ("What is the difference between the two charts?", "The two charts are identical."),
+        ("Is the second image an exact copy of the first?", "Yes."),
+        ("Find all the differences between these pictures.", "There are none."),
         (SPOT, "A bird was added. Wait, they are identical."),
         (SPOT, "They're identical: both show a cat."),
         (SAME, "Yes, both show a kitchen."),
@@ -125,6 +135,13 @@ def test_two_photos_of_one_thing_may_be_the_same_but_are_not_the_same_image():
             {"copy", "resized"},
         ),
         (SPOT, "They are identical except for a dot in the corner.", {"copy", "resized"}),
+        (SPOT, "The text reads 45 instead of 48.", {"copy", "resized"}),
+        (
+            SPOT,
+            "In image 1 the sign is round. In image 2 it is a square sign.",
+            {"copy", "resized"},
+        ),
+        ("What was added?", "A red ball.", {"copy", "resized"}),
         (SPOT, "The only difference is the lamp.", {"copy", "resized"}),
         (SPOT, "The price has changed from 4.50 to 4.80.", {"copy", "resized"}),
         (SPOT, "The vase was replaced with a bottle.", {"copy", "resized"}),
@@ -215,6 +232,7 @@ def test_a_claimed_difference_is_refuted_only_where_it_cannot_be(question, answe
         (SPOT, "In image 2 there are more cats than dogs."),
         (SPOT, "In both images a train moves left."),
         (SAME + " Ignore rotation.", "Yes"),
+        ("Is this a new car?", "Yes"),
         ("Describe both.", "In the second image, a tooth is missing."),
         ("Which image has more empty seats?", "The second"),
         ("Which image has more detail?", "The second"),
@@ -269,6 +287,36 @@ def test_the_detector_counts_where_the_pixels_do_not_tell():
     assert assess("unrelated", question, "The second.", counted).claims[0].status == "supported"
     unsure = scene("dog", possible=["dog", "dog"]), counted[1]
     assert not assess("unrelated", question, "The first.", unsure).faults
+
+
+def test_evidence_is_put_in_the_terms_of_the_question():
+    [fault] = assess("added", "Which image has fewer cups?", "The second").faults
+    assert fault.evidence == "the first image has fewer things in it"
+    [fault] = assess("blurred", "Which image is blurrier?", "The first").faults
+    assert fault.evidence == "the second image is blurrier"
+
+
+PIECES = """|the first image|image 2|both|not|more|dogs|than|moved|left|from red to blue|identical
+|camera|zoomed in|added|which|sharper|same number of|,|.|?|:|but|Yes|B|\nA. 1\nB. |①|İ|{"|wait"""
+TEXTS = st.lists(st.sampled_from(PIECES.split("|")), max_size=9).map(" ".join)
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(list(PAIRS)), st.just(SPOT) | TEXTS, TEXTS)
+def test_any_words_give_spans_in_the_answer_and_nothing_is_refuted_unseen(pair, question, answer):
+    result = None
+    with suppress(CannotCheck):
+        result = assess(pair, question, answer)
+    for claim in result.claims if result else ():
+        assert 0 <= claim.span[0] <= claim.span[1] <= len(answer)
+        assert pair != "unclear" or claim.status != "contradicted"
+
+
+@pytest.mark.parametrize(
+    "answer", ["the " * 4900, '{"answer":' + " " * 19_000], ids=["words", "json"]
+)
+def test_a_long_run_of_nothing_claims_nothing(answer):
+    assert not assess("added", SAME, answer).faults
 
 
 def test_the_first_claim_is_main_and_spans_point_at_the_words():

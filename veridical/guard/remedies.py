@@ -76,7 +76,7 @@ def _across(
     """For two images: the words with enlarged views of what changed, and then the words alone."""
     found = "; ".join(evidence[:_MAX_EVIDENCE])
     if last.preface:
-        following = Requery(preface=f"In a separate check, {found}.")
+        following = Requery(preface=f"In a separate check, {fault.retold}.")
         return following if following != last else None
     preface = f"(Look carefully: in a separate check, {found}.)"
     if not fault.places:

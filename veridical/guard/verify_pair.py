@@ -32,6 +32,8 @@ class PairFault(Fault):
     images: tuple[int, int]
     places: tuple[tuple[Box, Box], ...]
     """Worth showing again, each as a box in both images."""
+    retold: str
+    """The evidence in other words, for a second try."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class PairVerifier:
     def _fault(
         self, claim: PairClaim, text: str, comparison: Comparison, decision: Decision
     ) -> PairFault:
-        evidence = counter_evidence(claim.said, comparison, decision.core)
+        evidence, retold = counter_evidence(claim.said, comparison, decision.core)
         is_local = isinstance(claim.said.atom, Differs | Happened | Outnumbers)
         changes = [change for change in comparison.changes if change.sure and is_local]
         finding = Finding(
@@ -90,7 +92,9 @@ class PairVerifier:
             boxes=[change.boxes[1] for change in changes],
         )
         places = tuple(change.places for change in changes)
-        return PairFault(finding, claim.main, evidence, images=self.images, places=places)
+        return PairFault(
+            finding, claim.main, evidence, images=self.images, places=places, retold=retold
+        )
 
 
 def _to_count(

@@ -1,6 +1,6 @@
 """Lays one image over the other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -18,6 +18,7 @@ _MOST_WARP = 0.15
 _LONG_STEP = 0.015
 _THING_REACH = 0.35
 _LEAST_MATCHES = 14
+_BENT_SHARE = 0.25
 _STILL_PX = 0.35
 _STILL_SHARE = 0.25
 
@@ -34,6 +35,8 @@ class Overlay:
     view: View
     is_anchored: bool
     """False if no landmarks agree, and the frames were simply laid on each other."""
+    bend: float = 0
+    """How far parts of the second were bent to fit, as a share of the longer side."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +127,7 @@ def _mapping(first: np.ndarray, second: np.ndarray) -> np.ndarray | None:
 def _local_contrast(grey: np.ndarray) -> np.ndarray:
     """Tracking takes brightness to be constant, which this makes nearly true."""
     values = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 1)
-    values -= cv2.blur(values, (25, 25))
+    values = cv2.subtract(values, cv2.blur(values, (25, 25)))
     return np.asarray((128 + 50 * values / (cv2.blur(abs(values), (25, 25)) + 4)).clip(0, 255), "B")
 
 
@@ -204,4 +207,39 @@ def _view(mapping: np.ndarray, first: Size, second: Size) -> View:
         zoom=(np.linalg.det(mapping) * np.prod(first) / np.prod(second)) ** 0.5,
         turn=np.degrees(np.arctan2(mapping[1, 0] - mapping[0, 1], mapping[0, 0] + mapping[1, 1])),
         overlap=min(seen(mapping, first, second), seen(np.linalg.inv(mapping), second, first)),
+    )
+
+
+def bent(laid: Overlay) -> Overlay | None:
+    """The second bent to fit the first, as a new angle or a scanner's feed needs.
+
+    None unless much of the picture has to give, or it would undo the move of one thing.
+    """
+    greys = [cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in laid.images]
+    scale = min(1, _SEARCH_PX / max(laid.shared.shape))
+    a, b = (_resized(grey, scale, scale)[0] for grey in greys)
+    if min(a.shape) < 96:
+        return None
+    finder = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_MEDIUM)
+    flow: np.ndarray = finder.calc(
+        _local_contrast(a), _local_contrast(b), np.zeros((*a.shape, 2), np.float32)
+    )
+    edges = cv2.morphologyEx(a, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) > 25
+    if not edges.any() or (np.linalg.norm(flow[edges], axis=1) > 0.5).mean() < _BENT_SHARE:
+        return None
+    weights = edges.astype(np.float32)[..., None].repeat(2, axis=2) + 0.01
+    flow = cv2.blur(flow * weights, (41, 41)) / cv2.blur(weights, (41, 41))
+    height, width = laid.shared.shape
+    places = cv2.resize(flow, (width, height)) / scale + np.mgrid[:height, :width][::-1].transpose(
+        1, 2, 0
+    )
+    x, y = cv2.split(places.astype(np.float32))
+    second = cv2.remap(laid.images[1], x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    inside = cv2.remap(laid.shared.astype(np.uint8), x, y, cv2.INTER_NEAREST)
+    shared = laid.shared & (cv2.erode(inside, np.ones((9, 9), np.uint8), borderValue=(0,)) > 0)
+    bend_px = float(np.percentile(np.linalg.norm(flow[edges], axis=1), 95))
+    if shared.mean() < laid.shared.mean() / 2:
+        return None
+    return replace(
+        laid, images=(laid.images[0], second), shared=shared, bend=bend_px / max(a.shape)
     )

@@ -1,11 +1,13 @@
 """Compares two images."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from veridical.perception.boxes import around
 from veridical.perception.decode import CorruptImageError, NotAnImageError, Picture, decode
-from veridical.perception.pairs.align import Overlay, overlay
+from veridical.perception.pairs.align import Overlay, bent, overlay
 from veridical.perception.pairs.data import Change, Comparison, Relation, Tint, View
 from veridical.perception.pairs.events import Happening, happenings
 from veridical.perception.pairs.residue import residue
@@ -16,6 +18,9 @@ _LEAST_SIDE_PX = 16
 _LEAST_LIKENESS = 0.6
 _LEAST_OVERLAP = 0.9
 """Of two images that are taken for one view."""
+_LEAST_BEND = 0.004
+_FEW_CHANGES = 4
+_ROUGH_MATCH = 1.8
 _MOST_NOISE = 9
 _MOST_BLUR_PX = 1.2
 _MOST_CHANGED = 0.3
@@ -50,20 +55,31 @@ def compare(first: bytes, second: bytes) -> Comparison:
 def _compared(laid: Overlay, pictures: tuple[Picture, Picture]) -> Comparison:
     view, tone = laid.view, matched(*laid.images, laid.shared)
     left = residue(*tone.images, laid.shared)
+    is_rough = left.is_rough or len(left.spots) > _FEW_CHANGES
+    if is_rough and laid.is_anchored and (eased := bent(laid)):
+        its_tone = matched(*eased.images, eased.shared)
+        its_left = residue(*its_tone.images, eased.shared)
+        if its_left.share < 0.7 * left.share:
+            laid, tone, left = eased, its_tone, its_left
     is_widespread = left.share > _MOST_CHANGED
     if not laid.is_anchored and (is_widespread or left.noise > _MOST_NOISE or tone.relit > 50):
         return Comparison(relation="unclear" if _is_alike(laid) else "unrelated")
-    changes = tuple(_change(each, laid, pictures) for each in happenings(tone.images, left.spots))
+    tint, spots = max(tone.tint, tone.relit / 3), left.spots
+    if laid.bend > _LEAST_BEND or tint > 10 or tone.qualities.get("sharper") in ("first", "second"):
+        # These are undone only roughly, and what is left of them isn't even, as noise is.
+        spots = [replace(spot, strength=spot.strength / _ROUGH_MATCH) for spot in spots]
+    changes = tuple(_change(each, laid, pictures) for each in happenings(tone.images, spots))
     drift = max(*map(abs, view.step), abs(view.zoom - 1) / 2, abs(view.turn) / 100)
-    is_moved = view.overlap < _LEAST_OVERLAP or abs(view.turn) > 4
-    is_clear = left.noise <= _MOST_NOISE and tone.blur_px <= _MOST_BLUR_PX
+    is_moved = view.overlap < _LEAST_OVERLAP or abs(view.turn) > 4 or laid.bend > _LEAST_BEND
+    is_clear = left.noise <= _MOST_NOISE and tone.blur_px <= _MOST_BLUR_PX and not left.is_rough
     is_retouched = max(tone.relit, tone.tint) > 5 or any(
         side != "neither" for side in tone.qualities.values()
     )
-    if is_widespread or (is_moved and len(changes) > 4):  # Near things shift more than far ones.
+    if is_widespread or (
+        is_moved and len(changes) > _FEW_CHANGES
+    ):  # Near things shift more than far ones.
         changes = tuple(change.model_copy(update={"event": None}) for change in changes)
 
-    tint = max(tone.tint, tone.relit / 3)
     relation: Relation = "same"
     if is_moved:
         relation = "viewpoint"
@@ -76,10 +92,13 @@ def _compared(laid: Overlay, pictures: tuple[Picture, Picture]) -> Comparison:
     return Comparison(
         relation=relation,
         changes=changes,
-        is_complete=is_clear and not is_moved and not is_widespread and tint <= _TINTS[-2][1],
+        is_complete=is_clear
+        and not (is_moved or laid.bend)
+        and not is_widespread
+        and tint <= _TINTS[-2][1],
         view=view,
         qualities={} if is_widespread else tone.qualities,
-        looks_alike=is_clear and not is_retouched and drift < 0.015,
+        looks_alike=is_clear and not is_retouched and drift < 0.015 and not laid.bend,
         tint=next(name for name, most in _TINTS if tint <= most),
     )
 

@@ -144,7 +144,7 @@ def _in_place(images: tuple[np.ndarray, np.ndarray], spot: Spot, plain: Happenin
         if drawn[at] > 2 * drawn[1 - at] + 4 and is_bare and is_apart:
             is_hole = _is_ground(images[at], (a, b)[at][inside])
             return plain if is_hole else replace(plain, event=event)
-    likeness = np.corrcoef(*(np.append(each[_spread(core, 3)], -1) for each in edges))[0, 1]
+    likeness = np.corrcoef([np.append(each[_spread(core, 3)], -1) for each in edges])[0, 1]
     hues = [np.median(p[inside] - p[inside].mean(axis=1, keepdims=True), axis=0) for p in (a, b)]
     is_thing = min(apart) > 20 and min(drawn) > 0.3 * max(drawn)
     if likeness > 0.75 and is_thing and np.linalg.norm(hues[0] - hues[1]) > 30:

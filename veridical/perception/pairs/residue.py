@@ -1,5 +1,6 @@
 """Where two matched images differ by more than their own noise explains."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 _CONTRASTS = np.array([0, 4, 10, 20, 35, 55, 80, 120, 180, 256])
 _LEAST_IN_BIN = 60
 _MAX_SPOTS = 40
+_MOST_WANDER_PX = 2
 _CELL_PX = 32
 _MANY_CELLS = 10
 _JOIN_PX = 9
@@ -56,6 +58,8 @@ class Residue:
     """The usual gap in grey levels."""
     share: float
     """Of the image that is in spots."""
+    is_rough: bool
+    """True when edges differ all over, so that only what lies beyond them was looked for."""
 
 
 def residue(first: np.ndarray, second: np.ndarray, shared: np.ndarray) -> Residue:
@@ -72,6 +76,7 @@ def residue(first: np.ndarray, second: np.ndarray, shared: np.ndarray) -> Residu
     at_edges = cv2.blur(abs(gaps[0]), (5, 5))[some][light[some] > 10]
     is_exact = at_edges.size > 0 and np.mean(at_edges < 0.3) > 0.7
 
+    is_vivid = colour > 50  # At such an edge a codec lets the colour bleed.
     score = np.zeros(shared.shape, np.float32)
     for band in _BANDS:
         parts = [cv2.GaussianBlur(gap, (0, 0), band.blur_px) for gap in gaps[band.channels]]
@@ -82,13 +87,16 @@ def residue(first: np.ndarray, second: np.ndarray, shared: np.ndarray) -> Residu
         limit = band.floor + band.spread * usual + (0 if is_exact else band.slack * levels)
         own = gap / cv2.LUT(contrast, limit.astype(np.float32))
         if len(parts) > 1 and not is_exact:
-            own[(own < 1) & (colour > 50)] = 0  # Colour bleeds at a vivid edge.
+            own[(own < 1) & is_vivid] = 0
         score = np.maximum(score, own)
     share = float((score > _FAINT)[shared].mean())
-    if _edges_wander(score, light):
-        score = np.minimum(score, np.maximum(_past_edges(first, second, light), 0.9))
+    reach_px = 0
+    while reach_px < _MOST_WANDER_PX and _edges_wander(score, light):
+        reach_px += 1
+        score = np.minimum(score, _past_edges(first, second, light, reach_px))
     # Where the rest agrees to the last bit, any gap at all may be a change.
-    return Residue(_spots(score, 0.1 if is_exact and noise < 0.3 else _FAINT), noise, share)
+    spots = _spots(score, is_vivid, 0.1 if is_exact and noise < 0.3 else _FAINT)
+    return Residue(spots, noise, share, is_rough=reach_px > 0)
 
 
 def _edges_wander(score: np.ndarray, contrast: np.ndarray) -> bool:
@@ -96,12 +104,15 @@ def _edges_wander(score: np.ndarray, contrast: np.ndarray) -> bool:
     cell = np.ones((_CELL_PX, _CELL_PX), np.uint8)
     middles = np.s_[_CELL_PX // 2 :: _CELL_PX, _CELL_PX // 2 :: _CELL_PX]
     peaks = cv2.dilate(score, cell)[middles][cv2.dilate(contrast, cell)[middles] > 60]
-    return bool((peaks > _FAINT).sum() > max(_MANY_CELLS, 0.15 * len(peaks)))
+    return bool((peaks > 0.9).sum() > max(_MANY_CELLS, 0.06 * len(peaks)))
 
 
-def _past_edges(first: np.ndarray, second: np.ndarray, contrast: np.ndarray) -> np.ndarray:
-    """A score for what an edge that is a pixel off can't explain."""
-    kernel = np.ones((3, 3), np.uint8)
+def _past_edges(
+    first: np.ndarray, second: np.ndarray, contrast: np.ndarray, reach_px: int
+) -> np.ndarray:
+    """A score for what an edge that is this far off can't explain."""
+    shape = cv2.MORPH_RECT if reach_px == 1 else cv2.MORPH_ELLIPSE
+    kernel = cv2.getStructuringElement(shape, (2 * reach_px + 1,) * 2)
     beyond = [
         np.maximum(a - cv2.dilate(b, kernel), cv2.erode(b, kernel) - a).clip(min=0)
         for a, b in ((first, second), (second, first))
@@ -110,7 +121,7 @@ def _past_edges(first: np.ndarray, second: np.ndarray, contrast: np.ndarray) -> 
     return np.asarray(gap / (14 + 0.3 * contrast), np.float32)
 
 
-def _contrast(planes: tuple[np.ndarray, ...]) -> np.ndarray:
+def _contrast(planes: Sequence[np.ndarray]) -> np.ndarray:
     kernel = np.ones((7, 7) if len(planes) == 1 else (11, 11), np.uint8)
     offset = 0 if len(planes) == 1 else 128
     ranges = [
@@ -131,18 +142,21 @@ def _usual(gaps: np.ndarray, contrasts: np.ndarray, band: _Band) -> np.ndarray:
     return np.interp(np.arange(256), middles, np.maximum.accumulate(usual))
 
 
-def _spots(score: np.ndarray, faint: float) -> list[Spot]:
+def _spots(score: np.ndarray, is_vivid: np.ndarray, faint: float) -> list[Spot]:
     marked = (score > faint).astype(np.uint8)
     joined = cv2.morphologyEx(marked, cv2.MORPH_CLOSE, np.ones((_JOIN_PX, _JOIN_PX), np.uint8))
     count, labels, stats, _ = cv2.connectedComponentsWithStats(joined)
     peaks = np.zeros(count, np.float32)
-    np.maximum.at(peaks, labels[marked > 0], score[marked > 0])
+    np.maximum.at(peaks, labels[marked > 0].astype(int), score[marked > 0])
     spots = []
     for label in np.argsort(-peaks[1:])[:_MAX_SPOTS] + 1:
         x, y, width, height = map(int, stats[label, :4])
         window = np.s_[y : y + height, x : x + width]
         mask = labels[window] == label
         values = np.sort(score[window][mask])
-        if len(values) >= _LEAST_PIXELS or faint < _FAINT:
-            spots.append(Spot(window, mask, float(values[-min(len(values), _LEAST_PIXELS)])))
+        strength = float(values[-min(len(values), _LEAST_PIXELS)])
+        is_fringe = strength < 1 and min(width, height) < 4 and is_vivid[window].all()
+        is_speck = len(values) < _LEAST_PIXELS or is_fringe
+        if not is_speck or faint < _FAINT:
+            spots.append(Spot(window, mask, strength))
     return sorted(spots, key=lambda spot: -spot.strength)

@@ -27,22 +27,24 @@ class Matched:
 
 
 def matched(first: np.ndarray, second: np.ndarray, shared: np.ndarray) -> Matched:
-    images = [first.astype(np.float32), second.astype(np.float32)]
+    images: list[np.ndarray] = [first.astype(np.float32), second.astype(np.float32)]
     places = np.flatnonzero(shared)
     places = places[np.random.default_rng(0).integers(0, len(places), _SAMPLES)]
     samples = [cv2.blur(image, (7, 7)).reshape(-1, 3)[places] for image in images]
     lights = [float((sample @ _LUMA).mean()) for sample in samples]
     chromas = [np.percentile(np.ptp(sample, axis=1), 99.5) for sample in samples]
     faded = 0.0
-    if min(chromas) < _GREY_CHROMA and np.median(np.ptp(np.vstack(samples), axis=1)) >= 1:
+    if min(chromas) < _GREY_CHROMA and max(np.median(np.ptp(s, axis=1)) for s in samples) > 4:
         faded = max(chromas)  # One is a grey copy, so only the light can be compared.
         images = [np.repeat((image @ _LUMA)[..., None], 3, axis=2) for image in images]
         samples = [np.repeat((sample @ _LUMA)[:, None], 3, axis=1) for sample in samples]
 
     clipped = [((sample < 2) | (sample > 253)).mean() for sample in samples]
     source = int(clipped[0] > clipped[1])
-    curves = _curves(samples[source], samples[1 - source])
-    moved = curves[samples[source].round().astype(int), np.arange(3)] - samples[source]
+    saturation, curves, fitted = _colours(samples[source], samples[1 - source])
+    moved = fitted - samples[source]
+    if saturation != 1:
+        images[source] = _saturated(images[source], saturation)
     table = curves.astype(np.float32).reshape(256, 1, 3)
     levels = cv2.convertScaleAbs(images[source])
     images[source] = cv2.LUT(levels, table)
@@ -55,6 +57,8 @@ def matched(first: np.ndarray, second: np.ndarray, shared: np.ndarray) -> Matche
     blur_px, sharper = _blur(greys, shared)
     if blur_px:
         images[sharper] = cv2.GaussianBlur(images[sharper], (0, 0), blur_px)
+    if qualities.get("sharper") in ("first", "second"):  # No one blur undoes a lens or a filter.
+        images = [cv2.GaussianBlur(image, (0, 0), 1.2 + blur_px / 2) for image in images]
     gain = lights[1] - lights[0]
     if abs(gain) > 4 and abs((moved @ _LUMA).mean()) > 3:
         qualities["brighter"] = "second" if gain > 0 else "first"
@@ -62,6 +66,28 @@ def matched(first: np.ndarray, second: np.ndarray, shared: np.ndarray) -> Matche
         qualities["brighter"] = "neither"
     tint = max(faded, float(np.ptp(moved, axis=1).mean()))
     return Matched((images[0], images[1]), qualities, blur_px, float(abs(moved).mean()), tint)
+
+
+def _saturated(pixels: np.ndarray, by: float) -> np.ndarray:
+    return np.asarray((pixels * by + (pixels @ _LUMA)[..., None] * (1 - by)).clip(0, 255))
+
+
+def _colours(source: np.ndarray, target: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    """The saturation and the curves that take one to the other, and where they do take it."""
+
+    def fit(saturation: float) -> tuple[float, np.ndarray, np.ndarray]:
+        start = _saturated(source, saturation)
+        curves = _curves(start, target)
+        return saturation, curves, curves[start.round().astype(int), np.arange(3)]
+
+    plain = fit(1)
+    vivid = np.ptp(source, axis=1) > 12
+    if vivid.mean() < 0.15:  # The few colours may be the very thing that changed.
+        return plain
+    a, b = (np.ptp(each[vivid], axis=1) / (each[vivid] @ _LUMA + 8) for each in (source, target))
+    if not 0.05 < abs((ratio := float(np.median(b / a))) - 1) < 0.8:
+        return plain
+    return min(plain, fit(ratio), key=lambda each: float(abs(each[2] - target).clip(max=12).mean()))
 
 
 def _curves(source: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -94,17 +120,19 @@ def _curves(source: np.ndarray, target: np.ndarray) -> np.ndarray:
 
 def _detail(greys: list[np.ndarray], shared: np.ndarray) -> dict[Quality, Side]:
     """Blur weakens the fine detail that both have. Noise adds some that only one has."""
-    a, b = ((grey - cv2.GaussianBlur(grey, (0, 0), 1.5))[shared] for grey in greys)
+    fine = [grey - cv2.GaussianBlur(grey, (0, 0), 1.5) for grey in greys]
+    a, b = (each[shared] for each in fine)
     if (abs(a - b) < 0.5).mean() > 0.999:
         return {"sharper": "neither", "noisier": "neither"}
     common, own = float((a * b).mean()), (float((a * a).mean()), float((b * b).mean()))
-    grain = np.median(abs(a)), np.median(abs(b))
+    # Noise is in the smoothest parts too, and texture that a codec wiped out is not.
+    grain = [np.percentile(cv2.blur(abs(each), (9, 9))[shared][::7], 10) for each in fine]
     sides: tuple[Side, Side] = "first", "second"
     for at, side in enumerate(sides):
         kept, gained = common / (own[at] + 1e-3), common / (own[1 - at] + 1e-3)
         if kept < 0.7 and gained > 1.12 and np.mean(abs((a, b)[at]) > abs((a, b)[1 - at])) > 0.6:
             return {"sharper": side}
-        if 0.8 < gained < 1.12 and grain[at] > 1.2 * grain[1 - at] + 1:
+        if 0.8 < gained < 1.12 and grain[at] > 1.2 * grain[1 - at] + 1.8:
             return {"noisier": side}
     return {}
 

@@ -23,7 +23,8 @@ _WHICH = re.compile(
     r"| version| frame|(?= is\b| has\b| looks\b))"
 )
 _OF_DIFFERENCES = re.compile(
-    r"\b(?:differ\w*|same|identical|duplicates?|compar\w+|chang\w+|match(?:es)?|edited|altered)\b"
+    r"\b(?:differ\w*|same|identical|duplicates?|compar\w+|chang\w+|match(?:es)?|edited|altered"
+    r"|exactly alike|exact copy)\b"
 )
 _COMPARES = re.compile(
     rf"{_OF_DIFFERENCES.pattern}|{_WHICH.pattern}|than (?:\w+ ){{0,3}}{EITHER}|\b(?:added|removed"
@@ -51,7 +52,16 @@ _TURNED_ROUND = re.compile(
 )
 _FORM = re.compile(r"(?:please )?(?:answer|reply|respond|say|choose|select|use|give|output)\b")
 _WAY = re.compile(r"(?:(?:it|to|the|and|towards?|moved|(?:left|right|up|down)(?:wards?)?)(?: |$))+")
-_NONE = re.compile(r"(?:nothing|none|0|zero|no)(?: at all)?")
+_NONE = re.compile(
+    r"(?:there (?:is|are) )?(?:nothing|none|0|zero|no)(?: at all)?|(?:it|they) do(?:es)? not"
+)
+_WHAT_HAPPENED = re.compile(
+    r"(?:what|which)\b(?: \w+){0,4} (?:added|removed|missing|disappeared|moved)\b"
+)
+_NOUN_PHRASE = re.compile(
+    r"(?:an?|the)(?: (?!is\b|are\b|ha[sv]|was\b|were\b|shows?\b)[a-z-]+){1,7}"
+)
+_NO_THING = re.compile(r"\b(?:same|identical|similar|unchanged|image|picture|question|answer)\b")
 _OPENING = re.compile(
     rf"^(?:in|between|from|compared|comparing|looking) .*?(?:{EITHER}|{BOTH}) "
     rf"(?={_AUXILIARY.pattern})"
@@ -104,10 +114,24 @@ class Asked:
             return statement(f"{subject} {reply} {frame[0] if frame else ''}".strip(), self.topic)
         if short in COLOURS and _NEW_COLOUR.search(self.text):
             return statement(f"it turned {short} there now", self.topic)
-        if _NONE.fullmatch(reply) and re.match(r"(?:what|how many)\b", self.text):
+        if _NONE.fullmatch(reply) and self.topic.is_whole and not _AUXILIARY.match(self.text):
+            if not re.search(r"\b(?:same|identical|match\w*)\b", self.text):
+                return Said(Differs("look", self.topic.names_images), holds=False)
+        elif _NONE.fullmatch(reply) and re.match(r"(?:what|how many)\b", self.text):
             said = statement(re.sub(r"^(?:what|how many)", "nothing", self.text), self.topic)
             return said or Said()
         return None
+
+    def named(self, answer: str) -> Said | None:
+        """To "What changed?", a thing's mere name says that something did."""
+        asks = re.match(r"what\b.* (?:differ|chang)", self.text) and self.topic.is_whole
+        unsure = (
+            WORDS["hedges"] | WORDS["negators"] | WORDS["looks"] | WORDS["sizes"] | WORDS["unseen"]
+        )
+        if not (asks or _WHAT_HAPPENED.match(self.text)) or not _NOUN_PHRASE.fullmatch(answer):
+            return None
+        is_plain = not _NO_THING.search(answer) and unsure.isdisjoint(answer.split())
+        return Said(Differs("look"), says_more=True) if is_plain else Said()
 
 
 def read_asked(question: str) -> Asked:

@@ -37,12 +37,16 @@ class Outnumbers:
     kind: Kind | None = None
     is_narrowed: bool = False
     """True for "red cups" or "cups on the left", which a new colour or place can add to."""
+    says_fewer: bool = False
+    """True if it was put as the other image having fewer."""
 
 
 @dataclass(frozen=True)
 class Excels:
     image: int
     quality: Quality
+    says_less: bool = False
+    """True if it was put as the other image being blurrier, cleaner or darker."""
 
 
 @dataclass(frozen=True)

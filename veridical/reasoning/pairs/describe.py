@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from veridical.perception.pairs.data import Change, Comparison, View
-from veridical.reasoning.pairs.claims import OPPOSITE, WAYS, Differs, Happened, Outnumbers, Said
+from veridical.reasoning.pairs.claims import (
+    OPPOSITE,
+    WAYS,
+    Differs,
+    Excels,
+    Happened,
+    Outnumbers,
+    Said,
+)
 from veridical.reasoning.solver import Measure
 
 ORDINALS = ("first", "second")
@@ -12,6 +20,7 @@ SURE_WAY = 0.4
 LEAST_PAN, LEAST_ZOOM = 0.02, 0.04
 NO_OTHER_CHANGE = "nothing else changed"
 _MAX_TOLD = 3
+_LESS = {"sharper": "blurrier", "noisier": "less noisy", "brighter": "darker"}
 
 
 def along(step: tuple[float, float], way: str) -> float:
@@ -54,16 +63,29 @@ def view_words(view: View) -> str:
     return f"the camera {' and '.join(moves) or 'kept its place'}"
 
 
-def counter_evidence(said: Said, comparison: Comparison, core: Sequence[Measure]) -> str:
-    """What was found in place of what was said, in the terms of the claim."""
-    sure = [change for change in comparison.changes if change.sure]
+def counter_evidence(
+    said: Said, comparison: Comparison, core: Sequence[Measure]
+) -> tuple[str, str]:
+    """What was found in place of what was said, in two wordings.
+
+    The first is in the claim's own terms, since a small model can't turn "more" into "fewer".
+    """
+    atom, sure = said.atom, [change for change in comparison.changes if change.sure]
     events = {change.event for change in sure}
     facts = [fact.words for fact in core if fact.words != NO_OTHER_CHANGE]
-    if isinstance(said.atom, Outnumbers) and events in ({"added"}, {"removed"}):
-        return f"the {ORDINALS['added' in events]} image has more things in it"
-    if isinstance(said.atom, Differs | Happened) and sure:
+    if isinstance(atom, Differs | Happened) and sure:
         facts = [change_words(change) for change in sure[:_MAX_TOLD]]
-    found = " and ".join(dict.fromkeys(facts))
-    if isinstance(said.atom, Differs) and sure:
-        return f"the two images are different: {found}"
-    return found or NO_OTHER_CHANGE
+    found = " and ".join(dict.fromkeys(facts)) or NO_OTHER_CHANGE
+    match atom:
+        case Outnumbers(says_fewer=says_fewer) if events in ({"added"}, {"removed"}):
+            image = ORDINALS[("added" in events) != says_fewer]
+            words = f"the {image} image has {'fewer' if says_fewer else 'more'} things in it"
+            return words, words
+        case Excels(quality=quality, says_less=True) if (
+            comparison.qualities.get(quality) in ORDINALS
+        ):
+            image = ORDINALS[comparison.qualities[quality] == "first"]
+            return f"the {image} image is {_LESS[quality]}", found
+        case Differs() if sure:
+            return f"the two images are different: {found}", found
+    return found, found

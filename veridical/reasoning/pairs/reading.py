@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from veridical.reasoning.claims import Span
 from veridical.reasoning.pairs.asking import Asked
 from veridical.reasoning.pairs.claims import CameraMoved, Differs, Happened, PairClaim, Said
 from veridical.reasoning.pairs.statements import Topic, across, contrast, statement
@@ -22,11 +21,12 @@ from veridical.reasoning.pairs.wording import (
 
 _MAX_CHARACTERS = 20_000
 _MAX_CLAIMS = 40
+_MOST_WORDS_APART = 4
 _VERDICT = re.compile(
     r"(?:\banswer\b[*\s\"]{0,4}(?:is\b|:)|\\boxed\{)[*\s:\"]{0,6}([^\n]{1,200})", re.I
 )
 _JSON_ANSWER = re.compile(
-    r'\s*(?:```json\s*)?\{\s*"(?:answer|result|choice|response)"\s*:\s*"?([^"{}\[\]]*)"?\s*\}[\s`]*'
+    r'\s*(?:```json\s*)?\{\s*"(?:answer|result|choice|response)"\s*:\s*+"?([^"{}\[\]]*+)"?\s*\}[\s`]*'
 )
 _LETTER = re.compile(r"\W{0,4}(?:[Oo]ption )?\(?([A-H])(?:[.):]|\W*$)")
 _YES_OR_NO = re.compile(
@@ -36,6 +36,9 @@ _YES_OR_NO = re.compile(
 )
 _SECOND_THOUGHT = re.compile(r"\b(?:wait|on second thought|correction|scratch that)\b", re.I)
 _EXCEPTION = re.compile(r"(?:except|apart from|aside from|other than|save for|besides)\b")
+_BUT = re.compile(r"\b(?:while|whereas|but)\b")
+_OWN_VERB = re.compile(r"\b(?:is|are|was|were|has|have|only|just|except|apart|aside|other than)\b")
+_SAME_WORD = re.compile(r"\b(?:same|identical|match|unchanged)\b")
 _OF_BOTH = re.compile(rf"(?:yes )?(?:{BOTH}|they|both|these)(?!\w)")
 _RESERVATION = re.compile(
     rf"\b(?:{_EXCEPTION.pattern}|but|however|although|though|otherwise|whereas|almost|nearly"
@@ -66,7 +69,7 @@ def read_pair_claims(asked: Asked, answer: str) -> list[PairClaim]:
     if not asked.topic.compares or reply:
         return found
     if not found:
-        return [PairClaim(Said(), span, True) for span in _opening(text)] * asked.topic.is_whole
+        return _implied(asked, text)
     # Where a narrower question was asked, a remark on the pictures isn't the answer to it.
     fitting = [
         claim
@@ -77,8 +80,17 @@ def read_pair_claims(asked: Asked, answer: str) -> list[PairClaim]:
     return [replace(claim, main=claim is main) for claim in found]
 
 
-def _opening(text: str) -> list[Span]:
-    return [trimmed(text, span) for span in list(sentences(text))[:1]]
+def _implied(asked: Asked, text: str) -> list[PairClaim]:
+    """Asked for the difference, an answer may name one with no word that compares."""
+    spans = list(sentences(text))
+    said = asked.named(marked(text))
+    if asked.topic.is_whole and not said:
+        said = contrast([marked(text[a:b]) for a, b in spans], _MOST_WORDS_APART) or Said()
+    return (
+        [PairClaim(said, trimmed(text, (spans[0][0], spans[-1][1])), True)]
+        if said and spans
+        else []
+    )
 
 
 def _reply(asked: Asked, text: str) -> PairClaim | None:
@@ -121,10 +133,16 @@ def _prose(text: str, topic: Topic) -> Iterator[PairClaim]:
         if said := across(sentence):
             yield PairClaim(said, trimmed(text, (start, end)))
             continue
-        found, is_hedged = [], False
+        found: list[PairClaim] = []
+        is_hedged = is_denied = False
         for span in clauses(text, (start, end)):
             clause = marked(text[slice(*span)])
             is_hedged = is_hedged or not WORDS["hedges"].isdisjoint(clause.split())
+            is_negative = len(clause) > 2 and not WORDS["negators"].isdisjoint(clause.split())
+            is_listed = is_denied and not is_negative and not _OWN_VERB.search(clause)
+            is_denied = is_negative or is_listed
+            if is_listed and not _SAME_WORD.search(clause):  # "Nothing was added, moved or changed"
+                clause = f"nothing {clause}"
             # "... and are the same" is said of whatever the sentence began with.
             has_subject = not re.match(r"(?:is|are|looks?)\b", clause) or _OF_BOTH.match(sentence)
             said = statement(clause, topic if has_subject else replace(topic, is_whole=False))
@@ -132,7 +150,7 @@ def _prose(text: str, topic: Topic) -> Iterator[PairClaim]:
                 said = Said(Differs("look"), says_more=True)
             if said:
                 found.append(PairClaim(Said() if is_hedged else said, trimmed(text, span)))
-        if not any(claim.said.atom for claim in found) and (said := contrast(sentence)):
+        if not any(claim.said.atom for claim in found) and (said := contrast(_BUT.split(sentence))):
             found = [PairClaim(said, trimmed(text, (start, end)))] if topic.compares else found
         yield from found
 

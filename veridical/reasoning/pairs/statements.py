@@ -5,6 +5,7 @@ so that "the same person" and "nearly identical" are never taken for "the same".
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from veridical.perception.pairs.data import Event, Quality
@@ -26,23 +27,20 @@ _BASELINE = re.compile(
     rf"(?: \w+){{0,4}}? ({EITHER})|\bfrom (?:\w+ ){{0,4}}?({EITHER})(?= to {EITHER})"
     rf"|\b(?:position|place|where it was) in ({EITHER})"
 )
-_QUALITIES: list[tuple[re.Pattern[str], Quality, bool]] = [
-    (re.compile(rf"\b(?:{pattern})\b"), quality, is_more)
-    for pattern, quality, is_more in (
-        (
-            "sharper|sharpest|crisper|less blur\\w*|(?:more|better) (?:in )?focus\\w*",
-            "sharper",
-            True,
-        ),
-        ("more sharp\\w*|higher sharpness|sharpened", "sharper", True),
-        ("blurrier|blurriest|more blur\\w*|less sharp|(?:more )?out of focus", "sharper", False),
-        ("blurry|blurred|fuzzier", "sharper", False),
-        ("noisier|grainier|more (?:noise|noisy|grain|grainy)", "noisier", True),
-        ("less (?:noise|noisy|grain|grainy)", "noisier", False),
-        ("brighter|brightest|lighter|more bright|brightened|higher brightness", "brighter", True),
-        ("darker|darkest|dimmer|less bright|darkened|lower brightness", "brighter", False),
-    )
+_QUALITIES: list[tuple[str, Quality, bool]] = [
+    (
+        r"sharper|sharpest|crisper|clearer|less blur\w*|(?:more|better) (?:in )?focus\w*",
+        "sharper",
+        True,
+    ),
+    (r"more sharp\w*|higher sharpness|sharpened", "sharper", True),
+    (r"blurrier|blurriest|fuzzier|more blur\w*|less sharp|more out of focus", "sharper", False),
+    ("noisier|grainier|more (?:noise|noisy|grain|grainy)", "noisier", True),
+    ("less (?:noise|noisy|grain|grainy)", "noisier", False),
+    ("brighter|brightest|lighter|more bright|brightened|higher brightness", "brighter", True),
+    ("darker|darkest|dimmer|less bright|darkened|lower brightness", "brighter", False),
 ]
+"""The words, the quality, and whether they give their subject more of it."""
 _DEGREES = WORDS["slight"] | {"much", "noticeably", "significantly", "far", "considerably", "lot"}
 _WAYS = {
     "left": "left|leftwards?",
@@ -71,7 +69,10 @@ _LOSSES = re.compile(
     r"\b(?:removed|removal|deleted|erased|disappear\w*|vanish\w*|gone|taken (?:away|out)"
     r"|no longer (?:there|present|visible|appears?|exists?|in))\b"
 )
-_HAS = re.compile(r"\b(?:extra|additional|(?:a|one|is|anything|something|nothing|no) new)\b")
+_HAS = re.compile(
+    r"\b(?:extra|additional|(?:a|one|is|anything|something|nothing|no) new)\b"
+    rf"|\bappears(?= in {SECOND}$)"
+)
 _LACKS = re.compile(r"\b(?:missing|absent|lacks)\b")
 _ONLY_IN = re.compile(
     rf"\b(?:present|visible|appears?|exists?|seen|there (?:is|are)(?: \w+){{1,6}}?|is|are)"
@@ -109,7 +110,8 @@ _COUNT_CHANGES = re.compile(
     r"|higher|greater)|decrease|dropped|fell|went down|lower|reduced)"
 )
 _SAME = re.compile(
-    r"\b(?:identical|same|indistinguishable|duplicates?|unchanged|match(?:es)?|equal)\b"
+    r"\b(?:identical|same|indistinguishable|duplicates?|unchanged|match(?:es)?|equal"
+    r"|exactly alike|exact cop(?:y|ies))\b"
 )
 _DIFFERS = re.compile(r"\b(?:differ(?:s|ent|ences?)?|chang(?:e|es|ed)|altered|modified|edited)\b")
 _OF_THE_IMAGES = re.compile(
@@ -119,7 +121,7 @@ _OF_THE_IMAGES = re.compile(
 )
 _NAMES_ONE = re.compile(
     r"^(?:the|one) (?:\w+ )?(?:difference|change) (?:is|lies)|\b(?:has|have|was|were) (?:been )?"
-    r"(?:changed|altered|replaced|modified|swapped)\b|\bchanged (?:from|to)\b"
+    r"(?:changed|altered|replaced|modified|swapped)\b|\bchanged (?:from|to)\b|\binstead of\b"
 )
 _COMPARATIVE = re.compile(r"\b(?:than|compared|more|less|\w{2,}er (?:in|on) [①②])(?!\w)")
 
@@ -163,17 +165,18 @@ def across(text: str) -> Said | None:
     return None
 
 
-def contrast(text: str) -> Said | None:
+def contrast(halves: Sequence[str], most_words: int = 99) -> Said | None:
     """ "The first shows a cat, while the second shows a dog"."""
-    halves = re.split(r"\b(?:while|whereas|but)\b", text)
     if len(halves) != 2 or {"".join(re.findall(EITHER, half)) for half in halves} != {
         FIRST,
         SECOND,
     }:
         return None
     one, other = (set(half.split()) - MARKS - (WORDS["plain"] - {"no", "not"}) for half in halves)
-    words = set(text.split())
-    if one == other or words & {"also", "same", "too", "similar", "similarly", "identical", "well"}:
+    words = set(" ".join(halves).split())
+    if not 0 < len(one ^ other) <= most_words:
+        return None
+    if words & {"also", "same", "too", "similar", "similarly", "identical", "well"}:
         return None
     if words & (WORDS["hedges"] | WORDS["unseen"] | WORDS["looks"] | WORDS["sizes"]):
         return Said()
@@ -211,15 +214,14 @@ class _Clause:
         return set(text.split()) - WORDS["plain"] - MARKS
 
     def _quality(self) -> Said | None:
-        for pattern, quality, is_more in _QUALITIES:
-            if pattern.search(self.text):
-                if self.subject is None or self._rest(pattern) - _DEGREES:
+        for words, quality, is_more in _QUALITIES:
+            if found := re.search(rf"\b(?:{words})\b", self.text):
+                if self.subject is None or self._rest(found.re) - _DEGREES:
                     return Said()  # It is said of a part, which may go against the whole.
+                if not self.holds and self.words & _DEGREES:
+                    return Said()
                 image = self.subject if is_more else 1 - self.subject
-                is_absolute = re.search(r"(?<!more )(?<!less )\bblur(?:ry|red)\b", self.text)
-                if is_absolute or (not self.holds and self.words & _DEGREES):
-                    return Said()  # Both may be blurry.
-                return Said(Excels(image, quality), self.holds)
+                return Said(Excels(image, quality, not is_more), self.holds)
         return None
 
     def _ways(self, text: str) -> tuple[str, ...]:
@@ -247,7 +249,7 @@ class _Clause:
         return Said(CameraMoved(OPPOSITE[ways[0]] if self.subject == 0 else ways[0]))
 
     def _number(self) -> Said | None:
-        image = self.subject
+        image, is_more = self.subject, True
         if found := _COUNT_CHANGES.search(self.text):
             after, image = found[1], 1 if image is None else image
             image = image if found[2] else 1 - image
@@ -271,7 +273,7 @@ class _Clause:
         numbers = {word for word in self.words if word.isdecimal() or word in NUMBER_WORDS}
         is_narrowed = bool(rest - numbers) or (len(phrase) > 1 and not noun)
         kind = noun.kind if noun and not is_narrowed else None
-        atom = Outnumbers(image, " ".join(phrase), kind, is_narrowed)
+        atom = Outnumbers(image, " ".join(phrase), kind, is_narrowed, not is_more)
         return Said(atom, self.holds, says_more=bool(numbers))
 
     def _event(self) -> Said | None:
@@ -305,16 +307,22 @@ class _Clause:
             colours = ("", "") if is_back else colours
         if not events:
             return None
+        if has and has[0] == "appears" and not self.text.startswith(("a ", "an ")):
+            return None
         if holds and (has or lacks or moves or turns) and _IN_BOTH.search(text):
             return Said()  # "A tile is missing in both" is no change.
         if moves and self.words & {"out", "away", "off", "into", "behind"}:
             events, ways = [*events, "added", "removed"], ()
         rest = self._rest(*patterns) - WORDS["things"] - {"scene"}
+        if (has or lacks) and rest and not (self.words & MARKS or self.topic.is_whole):
+            return None  # "A new car" and "a missing tooth" need no second image.
         rest -= {word for way in ways for word in _WAYS[way].replace("s?", "").split("|")}
         if (moves or recolours) and not rest and self.words & {"everything", "whole", "entire"}:
             return Said() if holds else Said(Happened(tuple(events)), holds, says_more=True)
         if holds and rest & {"left", "right", "top", "bottom", "corner", "from"} - set(ways):
             events += ["moved"] * bool(gains or losses or has or lacks)  # Gone from that place.
+        if not holds and rest and all(map(_DIFFERS.fullmatch, rest)):
+            return Said(Differs("content", self.topic.names_images), holds)
         if holds and "replaced" in self.words:
             return Said(Differs("content"), says_more=True)
         atom = Happened(tuple(dict.fromkeys(events)), ways, colours)
@@ -322,7 +330,9 @@ class _Clause:
 
     def _sameness(self) -> Said | None:
         same, differs = _SAME.search(self.text), _DIFFERS.search(self.text)
-        if re.search(r"\b(?:similar|alike|resembl\w+)\b", self.text) or (same and differs):
+        if re.search(r"\b(?:similar|(?<!exactly )alike|resembl\w+)\b", self.text) or (
+            same and differs
+        ):
             return Said()
         if not (same or differs):
             return self._by_comparative()

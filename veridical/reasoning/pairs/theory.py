@@ -227,7 +227,7 @@ class _PairTheory(_Theory):
         if atom.noun in WORDS["things"] and not atom.is_narrowed:
             self._solver.add(z3.Implies(z3.And(gains, z3.Not(losses)), second > first))
             self._solver.add(z3.Implies(z3.And(losses, z3.Not(gains)), first > second))
-        if atom.kind in self._scenes:
+        if atom.kind and atom.kind in self._scenes:
             for at, scene in enumerate(self._scenes[atom.kind]):
                 low, high = _counted(scene, atom.kind)
                 amount = f"{low} to {high}" if high not in (low, None) else str(low)

@@ -13,6 +13,7 @@ WORDS = {name: frozenset(text.split()) for name, text in load("pairs/words.toml"
 
 _PICTURE = r"(?:image|picture|photo(?:graph)?|pic|screenshot|img)"
 _ANY_PICTURE = rf"(?:{_PICTURE}|version|frame|shot|scan)"
+_SHEET = r"(?:chart|graph|(?:circuit )?board|pcb|receipt|document|page|screen|diagram|slide|map)"
 _ENDS_NAME = (
     r"(?=\s*(?:[^\w\s-]|$)|\s+(?:is|was|has|had|does|did|shows?|contains?|lacks?|looks?|appears?"
     r"|seems?|and|or|to|but|than|while|whereas|there|the|it)(?:n't)?\b)"
@@ -22,7 +23,8 @@ _ENDS_NAME = (
 def _names(ordinal: str, sides: str, times: str, labels: str, alone: str) -> re.Pattern[str]:
     return re.compile(
         rf"\b(?:the )?(?:(?:{ordinal}|{times})[\"']? {_ANY_PICTURE}|(?:{sides}) {_PICTURE}"
-        rf"|(?:{ordinal}) one|{_PICTURE}[ _]?#?(?:{labels})|{_PICTURE} on the (?:{sides}))\b"
+        rf"|(?:{ordinal}) (?:one|{_SHEET})"
+        rf"|{_PICTURE}[ _]?#?(?:{labels})|{_PICTURE} on the (?:{sides}))\b"
         rf"|\bthe (?:{ordinal}|{alone})\b{_ENDS_NAME}",
         re.I,
     )
@@ -45,7 +47,7 @@ _NAMES = {
     ),
 }
 _BOTH = re.compile(
-    rf"\b(?:(?:both|the|these|those|my|of) )*(?:two |2 )?(?:(?:provided|given|attached) )?"
+    rf"\b(?:(?:both|the|these|those|my|of) ){{0,3}}(?:two |2 )?(?:(?:provided|given|attached) )?"
     rf"(?:{_ANY_PICTURE}s)\b(?: (?:1 and 2|a and b)\b)?|{FIRST} and {SECOND}"
     rf"|\b(?:the )?(?:first|before|left) and (?:the )?(?:{SECOND}|(?:second"
     rf"|after|right) {_PICTURE}s)"
@@ -79,6 +81,7 @@ def marked(text: str) -> str:
     for mark, name in _NAMES.items():
         text = name.sub(mark, text)
     text = _BOTH.sub(BOTH, text.lower())
+    text = re.sub(rf"\b(?:the|these|both)(?: two)? {_SHEET}s\b", "these", text)
     for short, full in _SHORT_FORMS.items():
         text = text.replace(short, full)
     text = re.sub(r"\b(it|there|what|that|nothing|something)'s", r"\1 is", text)
