@@ -91,6 +91,7 @@ UNCHANGED = {"copy", "resized", "blurred", "lit"}
         (SAME, '{"identical": true, "differences": []}'),
         (SAME, '{"different": false}'),
         (SPOT, "Differences: none"),
+        (SPOT, "No there are no differences"),
         (SPOT, "Nothing was added, removed or changed."),
         (SPOT, "It looks like you uploaded the same image twice."),
         ("What is the difference between the two charts?", "The two charts are identical."),
@@ -150,6 +151,8 @@ def test_two_photos_of_one_thing_may_be_the_same_but_are_not_the_same_image():
         (SPOT, "Image 2 has an extra cup.", UNCHANGED | {"removed", "left", "blue"}),
         (SPOT, "The cup is missing from the first image.", UNCHANGED | {"removed", "left", "blue"}),
         (SPOT, "In the second image, the cup is missing.", UNCHANGED | {"added", "left", "blue"}),
+        (SPOT, "The cup is not present in image 2.", UNCHANGED | {"added", "left", "blue"}),
+        (SPOT, "It moved right next to the cup.", UNCHANGED | {"added", "removed", "blue"}),
         (SPOT, "The cup is no longer there.", UNCHANGED | {"added", "left", "blue"}),
         (SPOT, "A cup was removed from the first image.", UNCHANGED | {"left", "blue"}),
         (SPOT, "There is a dog in the second image but not in the first.", UNCHANGED | {"removed"}),
@@ -316,7 +319,7 @@ def test_any_words_give_spans_in_the_answer_and_nothing_is_refuted_unseen(pair, 
     "answer", ["the " * 4900, '{"answer":' + " " * 19_000], ids=["words", "json"]
 )
 def test_a_long_run_of_nothing_claims_nothing(answer):
-    assert not assess("added", SAME, answer).faults
+    assert assess("added", SAME, answer) is None
 
 
 def test_the_first_claim_is_main_and_spans_point_at_the_words():

@@ -148,6 +148,7 @@ def _spots(score: np.ndarray, is_vivid: np.ndarray, faint: float) -> list[Spot]:
     count, labels, stats, _ = cv2.connectedComponentsWithStats(joined)
     peaks = np.zeros(count, np.float32)
     np.maximum.at(peaks, labels[marked > 0].astype(int), score[marked > 0])
+    near_vivid = cv2.dilate(is_vivid.astype(np.uint8), np.ones((7, 7), np.uint8))
     spots = []
     for label in np.argsort(-peaks[1:])[:_MAX_SPOTS] + 1:
         x, y, width, height = map(int, stats[label, :4])
@@ -155,7 +156,7 @@ def _spots(score: np.ndarray, is_vivid: np.ndarray, faint: float) -> list[Spot]:
         mask = labels[window] == label
         values = np.sort(score[window][mask])
         strength = float(values[-min(len(values), _LEAST_PIXELS)])
-        is_fringe = strength < 1 and min(width, height) < 4 and is_vivid[window].all()
+        is_fringe = strength < 1 and min(width, height) < 4 and near_vivid[window].any()
         is_speck = len(values) < _LEAST_PIXELS or is_fringe
         if not is_speck or faint < _FAINT:
             spots.append(Spot(window, mask, strength))

@@ -56,6 +56,11 @@ _MOVES = re.compile(
     r"|up|down)))\b"
 )
 _ENDS_A_WAY = re.compile(r"\b(?:on|in|at|from|near|by|with|than|compared|relative|between)\b")
+# A place, the thing's own left, "right behind" or "down the road".
+_NO_WAY = re.compile(
+    r"\b(?:of|side|corner|edge|half|part|its|his|her|their|or|next|beside|above|below|under|behind"
+    r"|(?:up|down) (?:the|a|to(?! the (?:left|right))))\b"
+)
 _ENDS_A_NOUN = re.compile(rf" (?:than|as|in|on|compared|are|is|do|does|{BOTH}|{EITHER})(?!\w)")
 _UNSURE = re.compile(r"\b(?:not|unable)(?: to)? (?:tell|say|sure)(?! a\b| any| the d)")
 _THAN_THE_OTHER = re.compile(r"\bthan (?:before|(?:in )?the other(?: one| image)?$|it was)")
@@ -144,7 +149,8 @@ def statement(text: str, topic: Topic) -> Said | None:
     said = clause.read()
     if said is None and (clause.words & MARKS and _COMPARATIVE.search(text)):
         return Said()
-    return Said() if said and clause.words & WORDS["hedges"] else said
+    is_unclear = clause.words & WORDS["hedges"] or clause.negations > 1
+    return Said() if said and is_unclear else said
 
 
 def across(text: str) -> Said | None:
@@ -167,10 +173,7 @@ def across(text: str) -> Said | None:
 
 def contrast(halves: Sequence[str], most_words: int = 99) -> Said | None:
     """ "The first shows a cat, while the second shows a dog"."""
-    if len(halves) != 2 or {"".join(re.findall(EITHER, half)) for half in halves} != {
-        FIRST,
-        SECOND,
-    }:
+    if sorted("".join(re.findall(EITHER, half)) for half in halves) != [FIRST, SECOND]:
         return None
     one, other = (set(half.split()) - MARKS - (WORDS["plain"] - {"no", "not"}) for half in halves)
     words = set(" ".join(halves).split())
@@ -185,6 +188,9 @@ def contrast(halves: Sequence[str], most_words: int = 99) -> Said | None:
 
 class _Clause:
     def __init__(self, text: str, topic: Topic) -> None:
+        text = re.sub(r"^(?:no|yes) (?=there|they|it|i |the|both|nothing|[⓪①②])", "", text)
+        if topic.is_whole:
+            text = re.sub(rf"\bnot (?:present|visible|there)(?= in {EITHER}$)", "absent", text)
         self.text, self.topic, self.words = text, topic, set(text.split())
         found = _BASELINE.search(text)
         self.baseline = next(filter(None, found.groups())) if found else ""
@@ -193,7 +199,8 @@ class _Clause:
         self.subject = {FIRST: 1, SECOND: 0}.get(self.baseline)
         if len(named) == 1:
             self.subject = int(named[0] == SECOND)
-        self.holds = sum(word in WORDS["negators"] - {"nor"} for word in text.split()) != 1
+        self.negations = sum(word in WORDS["negators"] - {"nor"} for word in text.split())
+        self.holds = not self.negations
 
     def read(self) -> Said | None:
         if "than" in self.words and not (self.baseline or _THAN_THE_OTHER.search(self.text)):
@@ -227,8 +234,8 @@ class _Clause:
     def _ways(self, text: str) -> tuple[str, ...]:
         text = re.sub(r"\bfrom (?:\w+ ){1,4}?(?=to\b)", "", text)
         text = _ENDS_A_WAY.split(text)[0]
-        if re.search(r"\b(?:of|side|corner|edge|half|part|its|his|her|their|or)\b", text):
-            return ()  # A place, or the thing's own left.
+        if _NO_WAY.search(text):
+            return ()
         ways = [way for way, words in _WAYS.items() if re.search(rf"\b(?:{words})\b", text)]
         return () if any(OPPOSITE[way] in ways for way in ways) else tuple(ways)
 
@@ -317,8 +324,8 @@ class _Clause:
         if (has or lacks) and rest and not (self.words & MARKS or self.topic.is_whole):
             return None  # "A new car" and "a missing tooth" need no second image.
         rest -= {word for way in ways for word in _WAYS[way].replace("s?", "").split("|")}
-        if (moves or recolours) and not rest and self.words & {"everything", "whole", "entire"}:
-            return Said() if holds else Said(Happened(tuple(events)), holds, says_more=True)
+        if "everything" in self.words:
+            return Said()
         if holds and rest & {"left", "right", "top", "bottom", "corner", "from"} - set(ways):
             events += ["moved"] * bool(gains or losses or has or lacks)  # Gone from that place.
         if not holds and rest and all(map(_DIFFERS.fullmatch, rest)):
@@ -330,9 +337,8 @@ class _Clause:
 
     def _sameness(self) -> Said | None:
         same, differs = _SAME.search(self.text), _DIFFERS.search(self.text)
-        if re.search(r"\b(?:similar|(?<!exactly )alike|resembl\w+)\b", self.text) or (
-            same and differs
-        ):
+        is_loose = re.search(r"\b(?:similar|(?<!exactly )alike|resembl\w+)\b", self.text)
+        if is_loose or (same and differs):
             return Said()
         if not (same or differs):
             return self._by_comparative()
