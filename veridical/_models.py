@@ -13,7 +13,6 @@ _EXTRA = (
     "torchvision",
     "transformers",
     "timm",
-    "onnx",
     "onnxscript",
     "skimage",
     "matplotlib",

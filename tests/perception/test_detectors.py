@@ -133,7 +133,7 @@ def test_grounding_dino_scores_each_noun_by_its_own_tokens(hf, tmp_path):
 def test_only_a_noun_that_was_asked_for_and_measured_is_ruled_out(hf, tmp_path, monkeypatch):
     name, path = owl(hf, tmp_path), tmp_path / "c.toml"
     path.write_text(to_toml(Calibration(absent_below=0.95, labels=["dog", "lamp"]), name))
-    monkeypatch.setattr(perceiver, "Matcher", lambda _: None)
+    monkeypatch.setattr(perceiver, "Matcher", lambda *_: None)
     monkeypatch.setattr(perceiver.TextReader, "__init__", lambda *_: None)
     monkeypatch.setattr(perceiver.TextReader, "read", lambda *_: ())
     perceive, data = perceiver.Perceiver(name, "cpu", path), encode(photo("cat"))

@@ -34,3 +34,16 @@ def test_a_full_queue_turns_work_away():
 def test_a_scene_can_not_be_changed():
     with pytest.raises(ValidationError):
         scene().width = 3
+
+
+def test_work_that_an_answer_waits_for_goes_first():
+    began, gate, order = threading.Event(), threading.Event(), []
+    scenes = Scenes(lambda data, _: began.set() or (gate.wait(30) and order.append(data)))
+    started = [scenes.start(b"running")]
+    assert began.wait(30)
+    started += [scenes.start(data) for data in (b"early", b"awaited")]
+    with pytest.raises(TimeoutError):
+        scenes.result(started[2], 0)
+    gate.set()
+    started[1].result()
+    assert order == [b"running", b"awaited", b"early"]

@@ -17,6 +17,7 @@ _COMMANDS = {
     "bench": "measure guarded against unguarded answers, on any model",
     "report": "rebuild the summary and the HTML page from a log",
     "calibrate": "fit the detector's thresholds to labelled photos",
+    "models": "put the guard's models in a folder, for a host with no network or no torch",
     "doctor": "check the install, and whether images reach a model",
 }
 BAD_USE = 2

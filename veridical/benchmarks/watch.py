@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from veridical._errors import InputError
-from veridical.guard.engine import Engine
+from veridical.guard.engine import Engine, models_of
 from veridical.guard.exchange import Attachment, Conversation
 from veridical.guard.report import Report
 from veridical.guard.settings import Settings
@@ -34,10 +34,7 @@ class Watch:
     def load(self) -> Perceiver:
         if self._other:
             return self._other.load()
-        settings = self._settings
-        self._perceiver = self._perceiver or Perceiver(
-            settings.detector, settings.device, settings.calibration
-        )
+        self._perceiver = self._perceiver or Perceiver(*models_of(self._settings))
         return self._perceiver
 
     async def scenes(self, images: Sequence[bytes]) -> tuple[list[Scene], float]:

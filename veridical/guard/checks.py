@@ -12,6 +12,7 @@ from veridical.guard import unusable
 from veridical.guard.assessment import Assessment, CannotCheck, Fault
 from veridical.guard.exchange import Answer, Attachment, Conversation
 from veridical.guard.focus import in_focus
+from veridical.guard.looking import look_ahead, thorough, waited
 from veridical.guard.presence import Absence
 from veridical.guard.report import Finding, Unchecked
 from veridical.guard.senses import Senses
@@ -27,7 +28,7 @@ from veridical.reasoning.presumed import presumption
 from veridical.reasoning.question import Question, read_question
 from veridical.reasoning.relevance import wants_insets
 from veridical.reasoning.stance import says_it_has_no_image
-from veridical.reasoning.wishes import wish_for
+from veridical.reasoning.wishes import expected_claims, wish_for
 
 FAILURE_CODES = frozenset({"check_failed", "timeout", "busy"})
 
@@ -46,7 +47,6 @@ class Checks:
         self._absence: Absence | None = None
         self._question = Question()
         self._focus: list[int] = []
-        self._scene: Future[Scene] | None = None
         self._crash: Exception | None = None
         try:
             self._begin()
@@ -67,10 +67,13 @@ class Checks:
         if self._absence and (self._absence.is_possible or not _looks_again(self._question)):
             self._focus = []  # The talk has moved on from the earlier images.
         if len(self._focus) == 1 and (data := self.images[0].data) is not None:
+            expected = expected_claims(self._question)
             self._wish = Wish(
-                genres=bool(self._presumed), insets=wants_insets(conversation.question)
+                objects=bool(expected) or self._question.wants_description,
+                genres=bool(self._presumed),
+                insets=wants_insets(conversation.question),
             )
-            self._scene = senses.scenes.start(data, self._wish)
+            look_ahead(senses.scenes, data, self._wish, expected)
         if pair := self._pair():
             senses.scenes.compare(*pair)
 
@@ -133,24 +136,32 @@ class Checks:
         if len(self._focus) > 1:
             return self._assess_several(whole)
 
-        asked, scene, image = self._conversation.question, self._await(self._scene), self._focus[0]
+        return self._assess_one(whole, seek_distractor)
+
+    def _assess_one(self, whole: Answer, seek_distractor: bool) -> Assessment:
+        asked, answer, image = self._conversation.question, whole.text, self._focus[0]
+
+        def look(wish: Wish) -> Scene:
+            return self._await(self._senses.scenes.start(self.images[0].data or b"", wish))
+
+        scene = look(wish := self._wish)
         if scene.defect:
             finding = unusable.defective(asked, answer, scene.defect, image, self._senses.encode)
             if finding or not is_foreign(answer):
                 return _with(finding)
-        if self._presumed and (
-            finding := unusable.mismatched(self._presumed, answer, scene, image)
-        ):
-            return _with(finding)
+        if self._presumed and unusable.mismatched(self._presumed, answer, scene, image):
+            closer = look(replace(wish, objects=True, clarity=True))
+            if finding := unusable.mismatched(self._presumed, answer, closer, image):
+                return _with(finding)
         claims = read_claims(self._question, answer)
         if is_foreign(asked) or (not claims and "{" not in answer[:200] and is_foreign(answer)):
             raise CannotCheck("unknown_language", "Claims are read in English only.")
-        if (wish := wish_for(claims, scene, self._wish)) != self._wish:
-            scene = self._await(self._senses.scenes.start(self.images[0].data or b"", wish))
+        if not wish.objects and wish_for(claims, scene, wish).objects:
+            scene = look(wish := replace(wish, objects=True))
+        scene = look(wish := wish_for(claims, scene, wish))
         result = Verifier(asked, self._question, scene, image)(whole, claims, seek_distractor)
-        if result.faults and scene.ceilings:  # Before a miss counts, is the view clear?
-            wish = replace(wish, clarity=True)
-            scene = self._await(self._senses.scenes.start(self.images[0].data or b"", wish))
+        if scene.is_photo and wish.objects and any(f.evidence for f in result.faults):
+            scene = look(thorough(claims, scene, wish))
             result = Verifier(asked, self._question, scene, image)(whole, claims, seek_distractor)
         return result
 
@@ -181,15 +192,8 @@ class Checks:
             return Assessment()
         raise CannotCheck("several_images", "It isn't clear which image the claims are about.")
 
-    def _await(self, scene: Future[_T] | None) -> _T:
-        if scene is None:
-            raise CannotCheck("busy", "Too many images were waiting for perception.")
-        try:
-            return scene.result(max(0, self._deadline - time.monotonic()))
-        except TimeoutError:
-            raise CannotCheck(
-                "timeout", f"The checks took more than {self._timeout_s:g} s (timeout_s)."
-            ) from None
+    def _await(self, started: Future[_T] | None) -> _T:
+        return waited(self._senses.scenes, started, self._deadline - time.monotonic())
 
 
 def _with(finding: Finding | None) -> Assessment:

@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 from veridical.guard.audit import Audit, Event
 from veridical.guard.exchange import Answer, Conversation
@@ -11,14 +13,23 @@ from veridical.guard.review import Review, advance
 from veridical.guard.routes import Routes
 from veridical.guard.senses import Senses
 from veridical.guard.settings import Settings
+from veridical.perception.bundle import detector_in
 from veridical.perception.calibration import load_calibration
 from veridical.perception.decode import CorruptImageError, NotAnImageError, inspect
 from veridical.perception.encoder import Encoder
 from veridical.perception.perceiver import Perceiver
+from veridical.perception.runtime import Device
 from veridical.perception.scenes import Perceive, Scenes
 from veridical.reasoning.rules.book import load_rules
 
-_ENCODER = Encoder()
+_encoder_in = cache(Encoder)
+
+Models = tuple[str, Device, Path | None, Path | None]
+
+
+def models_of(settings: Settings) -> Models:
+    """A `Perceiver`'s arguments. Engines that agree on them can share one."""
+    return settings.detector, settings.device, settings.calibration, settings.models
 
 
 class Engine:
@@ -26,11 +37,14 @@ class Engine:
         """`perceive` stands in for the real models."""
         if settings.calibration:  # A faulty file is reported now, and not at the first image.
             load_calibration(settings.calibration, settings.detector)
+        if settings.models:
+            detector_in(settings.models)
         self.settings = settings
         self.rules = load_rules(settings.rules) if settings.rules else ()
         self._perceive = perceive
         self._loading = threading.Lock()
-        self.scenes = Scenes(lambda data, wish: self.load()(data, wish))
+        self.scenes = Scenes(lambda data, wish: self.load()(data, wish), settings.device)
+        self._encoder = _encoder_in(settings.models)
         self.routes = Routes()
         self.listeners: list[Callable[[Event], None]] = []
         """Each is told of every verdict."""
@@ -45,9 +59,8 @@ class Engine:
         """Loads the models, once. Raises `ModelError` if they can't be had."""
         with self._loading:
             if self._perceive is None:
-                _ENCODER.load()
-                settings = self.settings
-                self._perceive = Perceiver(settings.detector, settings.device, settings.calibration)
+                self._encoder.load()
+                self._perceive = Perceiver(*models_of(self.settings))
             return self._perceive
 
     def review(self, conversation: Conversation) -> Review:
@@ -57,7 +70,7 @@ class Engine:
                 with suppress(CorruptImageError, NotAnImageError):  # These become findings.
                     inspect(attachment.data, self.settings.max_image_mpx)
                 self.load()  # Here, so that a first download isn't counted as a late check.
-        senses = Senses(self.scenes, _ENCODER)
+        senses = Senses(self.scenes, self._encoder)
         return Review(conversation, senses, self.settings, self._tell, self.rules)
 
     def check(self, conversation: Conversation, answer: str) -> Report:

@@ -53,6 +53,9 @@ class Settings(BaseSettings):
     calibration: Path | None = Field(
         default=None, description="the detector's thresholds, from veridical calibrate"
     )
+    models: Path | None = Field(
+        default=None, description="a folder from veridical models, in place of the hub"
+    )
     fetch_hosts: Annotated[tuple[str, ...], NoDecode] = Field(
         default=(), description="hosts whose image links may be fetched, with commas between"
     )
@@ -66,6 +69,11 @@ class Settings(BaseSettings):
     )
     max_body_mb: float = Field(default=64, gt=0, description="the largest request")
     max_image_mpx: float = Field(default=120, gt=0, description="the largest image")
+
+    @field_validator("models")
+    @classmethod
+    def _expand_home(cls, value: Path | None) -> Path | None:
+        return value and value.expanduser()
 
     @field_validator("fetch_hosts", mode="before")
     @classmethod

@@ -33,7 +33,7 @@ def second_look(
     wide = picture.pixels.crop(_square(box, 3, picture.pixels.size))
     again = detector.detect(Picture(wide, wide.size, False), (), _ZOOM_SIDE_PX)
     zoom = max((found.score for found in again if found.label == best.label), default=0)
-    [vector] = matcher.embed([picture.pixels.crop(_square(box, 1.2, picture.pixels.size))])
+    vector = matcher.embed(picture.pixels.crop(_square(box, 1.2, picture.pixels.size)))
     logits = matcher.logits(vector, "things")
     match = logits.pop(best.label) - float(np.logaddexp.reduce(list(logits.values())))
     return Signs(_log_odds(best.score), _log_odds(zoom), max(-8.0, min(match, 5.0)))

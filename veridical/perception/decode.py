@@ -1,6 +1,7 @@
 """Bytes become upright RGB pixels."""
 
 import io
+import math
 import threading
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ pillow_heif.register_heif_opener()
 # Left open, Pillow would also hand PostScript to Ghostscript.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "PPM", "JPEG2000")
 MAX_SIDE_PX = 2000
+_LEAST_DRAFT_PX = 1900
 _WHITE_INK = 240
 _AT_FULL_SIZE = threading.Semaphore(2)  # Each may take half a gigabyte.
 
@@ -74,7 +76,9 @@ def decode(data: bytes, max_mpx: float = float("inf")) -> Picture:
         turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         # Pillow reports a TIFF's size as already turned.
         size = image.size[::-1] if turned and image.format != "TIFF" else image.size
-        image.draft(None, (MAX_SIDE_PX, MAX_SIDE_PX))
+        # A large JPEG is decoded at a half or a quarter of its size, where that still suffices.
+        scale = min(1, _LEAST_DRAFT_PX / max(image.size))
+        image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
         with _AT_FULL_SIZE:
             pixels = to_rgb(image)
             image.close()

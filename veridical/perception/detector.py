@@ -5,6 +5,7 @@ from pathlib import Path
 from veridical._errors import InputError
 from veridical._json import load_object
 from veridical._models import fetch, require_models_extra
+from veridical.perception.bundle import detector_in, part
 from veridical.perception.calibration import YOLO_PREFIX, load_calibration
 from veridical.perception.detectors.base import AnyDetector
 from veridical.perception.detectors.exported import Detector
@@ -13,12 +14,12 @@ from veridical.perception.detectors.yolo import Yolo
 from veridical.perception.export import folder_of
 from veridical.perception.runtime import Device
 
-__all__ = ["Detector", "open_detector"]
 
-
-def open_detector(name: str, device: Device, calibration: Path | None = None) -> AnyDetector:
+def open_detector(
+    name: str, device: Device, calibration: Path | None = None, bundle: Path | None = None
+) -> AnyDetector:
     fitted = load_calibration(calibration, name) if calibration else None
-    detector = _open(name, device)
+    detector = _open(name, device, bundle)
     if fitted:
         known = fitted.labels if detector.labels is None else detector.labels
         if strays := [label for label in fitted.labels if label not in known]:
@@ -30,14 +31,26 @@ def open_detector(name: str, device: Device, calibration: Path | None = None) ->
     return detector
 
 
-def _open(name: str, device: Device) -> AnyDetector:
+def is_exported(name: str) -> bool:
+    """Unlike those that run in torch."""
     if name.startswith(YOLO_PREFIX):
-        return Yolo(name, device)
+        return False
     if not Path(name).is_dir():
         if folder_of(name).is_dir():  # An export needs neither the hub nor the extra.
-            return Detector(name, device)
+            return True
         require_models_extra(f"The first use of the detector {name}")
     config = load_object(fetch(name, "config.json").read_bytes()) or {}
-    if config.get("model_type") in MODEL_TYPES:
-        return OpenVocabulary(name, device)
-    return Detector(name, device)
+    return config.get("model_type") not in MODEL_TYPES
+
+
+def _open(name: str, device: Device, bundle: Path | None) -> AnyDetector:
+    if name.startswith(YOLO_PREFIX):
+        return Yolo(name, device)
+    if bundle and (held := detector_in(bundle)) == name:
+        return Detector(name, device, part(bundle, "detector"))
+    if bundle and not Path(name).is_dir():
+        raise InputError(
+            f"{bundle} holds the detector {held!r}, not {name!r}. Change the 'detector' setting, "
+            "or make the folder again with `veridical models`."
+        )
+    return Detector(name, device) if is_exported(name) else OpenVocabulary(name, device)

@@ -8,15 +8,18 @@ enough to run in NumPy, which takes the adapted weights with no export.
 import threading
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from veridical._models import fetch
+from veridical.perception.bundle import part
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 LAYERS, HEADS = 4, 12  # Of its six layers, the last two mostly sum up the topic.
+FILES = ("tokenizer.json", "model.safetensors")
 ADAPTER_FILE = "adapter.npz"
 _MAX_TOKENS = 128
 
@@ -27,23 +30,27 @@ def load_base(model: str = MODEL) -> tuple[Any, Weights]:
     from safetensors.numpy import load_file
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(fetch(model, "tokenizer.json")))
+    vocabulary, weights = (fetch(model, name) for name in FILES)
+    tokenizer = Tokenizer.from_file(str(vocabulary))
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MAX_TOKENS)
-    return tokenizer, load_file(fetch(model, "model.safetensors"))
+    return tokenizer, load_file(weights)
 
 
 class Encoder:
     """It loads at its first use, which most text-only traffic never comes to."""
 
-    def __init__(self) -> None:
+    def __init__(self, bundle: Path | None = None) -> None:
+        self._bundle = bundle
         self._lock = threading.Lock()
         self._parts: tuple[Any, Weights] | None = None
 
     def load(self) -> tuple[Any, Weights]:
         with self._lock:
             if self._parts is None:
-                tokenizer, weights = load_base()
+                tokenizer, weights = load_base(
+                    str(part(self._bundle, "encoder")) if self._bundle else MODEL
+                )
                 path = files(__package__).joinpath(ADAPTER_FILE)
                 with path.open("rb") as file, np.load(file) as adapter:
                     for name in (key[:-3] for key in adapter if key.endswith(".up")):

@@ -12,16 +12,17 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from filelock import FileLock
+from PIL import Image
 from pydantic import BaseModel
 from rich.console import Console
 
 from veridical._errors import ModelError
 from veridical._models import cache_dir, fetch, require_models_extra
 
-MODEL_FILE = "model.onnx"
 CARD_FILE = "card.json"
-_LAYOUT = 1  # Part of the folder's name: raise it when the files change meaning.
+_LAYOUT = 2  # Part of the folder's name: raise it when the files change meaning.
 
 _log = logging.getLogger("veridical")
 
@@ -35,6 +36,11 @@ class Card(BaseModel):
     std: list[float]
     fixed_size: tuple[int, int] | None
     """Width and height, for a model that takes one size only."""
+
+    def tensor(self, image: Image.Image) -> np.ndarray:
+        values = np.asarray(image, dtype=np.float32).transpose(2, 0, 1) / 255
+        mean, std = (np.array(each, np.float32)[:, None, None] for each in (self.mean, self.std))
+        return np.asarray((values - mean) / std)
 
 
 class Job(NamedTuple):
@@ -90,7 +96,7 @@ def _export(model: str, job: Job, folder: Path) -> None:
     partial = Path(f"{folder}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
-    _log.info("Exporting %s to ONNX. This is done once, and takes about a minute.", model)
+    _log.info("Exporting %s to ONNX. This is done once, and takes a minute or two.", model)
     command = [
         sys.executable,
         "-m",

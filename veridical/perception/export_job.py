@@ -1,18 +1,24 @@
 """The child process of `export`: JOB MODEL FOLDER. If it fails, its last line says why."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import skimage.data
 import torch
+from PIL import Image, ImageOps
 from tokenizers import Tokenizer
 from transformers import AutoImageProcessor, AutoModel, AutoModelForObjectDetection
 
 from veridical._models import fetch
-from veridical.perception.export import CARD_FILE, MODEL_FILE, Card
+from veridical.perception.calibration import DEFAULT_DETECTOR
+from veridical.perception.export import CARD_FILE, Card
 from veridical.perception.matcher import PHRASES_FILE, SIDE_PX, phrases
+from veridical.perception.network import MODEL_FILE
 from veridical.perception.runtime import open_session
+from veridical.perception.shrink import shrink
 
 
 class _LogitsAndBoxes(torch.nn.Module):  # type: ignore[misc]
@@ -38,13 +44,13 @@ def detector(name: str, folder: Path) -> None:
     )
     module = _LogitsAndBoxes(model).eval()
     width, height = card.fixed_size or (640, 480)
-    any_size = {"pixels": dict.fromkeys((2, 3), torch.export.Dim.DYNAMIC)}
+    free = dict.fromkeys((0,) if card.fixed_size else (0, 2, 3), torch.export.Dim.DYNAMIC)
     torch.onnx.export(
         module,
-        (torch.rand(1, 3, height, width),),
+        (torch.rand(2, 3, height, width),),
         folder / MODEL_FILE,
         input_names=["pixels"],
-        dynamic_shapes=None if card.fixed_size else any_size,
+        dynamic_shapes={"pixels": free},
         external_data=False,
     )
 
@@ -57,7 +63,15 @@ def detector(name: str, folder: Path) -> None:
     # Sorted, since a model that ranks its own queries may order near ties either way.
     if not np.allclose(np.sort(logits, axis=1), np.sort(original, axis=1), atol=0.05):
         raise ValueError("the exported model's output differs from the original's")
+    if name == DEFAULT_DETECTOR:  # What 8 bits do to any other wasn't measured.
+        shrink(folder, map(card.tensor, _samples()))
     (folder / CARD_FILE).write_text(card.model_dump_json(), encoding="utf-8")
+
+
+def _samples() -> Iterator[Image.Image]:
+    for name in ("astronaut", "camera", "cat", "coffee", "rocket", "grass"):
+        image = Image.fromarray(getattr(skimage.data, name)()).convert("RGB")
+        yield ImageOps.fit(image, (480, 384))
 
 
 class _UnitVector(torch.nn.Module):  # type: ignore[misc]
@@ -78,7 +92,9 @@ def matcher(name: str, folder: Path) -> None:
     ids = torch.tensor([tokenizer.encode(phrase).ids for *_, phrase in phrases()])
     with torch.inference_mode():
         vectors = torch.cat([*map(_UnitVector(model.text_model), ids.split(32))])
-        np.save(folder / PHRASES_FILE, (vectors * model.logit_scale.exp()).numpy())
+        vectors = (vectors * model.logit_scale.exp()).numpy()
+    topics, names, _ = zip(*phrases(), strict=True)
+    np.savez(folder / PHRASES_FILE, topics=topics, names=names, vectors=vectors)
     torch.onnx.export(
         _UnitVector(model.vision_model).eval(),
         (torch.rand(2, 3, SIDE_PX, SIDE_PX),),
@@ -87,6 +103,7 @@ def matcher(name: str, folder: Path) -> None:
         dynamic_shapes={"pixels": {0: torch.export.Dim.DYNAMIC}},
         external_data=False,
     )
+    shrink(folder)
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def inset_regions(picture: Picture, scene: Scene, matcher: Matcher | None) -> It
             continue  # A caption's panel, or a sign.
         countries: tuple[str, ...] = ()
         if matcher:
-            [vector] = matcher.embed([picture.pixels.crop(picture.to_reduced(box))])
+            vector = matcher.embed(picture.pixels.crop(picture.to_reduced(box)))
             shares = matcher.shares(vector, "flags")
             if shares[0][0] != "none":
                 countries = tuple(name for name, share in shares[:3] if share >= _LEAST_FLAG_SHARE)

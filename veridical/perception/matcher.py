@@ -3,21 +3,23 @@
 import hashlib
 import json
 import tomllib
-from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from veridical.perception.bundle import part
 from veridical.perception.calibration import DEFAULT_DETECTOR, Calibration
 from veridical.perception.countries import COUNTRIES
-from veridical.perception.export import MODEL_FILE, Job, exported
-from veridical.perception.runtime import Device, open_session
+from veridical.perception.export import Job, exported
+from veridical.perception.network import Network
+from veridical.perception.runtime import Device
 
 MODEL = "google/siglip-base-patch16-224"
 SIDE_PX = 224
-PHRASES_FILE = "phrases.npy"
+PHRASES_FILE = "phrases.npz"
 _FILES = ("config.json", "model.safetensors", "tokenizer.json")
 
 
@@ -34,24 +36,31 @@ def phrases() -> list[tuple[str, str, str]]:
     return [(t, n, p) for t, names in topics().items() for n, texts in names.items() for p in texts]
 
 
-class Matcher:
-    def __init__(self, device: Device) -> None:
-        digest = hashlib.sha256(json.dumps(phrases()).encode()).hexdigest()
-        folder = exported(MODEL, Job("matcher", "image-text model", _FILES, digest))
-        self._session = open_session(folder / MODEL_FILE, device)
-        self._vectors = np.load(folder / PHRASES_FILE)
+def export() -> Path:
+    digest = hashlib.sha256(json.dumps(phrases()).encode()).hexdigest()
+    return exported(MODEL, Job("matcher", "image-text model", _FILES, digest))
 
-    def embed(self, images: Sequence[Image.Image]) -> np.ndarray:
-        square = [image.resize((SIDE_PX, SIDE_PX), Image.Resampling.BICUBIC) for image in images]
-        pixels = np.array(square).transpose(0, 3, 1, 2).astype(np.float32) / 127.5 - 1
-        return np.asarray(self._session.run(None, {"pixels": pixels})[0])
+
+class Matcher:
+    def __init__(self, device: Device, bundle: Path | None = None) -> None:
+        folder = part(bundle, "matcher") if bundle else export()
+        self._network = Network(folder, device)
+        # Each vector is stored with what it stands for, so an older bundle still reads right.
+        with np.load(folder / PHRASES_FILE) as stored:
+            self._topics, self._names = stored["topics"], stored["names"]
+            self._vectors = stored["vectors"]
+
+    def embed(self, image: Image.Image) -> np.ndarray:
+        square = image.resize((SIDE_PX, SIDE_PX), Image.Resampling.BICUBIC)
+        return self._network(np.asarray(square, np.float32).transpose(2, 0, 1) / 127.5 - 1)[0]
 
     def logits(self, vector: np.ndarray, topic: str) -> dict[str, float]:
         """For each of the topic's names, that of its best phrase."""
+        own = self._topics == topic
+        logits = (self._vectors[own] * vector).sum(axis=1)  # A BLAS call would wake its threads.
         found: dict[str, float] = {}
-        for (other, name, _), logit in zip(phrases(), self._vectors @ vector, strict=True):
-            if other == topic:
-                found[name] = max(float(logit), found.get(name, -np.inf))
+        for name, logit in zip(self._names[own].tolist(), logits.tolist(), strict=True):
+            found[name] = max(logit, found.get(name, -np.inf))
         return found
 
     def shares(self, vector: np.ndarray, topic: str) -> tuple[tuple[str, float], ...]:

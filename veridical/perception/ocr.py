@@ -1,8 +1,12 @@
 """Reads the text in a picture."""
 
+import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -15,6 +19,9 @@ Recognise = Callable[[Sequence[Image.Image]], list[tuple[str, float]]]
 
 _SURE_SCORE = 0.9
 _MAX_ASPECT = 4
+# For the line finder, by whether it is a photo. A screen has the smallest text.
+_MOST_PIXELS = {True: 1.1e6, False: 2.2e6}
+_NEGLIGIBLE = 1e-25
 _MAX_GLYPH_AREA_SHARE = 0.04
 
 
@@ -24,6 +31,7 @@ class TextReader:
         import rapidocr
 
         folder = Path(rapidocr.__file__).with_name("models")
+        self._lock = threading.Lock()
         self._engine = rapidocr.RapidOCR(
             params={
                 "Global.log_level": "critical",
@@ -39,7 +47,7 @@ class TextReader:
         self._engine.cfg._set_flag("allow_objects", True)
         for stage in ("Det", "Cls", "Rec"):
             model = next(folder.glob(f"*_{stage.lower()}_*.onnx"))
-            self._engine.cfg[stage].session = open_session(model, device)
+            self._engine.cfg[stage].session = open_session(_without_denormals(model), device)
 
     def recognise(self, crops: Sequence[Image.Image]) -> list[tuple[str, float]]:
         if not crops:
@@ -47,7 +55,8 @@ class TextReader:
         arrays = [
             np.ascontiguousarray(np.asarray(crop.convert("RGB"))[..., ::-1]) for crop in crops
         ]
-        result = self._engine.recognize_txt(arrays)
+        with self._lock:
+            result = self._engine.recognize_txt(arrays)
         return [(t.strip(), float(s)) for t, s in zip(result.txts, result.scores, strict=True)]
 
     def read(self, picture: Picture, is_photo: bool) -> tuple[TextLine, ...]:
@@ -58,7 +67,9 @@ class TextReader:
         right, bottom = (max(0, least - side) for side in pixels.size)
         pixels = ImageOps.expand(pixels, (0, 0, right, bottom), pixels.getpixel((0, 0)))  # type: ignore[arg-type]
         # It takes BGR arrays. A string, it would fetch as a URL.
-        result = self._engine(np.ascontiguousarray(np.asarray(pixels)[..., ::-1]))
+        with self._lock:
+            self._engine.detect_and_crop = partial(self._find_lines, _MOST_PIXELS[is_photo])
+            result = self._engine(cv2.cvtColor(np.asarray(pixels), cv2.COLOR_RGB2BGR))
         if not getattr(result, "txts", None):
             return ()
         return tuple(
@@ -72,6 +83,29 @@ class TextReader:
             for corners, text, score in zip(result.boxes, result.txts, result.scores, strict=True)
             if not (is_photo and _is_a_thing(text, np.ptp(corners, axis=0) / picture.pixels.size))
         )
+
+    def _find_lines(self, most_pixels: float, image: np.ndarray, record: Any) -> tuple[Any, Any]:
+        """Lines are found in a reduced copy of a large picture, and read in the whole one."""
+        find = partial(type(self._engine).detect_and_crop, self._engine)
+        if (scale := (most_pixels / (image.size / 3)) ** 0.5) >= 1:
+            crops, found = find(image, record)
+            return crops, found
+        small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        _, found = find(small, record)
+        found.boxes = (found.boxes / scale).astype(np.float32)
+        return self._engine.crop_text_regions(image, found.boxes), found
+
+
+def _without_denormals(path: Path) -> bytes:
+    """Weights too small to matter, which take an x86 core most of the line finder's time."""
+    import onnx
+
+    model = onnx.load(path)
+    for weights in model.graph.initializer:
+        if weights.data_type == onnx.TensorProto.FLOAT and weights.raw_data:
+            values = np.frombuffer(weights.raw_data, np.float32)
+            weights.raw_data = np.where(np.abs(values) < _NEGLIGIBLE, 0, values).tobytes()
+    return bytes(model.SerializeToString())
 
 
 def _is_a_thing(text: str, extent: np.ndarray) -> bool:

@@ -8,6 +8,8 @@ from PIL import Image
 
 from veridical.perception.scene import Quality
 
+HALF_LOST = 0.5
+
 # About the scale at which the detector sees a picture. Finer flaws don't reach it.
 _SHORT_SIDE_PX, _LONG_SIDE_PX = 480, 1280
 _TILE_PX = 32
@@ -128,7 +130,7 @@ def _blocks(grey: np.ndarray, colours: np.ndarray) -> dict[str, float]:
     across, down = cv2.absdiff(corner, grey[:-1, 1:]), cv2.absdiff(corner, grey[1:, :-1])
     counts = np.bincount(colours[::2, ::2, 1].ravel(), minlength=256)[_BLACK:_WHITE]
     shares = counts[counts > 0] / max(counts.sum(), 1)
-    is_flat = ((across | down) == 0) & (corner > _BLACK) & (corner < _WHITE)
+    is_flat = (across == 0) & (down == 0) & (corner > _BLACK) & (corner < _WHITE)
     contrast = _tiles(cv2.max(across, down).astype(np.float32))
     return {
         "grid": min(_beat(across.clip(max=12).mean(axis=0)), _beat(down.clip(max=12).mean(axis=1))),

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +12,9 @@ Device = Literal["auto", "cpu", "cuda"]
 
 _CUDA = "CUDAExecutionProvider"
 _CPU = "CPUExecutionProvider"
+# Its default tries every algorithm anew for each size of image.
+_CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC"}
+_MOST_THREADS = 8  # Our models are too small to gain from more.
 
 
 def onnxruntime() -> Any:
@@ -22,19 +26,38 @@ def onnxruntime() -> Any:
     return onnxruntime
 
 
-def open_session(path: Path, device: Device) -> Any:
+def thread_budget() -> int:
+    """For all of a process's models, since they run one at a time."""
+    if (given := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(given):
+        return int(given)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_THREADS)
+
+
+def tries_cuda(device: Device) -> bool:
+    return (
+        device != "cpu" and _has_cuda_driver() and _CUDA in onnxruntime().get_available_providers()
+    )
+
+
+def open_session(model: Path | bytes, device: Device) -> Any:
     """Asked for CUDA, it gives CUDA or raises: ONNX Runtime alone falls back in silence."""
-    ort = onnxruntime()
-    try_cuda = device != "cpu" and _CUDA in ort.get_available_providers() and _has_cuda_driver()
+    ort, try_cuda = onnxruntime(), tries_cuda(device)
     if try_cuda:
         ort.preload_dlls()
     options = ort.SessionOptions()
+    options.intra_op_num_threads = thread_budget()
     # Spinning threads would take the cores from the next model, or from a local upstream.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Each session would keep the memory that its largest image took, and a plan for each size.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    providers = [(_CUDA, _CUDA_OPTIONS), _CPU] if try_cuda else [_CPU]
     try:
-        session = ort.InferenceSession(path, options, providers=[_CUDA, _CPU][not try_cuda :])
+        session = ort.InferenceSession(model, options, providers=providers)
     except Exception as error:  # Its errors share no base class.
-        raise ModelError(f"Can't load {path}: {error}. Delete it, and it is made again.") from error
+        name = model if isinstance(model, Path) else "a model"
+        raise ModelError(f"Can't load {name}: {error}. Delete it, and make it again.") from error
+    session.disable_fallback()  # Or a run that fails on the GPU moves the model to the CPU.
     if not on_cuda(session):
         if device == "cuda":
             raise ModelError(
@@ -50,6 +73,7 @@ def on_cuda(session: Any) -> bool:
     return _CUDA in session.get_providers()
 
 
+@cache
 def _has_cuda_driver() -> bool:
     import ctypes
 

@@ -4,48 +4,74 @@ import hashlib
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
+from veridical.perception.network import GPU_BATCH
 from veridical.perception.pairs.compare import compare
 from veridical.perception.pairs.data import Comparison
+from veridical.perception.runtime import Device, tries_cuda
 from veridical.perception.scene import Scene
 from veridical.perception.wish import USUAL, Wish
 
 Perceive = Callable[[bytes, Wish], Scene]
 
-_CACHED_SCENES = 1024
+_CACHED_SCENES = 512
 _MAX_WAITING = 64
+_T = TypeVar("_T")
+_Queue = dict[Future[Any], Callable[[], Any]]
 
 
 class Scenes:
-    """One image at a time, since each model already uses every core."""
+    """On a CPU one image at a time, since each model uses every core. A GPU takes a batch."""
 
-    def __init__(self, perceive: Perceive) -> None:
-        self._perceive = perceive
-        self._worker = ThreadPoolExecutor(1, thread_name_prefix="veridical-perception")
+    def __init__(self, perceive: Perceive, device: Device = "cpu") -> None:
+        self._perceive, self._device = perceive, device
         self._cache: LRUCache[object, Future[Any]] = LRUCache(_CACHED_SCENES)
-        self._room = threading.Semaphore(_MAX_WAITING)
+        self._awaited: _Queue = {}
+        self._early: _Queue = {}
         self._lock = threading.Lock()
 
     def start(self, data: bytes, wish: Wish = USUAL) -> Future[Scene] | None:
         """The scene to come, or None when the queue is full."""
-        return self._start(
-            (hashlib.sha256(data).digest(), wish), partial(self._perceive, data, wish)
-        )
+        key = hashlib.sha256(data).digest(), wish
+        return self._start(key, partial(self._perceive, data, wish))
 
     def compare(self, first: bytes, second: bytes) -> Future[Comparison] | None:
         key = hashlib.sha256(first).digest(), hashlib.sha256(second).digest()
         return self._start(key, partial(compare, first, second))
 
+    def result(self, started: Future[_T], timeout_s: float) -> _T:
+        """Work that holds up an answer goes before work whose answer is still to come."""
+        with self._lock:
+            if started in self._early:
+                self._awaited[started] = self._early.pop(started)
+        return started.result(max(0, timeout_s))
+
+    @cached_property
+    def _workers(self) -> ThreadPoolExecutor:
+        """Made late, since a process that has asked for CUDA can't fork."""
+        number = GPU_BATCH if tries_cuda(self._device) else 1
+        return ThreadPoolExecutor(number, thread_name_prefix="veridical-perception")
+
     def _start(self, key: object, work: Callable[[], Any]) -> Future[Any] | None:
         with self._lock:
-            scene = self._cache.get(key)
-            if scene is None or (scene.done() and scene.exception()):
-                if not self._room.acquire(blocking=False):
+            started = self._cache.get(key)
+            if started is None or (started.done() and started.exception()):
+                if len(self._early) + len(self._awaited) >= _MAX_WAITING:
                     return None
-                scene = self._cache[key] = self._worker.submit(work)
-                scene.add_done_callback(lambda _: self._room.release())
-            return scene
+                self._workers.submit(self._do_next)
+                started = self._cache[key] = Future()
+                self._early[started] = work
+            return started
+
+    def _do_next(self) -> None:
+        with self._lock:
+            queue = self._awaited or self._early
+            work = queue.pop(started := next(iter(queue)))
+        try:
+            started.set_result(work())
+        except Exception as error:
+            started.set_exception(error)

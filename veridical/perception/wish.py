@@ -1,10 +1,12 @@
-"""What a request wants of perception, beyond objects and text."""
+"""What a request wants of perception, beyond the text."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Wish:
+    objects: bool = True
+    """False leaves them out of a chart, a screen or a page. A photo has them all the same."""
     genres: bool = False
     """What sort of picture it is."""
     insets: bool = False

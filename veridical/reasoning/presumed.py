@@ -43,8 +43,8 @@ def presumption(question: str) -> Presumption | None:
 
 def mismatch(presumed: Presumption, scene: Scene, answer: str) -> str | None:
     """What the picture is instead, unless it may fit, or the answer has noticed."""
-    if not scene.genres:
-        return None
+    if not scene.genres or (scene.is_photo and scene.quality.loss == 1):
+        return None  # Ruined by blur or rain, anything looks like a texture.
     genre, likelihood = scene.genres[0]
     fit = sum(share for name, share in scene.genres if name in presumed.genres)
     if fit >= _LEAST_FIT or likelihood < _LEAST_OTHER:

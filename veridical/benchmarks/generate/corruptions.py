@@ -63,7 +63,7 @@ def _speckle(image: Image.Image, spread: float, seed: int) -> Image.Image:
 
 def _zoom(image: Image.Image, most: float, seed: int) -> Image.Image:
     frames = [ImageOps.fit(image, image.size, bleed=bleed) for bleed in np.linspace(0, most, 12)]
-    return _image(np.mean(frames, axis=0) / 255)
+    return _image(np.array(frames).mean(axis=0) / 255)
 
 
 _CLOUDS = _kornia(
@@ -142,5 +142,7 @@ CORRUPTIONS = {
     "zoom blur": Corruption("blur", (0.02, 0.05, 0.1), _zoom),
     "wet glass": Corruption("weather", (0.15, 0.3, 0.6), _WET_GLASS),
     "shadows": Corruption("light", (0.2, 0.4, 0.7), _SHADOW),
-    "few colours": Corruption("compression", (4, 3, 2), lambda i, n, _: ImageOps.posterize(i, n)),
+    "few colours": Corruption(
+        "compression", (4, 3, 2), lambda i, n, _: ImageOps.posterize(i, int(n))
+    ),
 }

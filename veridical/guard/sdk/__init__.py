@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 from cachetools import LRUCache
 
 from veridical._errors import InputError
-from veridical.guard.engine import Engine
+from veridical.guard.engine import Engine, Models, models_of
 from veridical.guard.sdk import gemini, ollama, stainless
 from veridical.guard.sdk.clients import Guarded
 from veridical.guard.settings import Settings
@@ -30,7 +30,6 @@ _SDKS: dict[str, Callable[[Any, Engine], Any]] = {
     "ollama.AsyncClient": ollama.guarded,
 }
 _MAX_ENGINES = 32
-_MODEL_SETTINGS = {"detector", "device", "calibration"}
 
 
 class Engines:
@@ -38,11 +37,11 @@ class Engines:
 
     def __init__(self) -> None:
         self._engines: LRUCache[str, Engine] = LRUCache(_MAX_ENGINES)
-        self._models: dict[str, Perceive] = {}
+        self._models: dict[Models, Perceive] = {}
         self._lock = threading.Lock()
 
     def loaded(self, settings: Settings) -> Engine:
-        key, models = settings.model_dump_json(), settings.model_dump_json(include=_MODEL_SETTINGS)
+        key, models = settings.model_dump_json(), models_of(settings)
         key += read_text(settings.rules) if settings.rules else ""  # The file may have been edited.
         with self._lock:
             if key not in self._engines:

@@ -1,6 +1,7 @@
 """A DETR-style Transformers detector, exported to ONNX."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -8,27 +9,27 @@ from PIL import Image
 from veridical.perception.calibration import Calibration, Candidate
 from veridical.perception.decode import Picture
 from veridical.perception.detectors import base
-from veridical.perception.export import CARD_FILE, MODEL_FILE, Card, exported
-from veridical.perception.runtime import Device, open_session
+from veridical.perception.export import CARD_FILE, Card, exported
+from veridical.perception.network import Network
+from veridical.perception.runtime import Device
 
 _LONG_SIDE_PX = 800
 _LEAST_SIDE_PX = 64
 
 
 class Detector:
-    def __init__(self, model: str, device: Device) -> None:
-        folder = exported(model)
+    def __init__(self, model: str, device: Device, folder: Path | None = None) -> None:
+        folder = folder or exported(model)
         self.calibration = Calibration.of(model)
         self._card = Card.model_validate_json((folder / CARD_FILE).read_bytes())
         self._labels = [base.our_spelling(label) for label in self._card.labels]
         self.labels: Sequence[str] | None = self._labels
-        self._session = open_session(folder / MODEL_FILE, device)
+        self._network = Network(folder, device)
 
     def detect(
         self, picture: Picture, nouns: Sequence[str] = (), side_px: int = base.SHORT_SIDE_PX
     ) -> list[Candidate]:
-        pixels = {"pixels": self._tensor(picture.pixels, side_px)}
-        logits, boxes = (output[0] for output in self._session.run(None, pixels))
+        logits, boxes = self._network(self._tensor(picture.pixels, side_px))
         if logits.shape[1] > len(self._labels):
             odds = np.exp(logits - logits.max(axis=1, keepdims=True))
             scores = (odds / odds.sum(axis=1, keepdims=True))[:, : len(self._labels)]
@@ -41,5 +42,4 @@ class Detector:
         scale = min(side_px / min(image.size), _LONG_SIDE_PX / max(image.size))
         width, height = (max(_LEAST_SIDE_PX, round(side * scale)) for side in image.size)
         resized = image.resize(self._card.fixed_size or (width, height), Image.Resampling.BILINEAR)
-        values = (np.asarray(resized) / 255 - self._card.mean) / self._card.std
-        return np.asarray(values.transpose(2, 0, 1)[None], dtype=np.float32)
+        return self._card.tensor(resized)

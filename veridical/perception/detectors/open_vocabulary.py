@@ -1,5 +1,6 @@
 """OWL-ViT, OWLv2 and Grounding DINO, which run in torch and find the nouns that they are given."""
 
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,6 +27,7 @@ class OpenVocabulary:
     def __init__(self, model: str, device: Device) -> None:
         require_models_extra(f"The detector {model}")
         self.calibration = Calibration.of(model)
+        self._lock = threading.Lock()  # Its tokenizer is no use to two threads at once.
         self._device = base.torch_device(device)
         try:
             try:
@@ -49,6 +51,10 @@ class OpenVocabulary:
     def detect(
         self, picture: Picture, nouns: Sequence[str] = (), side_px: int = base.SHORT_SIDE_PX
     ) -> list[Candidate]:
+        with self._lock:
+            return self._detect(picture, nouns)
+
+    def _detect(self, picture: Picture, nouns: Sequence[str]) -> list[Candidate]:
         import torch
         from torchvision.ops import nms
 

@@ -1,0 +1,45 @@
+"""Asks perception for no more than a request needs, and for most of that before the answer."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import TypeVar
+
+from veridical.guard.assessment import CannotCheck
+from veridical.perception.scene import Scene
+from veridical.perception.scenes import Scenes
+from veridical.perception.wish import Wish
+from veridical.reasoning.claims import Claim
+from veridical.reasoning.wishes import wish_for
+
+_T = TypeVar("_T")
+
+
+def waited(scenes: Scenes, started: Future[_T] | None, timeout_s: float) -> _T:
+    if started is None:
+        raise CannotCheck("busy", "Too many images were waiting for perception.")
+    try:
+        return scenes.result(started, timeout_s)
+    except TimeoutError:
+        raise out_of_time() from None
+
+
+def out_of_time() -> CannotCheck:
+    return CannotCheck("timeout", "The checks took longer than timeout_s.")
+
+
+def look_ahead(scenes: Scenes, data: bytes, wish: Wish, expected: Sequence[Claim]) -> None:
+    """Starts on the image, and then on what the `expected` claims would need."""
+
+    def follow(first: Future[Scene]) -> None:
+        if not first.exception():
+            scenes.start(data, wish_for(expected, first.result(), wish))
+
+    if (started := scenes.start(data, wish)) and expected:
+        started.add_done_callback(follow)
+
+
+def thorough(claims: Sequence[Claim], scene: Scene, wish: Wish) -> Wish:
+    """Before the guard objects: a second look at what seemed sure, and at how clear it is."""
+    closer = wish_for(claims, scene, wish, doubts_the_sure=True)
+    return replace(closer, doubts=closer.doubts | wish.doubts, clarity=scene.is_photo)
