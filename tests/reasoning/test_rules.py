@@ -293,6 +293,7 @@ MISTAKES = {
         "contradict"
     ),
     book(("answer > 1", WHEN), ("answer < 1", WHEN)): "contradict",
+    f"```toml\n{SAMPLE}```": "line 1: .*code fence",
     SAMPLE.encode("utf-16"): "isn't UTF-8",
     SAMPLE.encode("utf-16-le"): "UTF-16",
 }

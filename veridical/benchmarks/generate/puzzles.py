@@ -37,7 +37,8 @@ def parity(random: Random, size: int) -> Row:
 def shapes(random: Random, size: int) -> Row:
     """Yes and no are equally likely, whichever rule is asked."""
     question, holds = random.choice(list(_LAWS.items()))
-    wanted, things = random.random() < 0.5, []
+    wanted = random.random() < 0.5
+    things: list[tuple[str, str]] = []
     while not things or holds(things) != wanted:
         things = [(random.choice([*_CORNERS]), random.choice([*_PAINTS])) for _ in range(size)]
     paints = [

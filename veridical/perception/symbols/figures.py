@@ -38,6 +38,15 @@ class Figure:
         return mark.height < 0.4 * mark.width or mark.height < 24
 
     @property
+    def may_be_smudge(self) -> bool:
+        """Small and bold, a 4 is a triangle. Out of focus, a 0 is an ellipse and a 1 a bar."""
+        mark = self.mark
+        is_small = mark.height < (24 if self.ink_share > 0.97 else 40)
+        return is_small or (
+            mark.width < _SLIM * mark.height and not (self.inner and self.inner.marks)
+        )
+
+    @property
     def is_penned(self) -> bool:
         """A printed zero is heavy, or thicker at its sides. An ellipse's outline is neither."""
         ink, mark = self.mark.ink, self.mark
@@ -52,6 +61,8 @@ def figure_of(mark: Mark, picture: np.ndarray, others: Sequence[Mark]) -> Figure
         if outline is not None and _spans(outline, mark) and (forms := forms_of(outline)):
             break
     else:
+        return None
+    if _is_blurred(mark, outline):
         return None
     body = np.zeros((mark.height + 2, mark.width + 2), np.uint8)
     cv2.fillPoly(body, [outline.astype(np.int32) + 1], (1,))
@@ -92,6 +103,13 @@ def holds(outer: Mark, inner: Mark) -> bool:
     x = (inner.box[0] + inner.box[2]) / 2 - outer.box[0]
     y = (inner.box[1] + inner.box[3]) / 2 - outer.box[1]
     return bool(cv2.pointPolygonTest(outline, (x, y), False) > 0)
+
+
+def _is_blurred(mark: Mark, outline: np.ndarray) -> bool:
+    """Out of focus, any small glyph is an ellipse."""
+    outer = outline_of(mark.ink > 0)
+    rim = 0 if outer is None else cv2.contourArea(outer) - cv2.contourArea(outline)
+    return rim / cv2.arcLength(outline, True) > max(1.3, 0.035 * min(mark.width, mark.height))
 
 
 def _spans(outline: np.ndarray, mark: Mark) -> bool:

@@ -110,7 +110,7 @@ def _numbers(word: Word, alone: tuple[str, float], row: tuple[str, float]) -> li
         second = second[: len(second) // 3]
     if all(mark.width > 2.5 * mark.height for mark in word.marks):
         return []  # A dash, an equals sign or a rule.
-    if first == second and first in ("+", "=", "×", "÷", "?"):
+    if _is_plus(word) or (first == second and first in ("=", "×", "÷", "?")):
         return []
     if bottom - top < _LEAST_HEIGHT_PX or max(alone[1], row[1]) < _SURE:
         return None
@@ -128,6 +128,15 @@ def _numbers(word: Word, alone: tuple[str, float], row: tuple[str, float]) -> li
     is_whole &= (right - left) < 1.25 * len(text) * (bottom - top)
     is_plain = not re.search(r"\d", NUMBER.sub("", text))
     return values if values and is_whole and is_plain else None
+
+
+def _is_plus(word: Word) -> bool:
+    """The recogniser takes one that fills its crop for a Chinese character."""
+    mark, *others = word.marks
+    if others or not 0.8 < mark.width / mark.height < 1.25:
+        return False
+    ninths = np.asarray(Image.fromarray(mark.ink).resize((3, 3), Image.Resampling.BOX))
+    return bool(ninths[::2, ::2].max() < 0.05 < ninths.flat[1::2].min())
 
 
 def _is_enclosed(mark: Mark, word: Word) -> bool:

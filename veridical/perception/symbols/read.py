@@ -105,10 +105,8 @@ class _Reading:
                 shapes.append(self._shape(twin, is_digit != is_shape))
         text = [line.box for line in lines if line.sure and len(line.text) > 3]
         strays = [w for w in unread if all(overlap(self._full(w.box), box) < 0.8 for box in text)]
-        # Small and bold, a 4 is a triangle.
         hides_digit = any(
-            figure.mark.height < (24 if figure.ink_share > 0.97 else 40)
-            and any(0.8 < figure.mark.height / height < 1.25 for height in heights)
+            figure.may_be_smudge and any(0.7 < figure.mark.height / h < 1.4 for h in heights)
             for figure in self.figures
         )
         is_whole = self.is_clear and not self.picture.has_more_frames

@@ -77,6 +77,8 @@ class _File:
                 hint = "It has curly quotes. Type straight ones."
             elif "\0" in line:
                 hint = "It looks like UTF-16. Save it as UTF-8."
+            elif line.startswith("```"):
+                hint = "It has a Markdown code fence. Remove that line."
             elif "\xa0" in line:
                 hint = "It has a no-break space. Type a plain one."
             raise Mistake(f"This isn't valid TOML: {cause}. {hint}", at) from None
