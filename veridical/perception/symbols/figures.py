@@ -38,6 +38,13 @@ class Figure:
         return mark.height < 0.4 * mark.width or mark.height < 24
 
     @property
+    def is_crossed(self) -> bool:
+        """A ring with ink across its middle is an 8, a 6 or a slashed 0: OCR must tell."""
+        ink, height = self.mark.ink, self.mark.height
+        middle = ink[height // 3 : 2 * height // 3 + 1, self.mark.width // 2]
+        return self.digit == 0 and bool(middle.max() > 0.4)
+
+    @property
     def may_be_smudge(self) -> bool:
         """Small and bold, a 4 is a triangle. Out of focus, a 0 is an ellipse and a 1 a bar."""
         mark = self.mark
@@ -78,7 +85,7 @@ def figure_of(mark: Mark, picture: np.ndarray, others: Sequence[Mark]) -> Figure
     digit = None
     if mark.width < _SLIM * mark.height and is_round and ink_share < 0.97 and not holds_more:
         digit = 0
-    elif mark.width < 0.3 * mark.height and not is_hollow:
+    elif mark.width < (0.4 if mark.height < 64 else 0.3) * mark.height and not is_hollow:
         digit = 1
 
     # Its inside is all that the fill encloses, which leaves out a rim of another colour.

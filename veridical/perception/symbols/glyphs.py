@@ -126,6 +126,8 @@ def _numbers(word: Word, alone: tuple[str, float], row: tuple[str, float]) -> li
     is_whole = len(word.marks) <= len(text) + 2 * text.count("%") + sum(map(text.count, "=:?"))
     is_whole |= tall == len(text) and all(_is_enclosed(mark, word) for mark in word.marks)
     is_whole &= (right - left) < 1.25 * len(text) * (bottom - top)
+    first_mark = min(word.marks, key=lambda mark: mark.box[0])
+    is_whole &= text[0] not in "-−" or first_mark.width > 1.5 * first_mark.height
     is_plain = not re.search(r"\d", NUMBER.sub("", text))
     return values if values and is_whole and is_plain else None
 

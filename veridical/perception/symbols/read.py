@@ -75,7 +75,8 @@ class _Reading:
                 loose.append(mark)
         for word in words_of(loose):
             own = [figures.get(mark) for mark in word.marks]
-            if not all(own) or (len(own) > 1 and all(f and f.digit is not None for f in own)):
+            is_glyph = not all(figure and not figure.is_crossed for figure in own)
+            if is_glyph or (len(own) > 1 and all(f and f.digit is not None for f in own)):
                 self.words.append(word)
                 figures = {mark: f for mark, f in figures.items() if mark not in word.marks}
         for figure in figures.values():
@@ -105,6 +106,7 @@ class _Reading:
                 shapes.append(self._shape(twin, is_digit != is_shape))
         text = [line.box for line in lines if line.sure and len(line.text) > 3]
         strays = [w for w in unread if all(overlap(self._full(w.box), box) < 0.8 for box in text)]
+        heights += [twin.mark.height for twin in self.twins]
         hides_digit = any(
             figure.may_be_smudge and any(0.7 < figure.mark.height / h < 1.4 for h in heights)
             for figure in self.figures
