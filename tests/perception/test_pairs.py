@@ -49,6 +49,7 @@ RESAVES = {
     "tilted": lambda image: jpeg(image.rotate(1.5, Image.Resampling.BICUBIC)),
     "brighter": lambda image: jpeg(ImageEnhance.Brightness(image).enhance(1.2)),
     "warmer": lambda image: jpeg(image.convert("RGB", (1.06, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0.9, 0))),
+    "gif": lambda image: saved(image, "GIF"),
     "exif": turned_by_exif,
 }
 
@@ -94,6 +95,13 @@ def test_a_patch_over_a_thing_is_not_called_an_addition():
     covered = drawn(((480, 40, 530, 90), "grey"))
     [change] = sure(compare(saved(drawn(((495, 55, 515, 75), "blue"))), saved(covered)))
     assert change.event is None
+
+
+@pytest.mark.parametrize("enhancer", [ImageEnhance.Brightness, ImageEnhance.Contrast])
+def test_flat_colours_that_clip_when_relit_are_no_change(enhancer):
+    bars = [((60, 60, 200, 340), (40, 118, 221)), ((300, 200, 340, 240), (214, 47, 125))]
+    chart = drawn(*bars, ((400, 50, 420, 70), "grey"), ground=Image.new("RGB", (600, 400), "white"))
+    assert not sure(compare(saved(chart), jpeg(enhancer(chart).enhance(1.2))))
 
 
 def test_one_digit_in_a_screenshot():

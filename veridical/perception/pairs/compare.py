@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from veridical.perception.boxes import around
+from veridical.perception.boxes import around, overlap
 from veridical.perception.decode import CorruptImageError, NotAnImageError, Picture, decode
 from veridical.perception.pairs.align import Overlay, bent, overlay
 from veridical.perception.pairs.data import Change, Comparison, Relation, Tint, View
@@ -19,6 +20,7 @@ _LEAST_LIKENESS = 0.6
 _LEAST_OVERLAP = 0.9
 """Of two images that are taken for one view."""
 _LEAST_BEND = 0.004
+_FULL_PALETTE = 128
 _FEW_CHANGES = 4
 _ROUGH_MATCH = 1.8
 _MOST_NOISE = 9
@@ -49,7 +51,35 @@ def compare(first: bytes, second: bytes) -> Comparison:
     laid = overlay(a, b)
     if laid.shared.sum() < _LEAST_SIDE_PX**2:
         return Comparison()
-    return _compared(laid, pictures).model_copy(update={"is_resized": is_resized})
+    found = _compared(laid, pictures).model_copy(update={"is_resized": is_resized})
+    return _less_palette(found, pictures) if any(c.sure for c in found.changes) else found
+
+
+def _less_palette(found: Comparison, pictures: tuple[Picture, Picture]) -> Comparison:
+    """A GIF has no room for rare colours. A change must show also in the other's GIF."""
+    palettes = [picture.pixels.getcolors(256) or [] for picture in pictures]
+    poor = int(bool(palettes[1]))
+    if palettes[1 - poor] or len(palettes[poor]) < _FULL_PALETTE:
+        return found
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(np.array([colour for _, colour in palettes[poor]], np.uint8).tobytes())
+    pixels = [picture.pixels for picture in pictures]
+    pixels[1 - poor] = pixels[1 - poor].quantize(palette=palette, dither=Image.Dither.NONE)
+    laid = overlay(*(np.asarray(each.convert("RGB")) for each in pixels))
+    if laid.shared.sum() < _LEAST_SIDE_PX**2:
+        return found
+    tone = matched(*laid.images, laid.shared)
+    spots = [s for s in residue(*tone.images, laid.shared).spots if s.strength > _ROUGH_MATCH]
+    kept = [_change(each, laid, pictures).places[0] for each in happenings(tone.images, spots)]
+    changes = tuple(
+        change
+        if any(overlap(change.places[0], box) for box in kept)
+        else change.model_copy(update={"sure": False, "event": None})
+        for change in found.changes
+    )
+    is_doubtful = found.relation == "changed" and not any(change.sure for change in changes)
+    relation = "unclear" if is_doubtful else found.relation
+    return found.model_copy(update={"changes": changes, "relation": relation})
 
 
 def _compared(laid: Overlay, pictures: tuple[Picture, Picture]) -> Comparison:

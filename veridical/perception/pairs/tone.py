@@ -10,6 +10,7 @@ from veridical.perception.pairs.data import Quality, Side
 _SAMPLES = 6000
 _BLURS_PX = (0.5, 0.8, 1.2, 1.7, 2.4, 3.3, 4.5, 6)
 _GREY_CHROMA = 3
+_PATCH = np.ones((7, 7), np.uint8)
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -41,6 +42,14 @@ def matched(first: np.ndarray, second: np.ndarray, shared: np.ndarray) -> Matche
 
     clipped = [((sample < 2) | (sample > 253)).mean() for sample in samples]
     source = int(clipped[0] > clipped[1])
+    # Averaged over an edge, a clipped pixel would pass for one that isn't.
+    points = [image.reshape(-1, 3)[places] for image in images]
+    if clipped[1 - source] > 0.05:
+        is_mixed = abs(points[source] - samples[source]).max(axis=1) > 6
+        is_mixed &= (
+            cv2.dilate((first, second)[1 - source], _PATCH).reshape(-1, 3)[places].max(1) > 253
+        )
+        samples = [np.where(is_mixed[:, None], *each) for each in zip(points, samples, strict=True)]
     saturation, curves, fitted = _colours(samples[source], samples[1 - source])
     moved = fitted - samples[source]
     if saturation != 1:
@@ -87,7 +96,9 @@ def _colours(source: np.ndarray, target: np.ndarray) -> tuple[float, np.ndarray,
     a, b = (np.ptp(each[vivid], axis=1) / (each[vivid] @ _LUMA + 8) for each in (source, target))
     if not 0.05 < abs((ratio := float(np.median(b / a))) - 1) < 0.8:
         return plain
-    return min(plain, fit(ratio), key=lambda each: float(abs(each[2] - target).clip(max=12).mean()))
+    other = fit(ratio)
+    errors = [abs(each[2] - target).clip(max=12).mean() for each in (plain, other)]
+    return other if errors[1] < 0.7 * errors[0] else plain
 
 
 def _curves(source: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -110,12 +121,21 @@ def _curves(source: np.ndarray, target: np.ndarray) -> np.ndarray:
         return found
 
     source, target = source.clip(0, 255), target.clip(0, 255)
-    greys = source @ _LUMA, target @ _LUMA
-    start = np.array([np.median(greys[1] - greys[0]), 0, 0, 0])
-    shared = fit(*greys, start, [50, 30, 20, 12, 8])
+    shared = fit(source[::2].ravel(), target[::2].ravel(), _line(source, target), [30, 20, 12, 8])
     levels = np.arange(256.0)
     own = (fit(source[:, at], target[:, at], shared, [35, 20, 12, 8]) for at in range(3))
     return np.stack([levels + terms(levels) @ each for each in own], axis=1).clip(0, 255)
+
+
+def _line(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The brightness and contrast to start from. Each colour has one vote, however common."""
+    _, distinct = np.unique((source // 12) @ [1, 32, 1024], return_index=True)
+    votes = np.append(distinct[:: len(distinct) // 60 + 1], np.arange(40))
+    x, y = source[votes].ravel(), target[votes].ravel()
+    gains, offsets = np.mgrid[-0.6:0.81:0.025, -60:61:4].reshape(2, -1, 1)
+    errors = abs((x + gains * x + offsets).clip(0, 255) - y).clip(max=12).mean(axis=1)
+    best = (errors + 2 * abs(gains[:, 0]) + abs(offsets[:, 0]) / 100).argmin()
+    return np.array([offsets[best, 0], 255 * gains[best, 0], 0, 0])
 
 
 def _detail(greys: list[np.ndarray], shared: np.ndarray) -> dict[Quality, Side]:
