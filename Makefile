@@ -10,7 +10,7 @@ install: .venv/.installed
 .venv/.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Veridical needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -e ".[models,dev]"
+	$(BIN)/python -m pip install -e ".[models,ray,dev]"
 	@touch $@
 
 demo: install

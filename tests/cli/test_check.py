@@ -91,3 +91,43 @@ def test_html_draws_the_case(folder):
     page = (folder / "case.html").read_text()
     assert "data:image/jpeg;base64," in page
     assert "&lt;b" in page
+
+
+def test_cases_with_an_out_file_resume_where_a_killed_run_stopped(tmp_path, monkeypatch):
+    from veridical._cli import cases
+
+    def write(answers):
+        lines = [
+            {"id": at, "question": "What is 2 + 2?", "answer": a} for at, a in enumerate(answers)
+        ]
+        (tmp_path / "c.jsonl").write_text("\n".join(map(json.dumps, lines)))
+
+    def judge(engine, case):
+        judged.append(case.answer)
+        if judged == ["a", "b", "c"]:
+            raise KeyboardInterrupt
+        return real(engine, case)
+
+    real, judged, out = cases._judge, [], tmp_path / "out.jsonl"
+    monkeypatch.setattr(cases, "_judge", judge)
+    command = ["check", "--cases", str(tmp_path / "c.jsonl"), "--out", str(out)]
+    write("abcd")
+    assert (main(command), out.exists()) == (130, False)
+    with (tmp_path / "out.jsonl.partial").open("a") as file:
+        file.write('{"schema":1,"id":2,"verd')
+    assert main(command) == 0
+    write("abxd")
+    assert main(command) == 0
+    assert "".join(judged) == "abccdx"
+    reports = [json.loads(line) for line in out.read_text().splitlines()]
+    assert [(each["id"], each["answer"]) for each in reports] == list(enumerate("abxd"))
+    assert main([*command, "--strictness", "strict"]) == 0
+    assert "".join(judged).endswith("abxd")
+
+
+def test_an_out_file_that_is_not_ours_is_left_alone(tmp_path, capsys):
+    path, line = tmp_path / "c.jsonl", '{"id": 1, "question": "Hi?", "answer": "Hi."}'
+    path.write_text(line)
+    assert main(["check", "--cases", str(path), "--out", str(path)]) == 2
+    assert "Change --out" in capsys.readouterr().err
+    assert path.read_text() == line

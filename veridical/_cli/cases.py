@@ -1,68 +1,80 @@
-"""`veridical check --cases`: one line out for each line in."""
+"""`veridical check --cases`: one line out for each line in, here or on Ray's workers."""
 
-import json
 import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, closing, redirect_stdout
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
-
+from veridical._cli.casefile import Case, read_cases
 from veridical._cli.main import BAD_USE
+from veridical._cli.reports import Reports, ResumableReports
+from veridical._cluster import Pool, WorkerError, cluster
 from veridical._errors import InputError
-from veridical._json import Json, dump, problems
+from veridical._json import Json
 from veridical.guard.engine import Engine
 from veridical.guard.guard import check
+from veridical.guard.settings import Settings, for_another_process
 
-_SHAPE = 'Write each case on one line: {"id", "images": [paths], "question", "answer"}.'
-
-
-class _Case(BaseModel, coerce_numbers_to_str=True):
-    images: list[str] | None = None
-    question: str
-    answer: str
+_AHEAD_A_WORKER = 4
 
 
-def check_cases(engine: Engine, path: Path) -> int:
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror}. Check --cases.") from error
-    bad = 0
-    with file:
-        for number, line in enumerate(file, 1):
-            if line.strip():
-                result = _check_line(engine, line, number, path.parent)
-                bad += "error" in result
-                print(dump(result).decode(), flush=True)
+def check_cases(engine: Engine, path: Path, out: Path | None, workers: int | None) -> int:
+    settings, bad = engine.settings, 0
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise InputError(f"Can't read {path}: {error.strerror}. Check --cases.") from error
+        reports = stack.enter_context(ResumableReports(out, settings)) if out else Reports()
+        start: Callable[[Case], Future[Json]] = partial(_now, engine)
+        if workers:
+            stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints its warnings there.
+            stack.enter_context(cluster())
+            make = partial(_judge_on_a_worker, for_another_process(settings))
+            pool = Pool(make, workers, gpus=int(settings.device == "cuda"))
+            start = stack.enter_context(closing(pool)).submit
+        cases = read_cases(file, path.parent, settings)
+        started = ((case, reports.known(case) or start(case)) for case in cases)
+        for case, result in _ahead(started, _AHEAD_A_WORKER * (workers or 0)):
+            report = _finished(case, result)
+            bad += "error" in report
+            reports.add(case, report)
     if bad:
         print(f"veridical: {bad} of the lines in {path} gave an error.", file=sys.stderr)
     return BAD_USE if bad else 0
 
 
-def _check_line(engine: Engine, line: bytes, number: int, folder: Path) -> Json:
-    fields: Json = {}
-    try:
-        fields = _fields(line)
-        case = _Case.model_validate(fields)
-        # Taken for a case with no image, this one would be rejected as a mirage.
-        stray = next((key for key in fields if key.startswith(("image", "img"))), None)
-        if case.images is None and stray not in (None, "images"):
-            raise InputError(f"There is {stray!r} but no 'images'. {_SHAPE}")
-        images = [folder / name.replace("\\", "/") for name in case.images or []]
-        report = check(engine, images, case.question, case.answer)
-    except ValidationError as error:
-        return {"id": fields.get("id"), "error": f"Line {number}: {problems(error)}. {_SHAPE}"}
-    except InputError as error:
-        return {"id": fields.get("id"), "error": f"Line {number}: {error}"}
-    return report.model_dump() | {"id": fields.get("id", number)}
+def _judge(engine: Engine, case: Case) -> Json:
+    return check(engine, case.images, case.question, case.answer).model_dump()
 
 
-def _fields(line: bytes) -> Json:
+def _judge_on_a_worker(settings: dict[str, Any]) -> Callable[[Case], Json]:
+    return partial(_judge, Engine(Settings(**settings)))
+
+
+def _now(engine: Engine, case: Case) -> Future[Json]:
+    result: Future[Json] = Future()
+    result.set_result(_judge(engine, case))
+    return result
+
+
+def _ahead(started: Iterable[Any], number: int) -> Iterator[Any]:
+    """The same items, each given only once so many more have been started."""
+    waiting: deque[Any] = deque()
+    for item in started:
+        waiting.append(item)
+        if len(waiting) > number:
+            yield waiting.popleft()
+    yield from waiting
+
+
+def _finished(case: Case, result: Json | Future[Json]) -> Json:
     try:
-        value = json.loads(line.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise InputError("It isn't UTF-8. Save the file with that encoding.") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"It isn't JSON ({getattr(error, 'msg', error)}). {_SHAPE}") from error
-    if not isinstance(value, dict):
-        raise InputError(f"It isn't a JSON object. {_SHAPE}")
-    return {key.strip().lower(): item for key, item in value.items()}
+        report = result.result() if isinstance(result, Future) else result
+    except WorkerError as error:
+        return {"id": case.id, "error": f"Line {case.line}: {error}"}
+    return report | {"id": case.id}

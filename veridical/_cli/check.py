@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from veridical._cli.options import add_settings, settings_of
+from veridical._cli.options import add_ray, add_settings, settings_of
 from veridical._errors import InputError
 from veridical._json import dump
 from veridical.guard.report import Report
@@ -21,6 +21,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help='lines of {"id", "images", "question", "answer"}; prints one report a line',
     )
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="with --cases: write there, and resume from there"
+    )
+    add_ray(parser)
     add_settings(parser)
 
 
@@ -35,7 +39,9 @@ def run(args: argparse.Namespace) -> int:
             raise InputError("--cases takes its images, questions and answers from the file.")
         if args.html:
             raise InputError("--html draws one case. Leave out --cases.")
-        return check_cases(engine, args.cases)
+        return check_cases(engine, args.cases, args.out, args.ray)
+    if args.out or args.ray:
+        raise InputError("--out and --ray go with --cases.")
     if args.question is None or args.answer is None:
         raise InputError("Give both --question and --answer, or a file with --cases.")
     images = [read_image(path, path, engine.settings) for path in args.images]

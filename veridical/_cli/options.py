@@ -1,6 +1,7 @@
 """The flags that set `Settings`, shared by the subcommands."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
@@ -20,6 +21,24 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
             metavar=None if is_choice else "X",
             help=f"{field.description} (default: {field.default or 'none'})",
         )
+
+
+def add_ray(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--ray",
+        type=between(1, 1024),
+        metavar="N",
+        help="work on N Ray workers: at RAY_ADDRESS, or else on this machine",
+    )
+
+
+def between(low: int, high: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not (text.isdecimal() and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(f"give a whole number from {low} to {high}")
+        return int(text)
+
+    return whole_number
 
 
 def settings_of(args: argparse.Namespace) -> Settings:

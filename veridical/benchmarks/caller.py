@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from email.utils import parsedate_to_datetime
 from pathlib import Path
+from typing import Protocol
 
 import httpx
 
@@ -23,6 +24,12 @@ FIRST_WAIT_S = 0.5
 _LONGEST_WAIT_S = 600
 _WORTH_RETRYING = (408, 409, 429)
 _WRONG_SETUP = (401, 403, 404)
+
+
+class Replies(Protocol):
+    def get(self, key: str) -> tuple[bytes, float] | None: ...
+
+    def put(self, key: str, body: bytes, seconds: float) -> None: ...
 
 
 class ReplyCache:
@@ -49,7 +56,7 @@ class ReplyCache:
 
 
 class Caller:
-    def __init__(self, name: str, open_upstream: Callable[[], Upstream], cache: ReplyCache) -> None:
+    def __init__(self, name: str, open_upstream: Callable[[], Upstream], cache: Replies) -> None:
         """The upstream is opened at the first reply that isn't cached."""
         self._name = name
         self._open = open_upstream

@@ -15,19 +15,17 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from veridical._json import Json, dump
 from veridical.benchmarks import log
-from veridical.benchmarks.caller import Caller, ReplyCache
+from veridical.benchmarks.examiner import settings_for
 from veridical.benchmarks.items import Item
 from veridical.benchmarks.log import Log, Run
+from veridical.benchmarks.places import here, on_ray
 from veridical.benchmarks.runner import Runner
-from veridical.benchmarks.suites import SUITES
 from veridical.benchmarks.watch import Watch
+from veridical.guard.fingerprint import PACKAGE, code_digest, fingerprint
 from veridical.guard.settings import Settings
-from veridical.guard.upstreams import open_upstream
-from veridical.reasoning.rules.book import read_text
 
 LOG_FILE = "log.jsonl"
 _RECORDED = "recorded answers"
-_PACKAGE = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
@@ -50,37 +48,34 @@ class Plan:
     data: str | None
     seed: int
     out: Path
+    workers: int | None = None
+    """On Ray."""
 
 
 async def carry_out(plan: Plan) -> list[Run]:
-    path = plan.out / LOG_FILE
+    path, replies = plan.out / LOG_FILE, plan.out / "replies.sqlite"
     earlier = log.read(path) if path.exists() else Log([], {})
-    replies, watch = ReplyCache(plan.out / "replies.sqlite"), Watch(plan.settings)
+    watch, runs = Watch(plan.settings), []
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    runs = []
     for target in plan.targets:
-        opener = partial(open_upstream, target.upstream, plan.settings.device)
-        caller = Caller(target.upstream, opener, replies)
-        try:
+        place = (
+            on_ray(target.upstream, plan.settings, replies, plan.workers)
+            if plan.workers
+            else here(target.upstream, watch, replies)
+        )
+        # With two a worker, the next trial's images are ready when it ends one.
+        at_once = 2 * plan.workers if plan.workers else target.concurrency
+        async with place as examine:
             for suite, items in plan.items.items():
                 trials = [trial for item in items for trial in item]
                 runs.append(run := _run(plan, suite, target))
                 if not any(_is_same(run, other) for other in earlier.runs):
                     log.append(path, run)
-                settings = _settings(plan, suite)
-                own = watch if settings == plan.settings else Watch(settings, watch)
-                runner = Runner(path, earlier, run, plan.arms, own, caller)
+                runner = Runner(path, earlier, run, plan.arms, examine)
                 with Progress(*columns, console=Console(stderr=True)) as progress:
                     task = progress.add_task(escape(f"{suite} on {run.model}"), total=len(trials))
-                    await runner.finish(trials, target.concurrency, partial(progress.advance, task))
-        finally:
-            await caller.aclose()
-    replies.close()
+                    await runner.finish(trials, at_once, partial(progress.advance, task))
     return runs
-
-
-def _settings(plan: Plan, suite: str) -> Settings:
-    return plan.settings.model_copy(update={"rules": plan.settings.rules or SUITES[suite].rules})
 
 
 def _run(plan: Plan, suite: str, target: Target) -> Run:
@@ -95,11 +90,10 @@ def _run(plan: Plan, suite: str, target: Target) -> Run:
         "seed": plan.seed,
         "settings": plan.settings.model_dump(mode="json", exclude={"token"}),
     }
-    path = _settings(plan, suite).rules
-    rules = read_text(path).encode() if path else b""
+    guard = fingerprint(settings_for(suite, plan.settings))
     return Run(
         **setup,
-        run=hashlib.sha256(dump(setup) + rules + _code_digest()).hexdigest()[:16],
+        run=hashlib.sha256(dump(setup) + guard).hexdigest()[:16],
         revision=_revision(),
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         planned=[(case.item, case.condition) for case in cases],
@@ -111,21 +105,10 @@ def _is_same(new: Run, old: Run) -> bool:
 
 
 @cache
-def _code_digest() -> bytes:
-    """A change to the guard makes its results stale, whether or not it was committed."""
-    digest = hashlib.sha256()
-    for part in ("perception", "reasoning", "guard"):
-        for path in sorted((_PACKAGE / part).rglob("*.*")):
-            if path.suffix != ".pyc":
-                digest.update(path.read_bytes())
-    return digest.digest()
-
-
-@cache
 def _revision() -> str:
-    parts = [version("veridical"), f"guard {_code_digest().hex()[:8]}"]
-    if (_PACKAGE.parent / ".git").exists():
-        command = ["git", "-C", str(_PACKAGE), "describe", "--always", "--dirty"]
+    parts = [version("veridical"), f"guard {code_digest().hex()[:8]}"]
+    if (PACKAGE.parent / ".git").exists():
+        command = ["git", "-C", str(PACKAGE), "describe", "--always", "--dirty"]
         try:
             parts.append("git " + subprocess.check_output(command, text=True).strip())
         except (OSError, subprocess.CalledProcessError):

@@ -2,23 +2,18 @@
 
 import asyncio
 import hashlib
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from anyio import to_thread
-
-from veridical._errors import InputError, UpstreamError
+from veridical._cluster import WorkerError
+from veridical._errors import InputError
 from veridical.benchmarks import log
-from veridical.benchmarks.arms import Asking
-from veridical.benchmarks.caller import Caller
+from veridical.benchmarks.examiner import Task
 from veridical.benchmarks.items import Trial
-from veridical.benchmarks.log import Log, Outcome, Record, Run
-from veridical.benchmarks.suites import SUITES
-from veridical.benchmarks.thumbnails import thumbnail
-from veridical.benchmarks.watch import CAUTIONS, Watch
-from veridical.perception.scene import Scene
+from veridical.benchmarks.log import Log, Record, Run
+
+Examine = Callable[[Task], Awaitable[Record]]
 
 
 @dataclass
@@ -27,8 +22,7 @@ class Runner:
     earlier: Log
     run: Run
     arms: Sequence[str]
-    watch: Watch
-    caller: Caller
+    examine: Examine
 
     async def finish(
         self, trials: Sequence[Trial], concurrency: int, advance: Callable[[], None]
@@ -54,25 +48,14 @@ class Runner:
         arms = [arm for arm in self.arms if trial.arms is None or arm in trial.arms]
         try:
             images = [source() for source in trial.images]
-            if self._is_done(record, images, arms):
-                return None
-            record = record.model_copy(update={"images": [*map(thumbnail, images)]})
-            scenes, perception_s = await self.watch.scenes(images)
         except InputError as error:
             return record.model_copy(update={"error": str(error)})
+        if self._is_done(record, images, arms):
+            return None
         try:
-            if trial.case.recorded:
-                record = await to_thread.run_sync(self._replay, record, images, perception_s)
-            else:
-                record = await self._ask(record, images, scenes, perception_s, arms)
-        except UpstreamError as error:
+            return await self.examine(Task(record, images, arms, self.run.suite, self.run.request))
+        except WorkerError as error:
             return record.model_copy(update={"error": str(error)})
-        if SUITES[self.run.suite].has_curve and images:
-            record = await to_thread.run_sync(self._add_objections, record, images)
-        if self.watch.engine.rules and len(images) == 1:
-            derived = await to_thread.run_sync(self.watch.derive, images[0], trial.case.prompt)
-            record = record.model_copy(update={"derived": derived})
-        return record
 
     def _is_done(self, new: Record, images: Sequence[bytes], arms: Sequence[str]) -> bool:
         old = self.earlier.records.get(new.key)
@@ -84,43 +67,3 @@ class Runner:
             and [image.sha256 for image in old.images] == digests
             and (new.case.recorded is not None or set(arms) <= set(old.arms))
         )
-
-    async def _ask(
-        self,
-        record: Record,
-        images: Sequence[bytes],
-        scenes: Sequence[Scene],
-        perception_s: float,
-        arms: Sequence[str],
-    ) -> Record:
-        asking = Asking(
-            self.watch.engine,
-            self.caller,
-            self.run.request,
-            SUITES[self.run.suite].warning,
-            record.case.prompt,
-            images,
-            scenes,
-            perception_s,
-        )
-        outcomes = {arm: await asking.run(arm) for arm in arms}
-        return record.model_copy(update={"arms": outcomes, "report": asking.report})
-
-    def _replay(self, record: Record, images: Sequence[bytes], perception_s: float) -> Record:
-        assert record.case.recorded
-        answer, start = record.case.recorded.answer, time.monotonic()
-        report = self.watch.check(images, record.case.prompt, answer, 0)
-        guarded = Outcome(
-            answer=None if report.verdict == "rejected" else answer,
-            added_s=round(perception_s + time.monotonic() - start, 4),
-        )
-        arms = {"unguarded": Outcome(answer=answer), "guarded": guarded}
-        return record.model_copy(update={"arms": arms, "report": report})
-
-    def _add_objections(self, record: Record, images: Sequence[bytes]) -> Record:
-        prompt, answer = record.case.prompt, record.arms["unguarded"].answer or ""
-        objections = {
-            f"{caution:g}": bool(self.watch.check(images, prompt, answer, caution).findings)
-            for caution in CAUTIONS
-        }
-        return record.model_copy(update={"objections": objections})

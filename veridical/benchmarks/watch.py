@@ -24,7 +24,7 @@ CAUTIONS = (-3.0, -2.0, -1.0, 0.0, 1.0, 2.0)
 class Watch:
     def __init__(self, settings: Settings, other: "Watch | None" = None) -> None:
         """The models are loaded at the first image, or shared with `other`."""
-        self._settings, self._other = settings, other
+        self.settings, self._other = settings, other
         self._perceiver: Perceiver | None = None
         self._seconds: dict[bytes, float] = {}
         unlogged = settings.model_copy(update={"audit_log": None})
@@ -34,7 +34,7 @@ class Watch:
     def load(self) -> Perceiver:
         if self._other:
             return self._other.load()
-        self._perceiver = self._perceiver or Perceiver(*models_of(self._settings))
+        self._perceiver = self._perceiver or Perceiver(*models_of(self.settings))
         return self._perceiver
 
     async def scenes(self, images: Sequence[bytes]) -> tuple[list[Scene], float]:
@@ -42,7 +42,7 @@ class Watch:
         scenes = []
         for data in images:
             try:
-                inspect(data, self._settings.max_image_mpx)
+                inspect(data, self.settings.max_image_mpx)
             except (CorruptImageError, NotAnImageError) as error:
                 raise InputError(f"An image can't be used. {error}") from error
             self.load()

@@ -108,6 +108,13 @@ def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     return Settings(**{**stored, **EnvSettingsSource(Settings)(), **flags})
 
 
+def for_another_process(settings: Settings) -> dict[str, Any]:
+    """The values with whole paths, and without the token."""
+    values = settings.model_dump(exclude={"token"})
+    paths = {name: value for name, value in values.items() if isinstance(value, Path)}
+    return values | {name: path.expanduser().absolute() for name, path in paths.items()}
+
+
 def _read(config: Path) -> dict[str, Any]:
     try:
         values = tomllib.loads(config.read_text(encoding="utf-8-sig"))

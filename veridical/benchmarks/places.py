@@ -1,0 +1,62 @@
+"""Where trials are examined: in this process, or on Ray's workers."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from veridical._cluster import Pool, beside_us, cluster, result_of
+from veridical.benchmarks.caller import ReplyCache
+from veridical.benchmarks.examiner import Examiner, Task
+from veridical.benchmarks.log import Record
+from veridical.benchmarks.runner import Examine
+from veridical.benchmarks.watch import Watch
+from veridical.guard.settings import Settings, for_another_process
+
+
+@asynccontextmanager
+async def here(upstream: str, watch: Watch, replies: Path) -> AsyncIterator[Examine]:
+    with closing(ReplyCache(replies)) as cache:
+        examiner = Examiner(upstream, watch, cache)
+        try:
+            yield examiner
+        finally:
+            await examiner.caller.aclose()
+
+
+@asynccontextmanager
+async def on_ray(
+    upstream: str, settings: Settings, replies: Path, workers: int
+) -> AsyncIterator[Examine]:
+    ReplyCache(replies).close()  # A faulty file is reported here, and not by a worker.
+    with cluster():
+        cache = _FarReplies(beside_us(ReplyCache, replies.resolve()))
+        make = partial(_worker, upstream, for_another_process(settings), cache)
+        with closing(Pool(make, workers, gpus=int(settings.device == "cuda"))) as pool:
+            yield lambda task: asyncio.wrap_future(pool.submit(task))
+
+
+class _FarReplies:
+    """The one cache, on the machine that has the output folder."""
+
+    def __init__(self, actor: Any) -> None:
+        self._actor = actor
+
+    def get(self, key: str) -> tuple[bytes, float] | None:
+        found: tuple[bytes, float] | None = result_of(self._actor.get.remote(key))
+        return found
+
+    def put(self, key: str, body: bytes, seconds: float) -> None:
+        result_of(self._actor.put.remote(key, body, seconds))
+
+
+def _worker(
+    upstream: str, settings: dict[str, Any], cache: _FarReplies
+) -> Callable[[Task], Record]:
+    examiner, loop = (
+        Examiner(upstream, Watch(Settings(**settings)), cache),
+        asyncio.new_event_loop(),
+    )
+    return lambda task: loop.run_until_complete(examiner(task))

@@ -1,0 +1,30 @@
+"""Tells one state of the guard from another, so that stored results are known to be stale."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from veridical._json import dump
+from veridical.guard.settings import Settings
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def fingerprint(settings: Settings) -> bytes:
+    """Of the code, the settings and the files that they name."""
+    values = settings.model_dump(mode="json", exclude={"token", "audit_log"})
+    files = (path.expanduser() for path in (settings.rules, settings.calibration) if path)
+    return hashlib.sha256(
+        b"".join([code_digest(), dump(values), *map(Path.read_bytes, files)])
+    ).digest()
+
+
+@cache
+def code_digest() -> bytes:
+    """Whether or not a change was committed."""
+    digest = hashlib.sha256()
+    for part in ("perception", "reasoning", "guard"):
+        for path in sorted((PACKAGE / part).rglob("*.*")):
+            if path.suffix != ".pyc":
+                digest.update(path.read_bytes())
+    return digest.digest()
