@@ -275,6 +275,7 @@ def test_a_way_is_read_from_a_letter_or_a_word(answer, status):
 def test_the_camera_goes_the_other_way_from_the_picture():
     question = "Which way did the camera move from the first image to the second?"
     assert assess("panned", question, "Right").claims[0].status == "supported"
+    assert assess("panned", question, "Down").claims[0].status == "contradicted"
     assert assess("panned", question, "Left").claims[0].status == "contradicted"
 
 

@@ -17,7 +17,7 @@ from veridical.perception.scene import Box
 
 _LEAST_SIDE_PX = 16
 _LEAST_LIKENESS = 0.6
-_LEAST_OVERLAP = 0.9
+_LEAST_OVERLAP = 0.93
 """Of two images that are taken for one view."""
 _LEAST_BEND = 0.004
 _FULL_PALETTE = 128

@@ -44,7 +44,7 @@ def matched(first: np.ndarray, second: np.ndarray, shared: np.ndarray) -> Matche
     source = int(clipped[0] > clipped[1])
     # Averaged over an edge, a clipped pixel would pass for one that isn't.
     points = [image.reshape(-1, 3)[places] for image in images]
-    if clipped[1 - source] > 0.05:
+    if clipped[1 - source] > 0.05 and abs(samples[1] - samples[0]).mean() > 1.5:
         is_mixed = abs(points[source] - samples[source]).max(axis=1) > 6
         is_mixed &= (
             cv2.dilate((first, second)[1 - source], _PATCH).reshape(-1, 3)[places].max(1) > 253

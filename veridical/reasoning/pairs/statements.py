@@ -59,7 +59,7 @@ _ENDS_A_WAY = re.compile(r"\b(?:on|in|at|from|near|by|with|than|compared|relativ
 # A place, the thing's own left, "right behind" or "down the road".
 _NO_WAY = re.compile(
     r"\b(?:of|side|corner|edge|half|part|its|his|her|their|or|next|beside|above|below|under|behind"
-    r"|(?:up|down) (?:the|a|to(?! the (?:left|right))))\b"
+    r"|(?:up|down) (?:the|a|to(?! the (?:left|right)| [①②])))\b"
 )
 _ENDS_A_NOUN = re.compile(rf" (?:than|as|in|on|compared|are|is|do|does|{BOTH}|{EITHER})(?!\w)")
 _UNSURE = re.compile(r"\b(?:not|unable)(?: to)? (?:tell|say|sure)(?! a\b| any| the d)")
