@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from veridical._errors import ModelError
@@ -73,7 +74,9 @@ class Checks:
                 genres=bool(self._presumed),
                 insets=wants_insets(conversation.question),
             )
-            look_ahead(senses.scenes, data, self._wish, expected)
+            look_ahead(
+                senses.scenes, data, self._wish, partial(wish_for, expected, earlier=self._wish)
+            )
         if pair := self._pair():
             senses.scenes.compare(*pair)
 

@@ -1,6 +1,6 @@
 """Asks perception for no more than a request needs, and for most of that before the answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from typing import TypeVar
@@ -28,14 +28,14 @@ def out_of_time() -> CannotCheck:
     return CannotCheck("timeout", "The checks took longer than timeout_s.")
 
 
-def look_ahead(scenes: Scenes, data: bytes, wish: Wish, expected: Sequence[Claim]) -> None:
-    """Starts on the image, and then on what the `expected` claims would need."""
+def look_ahead(scenes: Scenes, data: bytes, wish: Wish, following: Callable[[Scene], Wish]) -> None:
+    """Starts on the image, and then on what its first scene shows will be wanted."""
 
     def follow(first: Future[Scene]) -> None:
         if not first.exception():
-            scenes.start(data, wish_for(expected, first.result(), wish))
+            scenes.start(data, following(first.result()))
 
-    if (started := scenes.start(data, wish)) and expected:
+    if started := scenes.start(data, wish):
         started.add_done_callback(follow)
 
 

@@ -4,12 +4,14 @@ import logging
 import time
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from PIL import ImageOps
 
 from veridical.guard.assessment import Assessment, CannotCheck, Fault
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 from veridical.guard.focus import in_focus
+from veridical.guard.looking import look_ahead, out_of_time, waited
 from veridical.guard.remedies import remedy
 from veridical.guard.report import Finding, Unchecked
 from veridical.perception.boxes import grown
@@ -66,9 +68,13 @@ class Rulings:
         self._data = None
         if len(self._focus) == 1 and any(rule.reads_picture for rule in self._rules):
             self._data = conversation.attachments[self._focus[0]].data
-        self._wish = Wish(symbols=any(rule.uses("shapes", "numbers") for rule in self._rules))
-        if self._data is not None:
-            scenes.start(self._data, self._wish)
+        self._wish = Wish(
+            objects=any(rule.kinds for rule in self._rules),
+            symbols=any(rule.uses("shapes", "numbers") for rule in self._rules),
+        )
+        for rule in self._rules:
+            if self._data is not None and rule.reads_picture:
+                look_ahead(scenes, self._data, self._wish, partial(self._closer, rule))
         self.spent_s = 0.0
 
     @property
@@ -120,14 +126,14 @@ class Rulings:
         self._deadline = start + self._allowed_s - self.spent_s
         try:
             if self.spent_s > self._timeout_s:
-                raise _late()
+                raise out_of_time()
             blind = Knowledge(blindness=self._blindness())
             if self._data is None or not rule.reads_picture:
                 return decide(rule, reply, blind)
             # A rule whose `when` is false needn't wait for perception.
             if rule.reads_answer and (ruling := decide(rule, reply, blind)).status == "holds":
                 return ruling
-            scene = self._scene_for(rule)
+            scene = self._look(self._closer(rule, self._look(self._wish)))
             if scene.defect:
                 return decide(rule, reply, Knowledge(blindness="the image shows nothing"))
             return decide(rule, reply, Knowledge(scene, "", self._concepts, calls))
@@ -139,26 +145,19 @@ class Rulings:
             return "it isn't clear which image it is about"
         return "the image is a link, a file id or a document"
 
-    def _scene_for(self, rule: Rule) -> Scene:
-        scene = self._await(self._wish)
+    def _closer(self, rule: Rule, scene: Scene) -> Wish:
         labels = sorted({label for kind in rule.kinds for label in kind.labels})
-        wants_colours = rule.uses("coloured")
-        wish = replace(
+        return replace(
             self._wish,
             doubts=frozenset([label for label in labels if label in scene.doubtful][:_MAX_DOUBTS]),
-            colours=frozenset(labels if wants_colours else ()),
+            colours=frozenset(labels if rule.uses("coloured") else ()),
             clarity=bool(labels and scene.ceilings),
             nouns=frozenset(labels if scene.takes_nouns else ()),
         )
-        return scene if wish == self._wish else self._await(wish)
 
-    def _await(self, wish: Wish) -> Scene:
-        if (scene := self._scenes.start(self._data or b"", wish)) is None:
-            raise CannotCheck("busy", "too many images were waiting for perception")
-        try:
-            return scene.result(max(0, self._deadline - time.monotonic()))
-        except TimeoutError:
-            raise _late() from None
+    def _look(self, wish: Wish) -> Scene:
+        started = self._scenes.start(self._data or b"", wish)
+        return waited(self._scenes, started, self._deadline - time.monotonic())
 
     def _ask(self, concept: Concept, budget: Budget) -> Generator[Probe, Answer | None, None]:
         picture = decode(self._data or b"")
@@ -214,10 +213,6 @@ def rule_remedy(
     if following and not last.hint:
         return replace(following, hint=hint)
     return replace(last, preface="", hint=hint, crop=None)
-
-
-def _late() -> CannotCheck:
-    return CannotCheck("timeout", "the checks took longer than timeout_s")
 
 
 def _unknown(rule: Rule, why: str, code: str) -> Unchecked:
