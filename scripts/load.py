@@ -25,6 +25,7 @@ from pathlib import Path
 from typing import Any
 
 from veridical.benchmarks.samples import Photo, photo
+from veridical.benchmarks.speed.client import read_message
 
 Json = dict[str, Any]
 Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
@@ -110,17 +111,6 @@ def pieces_of(api: str, kind: str | None, text: str) -> list[str]:
     pieces = [f"data: {event}\n\n" if kind == SSE else f"{event}\n" for event in events]
     pieces[-1] += "data: [DONE]\n\n" if api == "chat" else ""
     return pieces
-
-
-async def read_message(reader: asyncio.StreamReader) -> tuple[bytes, bytes]:
-    head = await reader.readuntil(b"\r\n\r\n")
-    if length := re.search(rb"(?i)\ncontent-length: *(\d+)", head):
-        return head, await reader.readexactly(int(length[1]))
-    body = b""
-    while size := int(await reader.readuntil(b"\r\n"), 16):
-        body += (await reader.readexactly(size + 2))[:-2]
-    await reader.readexactly(2)
-    return head, body
 
 
 async def upstream(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

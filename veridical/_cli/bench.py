@@ -13,9 +13,10 @@ from veridical._cli.options import add_settings, settings_of
 from veridical._cli.tables import show
 from veridical._errors import InputError
 from veridical._json import Json
-from veridical.benchmarks import bclean, data, log, summary
+from veridical.benchmarks import bclean, data, log, speed, summary
 from veridical.benchmarks.arms import ARMS, MAIN_ARMS
 from veridical.benchmarks.plan import LOG_FILE, Plan, Target, carry_out
+from veridical.benchmarks.speed.run import Setup, measure
 from veridical.benchmarks.suites import SUITES
 from veridical.benchmarks.suites.base import DEFAULT_ITEMS
 from veridical.guard.upstreams import local_model
@@ -27,7 +28,8 @@ _REMOTE_CONCURRENCY = 4
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("suites", nargs="+", choices=SUITES, metavar="SUITE", help=", ".join(SUITES))
+    names = [*SUITES, speed.NAME]
+    add("suites", nargs="+", choices=names, metavar="SUITE", help=", ".join(names))
     add(
         "--upstream",
         action="append",
@@ -41,7 +43,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--limit",
         type=_between(1, 10**7),
         metavar="N",
-        help=f"items for each suite (default: all of --data, or {DEFAULT_ITEMS})",
+        help=f"items for each suite (default: all of --data, or {DEFAULT_ITEMS}; "
+        f"for {speed.NAME}, {speed.DEFAULT_SAMPLES} photos)",
     )
     add("--out", type=Path, default=Path("bench-results"), metavar="DIR", help="%(default)s")
     add("--seed", type=int, default=0, help="default: %(default)s")
@@ -64,14 +67,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    settings, targets = settings_of(args), _targets(args)
+    names = [name for name in args.suites if name != speed.NAME]
+    settings, targets = settings_of(args), _targets(args) if names else []
     rows = data.load(args.data, args.images) if args.data else None
-    items = {name: SUITES[name].items(rows, args.seed, args.limit) for name in args.suites}
+    items = {name: SUITES[name].items(rows, args.seed, args.limit) for name in names}
     arms = MAIN_ARMS if args.no_rivals else tuple(ARMS)
     out: Path = args.out
     try:
         out.mkdir(parents=True, exist_ok=True)
         with FileLock(out / ".lock", blocking=False):
+            timed = []
+            if speed.NAME in args.suites:  # First, while no VLM shares the machine.
+                samples = args.limit or speed.DEFAULT_SAMPLES
+                timed = [measure(Setup(settings, rows or (), args.data, args.seed, samples, out))]
             runs = asyncio.run(
                 carry_out(Plan(items, targets, arms, settings, args.data, args.seed, out))
             )
@@ -87,7 +95,9 @@ def run(args: argparse.Namespace) -> int:
         ) from error
     show(written)
     print(f"\nThe page is {out / 'report.html'}")
-    return 0 if any(not record.error for run in runs for record in whole.of(run)) else BAD_USE
+    has_results = any(not record.error for run in runs for record in whole.of(run))
+    has_failed = any(timing.error for run in timed for timing in whole.timings[run.run])
+    return BAD_USE if has_failed or (names and not has_results) else 0
 
 
 def _targets(args: argparse.Namespace) -> list[Target]:

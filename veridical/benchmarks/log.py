@@ -1,11 +1,11 @@
-"""log.jsonl: a line for each run of a suite on a model, and a line for each trial.
+"""log.jsonl: a line for each run of a suite on a model, and a line for each trial or timing.
 
 It is only ever appended to. It holds answers and no grades, so a report can be made again.
 """
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -69,18 +69,37 @@ class Record(_Line):
         return self.run, self.case.item, self.case.condition
 
 
+class Sample(BaseModel, frozen=True):
+    """What the speed suite measured side by side. Times are in seconds."""
+
+    part: str
+    label: str = ""
+    verdict: str = ""
+    values: dict[str, float]
+
+
+class Timing(_Line):
+    type: Literal["timing"] = "timing"
+    step: str
+    sample: Sample | None = None
+    """None on the line that ends a step."""
+    error: str | None = None
+
+
 @dataclass(frozen=True)
 class Log:
     runs: list[Run]
     """The latest of each suite, model and data."""
     records: dict[tuple[str, str, str], Record]
+    timings: dict[str, list[Timing]] = field(default_factory=dict)
+    """By run."""
 
     def of(self, run: Run) -> list[Record]:
         found = (self.records.get((run.run, *trial)) for trial in run.planned)
         return [record for record in found if record]
 
 
-def append(path: Path, line: Run | Record) -> None:
+def append(path: Path, line: Run | Record | Timing) -> None:
     with path.open("a+b") as file:
         if file.tell():
             file.seek(-1, 2)
@@ -91,12 +110,15 @@ def append(path: Path, line: Run | Record) -> None:
 
 def read(path: Path) -> Log:
     runs: dict[tuple[str, str, str | None], Run] = {}
-    records = {}
+    records, timings = {}, dict[str, list[Timing]]()
     for number, fields in lines(path):
         try:
             if fields.get("type") == "run":
                 run = Run.model_validate(fields)
                 runs[run.suite, run.model, run.data] = run
+            elif fields.get("type") == "timing":
+                timing = Timing.model_validate(fields)
+                timings.setdefault(timing.run, []).append(timing)
             else:
                 record = Record.model_validate(fields)
                 records[record.key] = record
@@ -104,7 +126,7 @@ def read(path: Path) -> Log:
             raise InputError(
                 f"Line {number} of {path} is no benchmark record: {problems(error)}."
             ) from error
-    return Log(list(runs.values()), records)
+    return Log(list(runs.values()), records, timings)
 
 
 def lines(path: Path) -> Iterator[tuple[int, Json]]:

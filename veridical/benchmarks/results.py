@@ -7,6 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from veridical.guard.report import Report
 
+Unit = Literal[
+    "share", "change", "ratio", "number", "whole", "seconds", "milliseconds",
+    "at most", "at least", "yes or no",
+]  # fmt: skip
+
 
 class Figure(BaseModel, frozen=True):
     """An estimate with its 95% interval. The value is None where there is nothing to count."""
@@ -15,17 +20,26 @@ class Figure(BaseModel, frozen=True):
     low: float | None = None
     high: float | None = None
     n: int
-    unit: Literal["share", "change", "ratio", "number", "seconds"] = "share"
-    """A share is from 0 to 1, and a change is the difference of two shares."""
+    unit: Unit = "share"
+    """A share is from 0 to 1, and a change is the difference of two shares.
+
+    With "milliseconds" the value is in seconds too. "at most" and "at least" state a bar.
+    """
 
     def parts(self) -> tuple[str, str]:
         """The value and the interval, as text."""
         if self.value is None:
             return "-", ""
+        if self.unit == "yes or no":
+            return "yes" if self.value else "no", ""
+        if self.unit in ("at most", "at least"):
+            return f"{self.unit} {self.value:g}", ""
         scale, form, suffix = {
             "share": (100, ".1f", "%"),
             "change": (100, "+.1f", ""),
             "seconds": (1, ".2f", " s"),
+            "milliseconds": (1000, ",.1f", " ms"),
+            "whole": (1, ",.0f", ""),
         }.get(self.unit, (1, ".2f", ""))
         text = f"{self.value * scale:{form}}{suffix}"
         if self.low is None or self.high is None:

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from veridical.benchmarks import bclean, page, stats
-from veridical.benchmarks.log import Log, Record, Run
+from veridical.benchmarks import bclean, page, speed, stats
+from veridical.benchmarks.log import Log, Record, Run, Timing
 from veridical.benchmarks.results import CurvePoint, Result, Shown, Summary
 from veridical.benchmarks.scoring import is_right
+from veridical.benchmarks.speed.tables import tables as speed_tables
 from veridical.benchmarks.suites import SUITES
 
 _OUTCOMES = {
@@ -25,7 +26,12 @@ _SYNTHETIC = (
 
 def write(log: Log, summary_path: Path, page_path: Path) -> Summary:
     kept, comparisons = bclean.compare(log)
-    results = [_result(run, log.of(run)) for run in log.runs]
+    results = [
+        _timed(run, log.timings.get(run.run, []))
+        if run.suite == speed.NAME
+        else _result(run, log.of(run))
+        for run in log.runs
+    ]
     summary = Summary(results=results, comparisons=comparisons, b_clean=kept)
     cases = [_shown(run, record) for run in log.runs for record in log.of(run)]
     summary_path.write_text(json.dumps(summary.model_dump(), indent=1) + "\n", encoding="utf-8")
@@ -39,14 +45,7 @@ def _result(run: Run, records: Sequence[Record]) -> Result:
         suite=run.suite,
         model=run.model,
         source=f"Items from {run.data}." if run.data else _SYNTHETIC.format(seed=run.seed),
-        setup={
-            "revision": run.revision,
-            "started": run.started,
-            "upstream": run.upstream,
-            "seed": str(run.seed),
-            "request": json.dumps(run.request),
-            "settings": json.dumps(run.settings),
-        },
+        setup=_setup(run),
         items=len({item for item, _ in run.planned}),
         trials=len(run.planned),
         failed=len(records) - len(done),
@@ -55,6 +54,37 @@ def _result(run: Run, records: Sequence[Record]) -> Result:
         tables=SUITES[run.suite].tables(done),
         curve=_curve([record for record in done if record.objections]),
     )
+
+
+def _timed(run: Run, timings: Sequence[Timing]) -> Result:
+    """Its items are the samples, and its trials are the steps."""
+    samples = [timing.sample for timing in timings if timing.sample]
+    errors = Counter(timing.error for timing in timings if timing.error)
+    photos = f"from {run.data}" if run.data else "generated from freely licensed sample images"
+    return Result(
+        suite=run.suite,
+        model=run.model,
+        source=f"Photos {photos}. The upstream is a mock that answers a question about an image "
+        f"after {run.request['delay_s']:g} s. Receipts are generated, and chats model-written.",
+        setup=_setup(run),
+        items=len(samples),
+        trials=len(run.planned),
+        failed=errors.total(),
+        unfinished=len(run.planned) - (len(timings) - len(samples)),
+        errors=errors,
+        tables=speed_tables(samples),
+    )
+
+
+def _setup(run: Run) -> dict[str, str]:
+    return {
+        "revision": run.revision,
+        "started": run.started,
+        "upstream": run.upstream,
+        "seed": str(run.seed),
+        "request": json.dumps(run.request),
+        "settings": json.dumps(run.settings),
+    }
 
 
 def _curve(records: Sequence[Record]) -> list[CurvePoint]:

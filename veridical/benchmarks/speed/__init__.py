@@ -1,0 +1,4 @@
+"""The `speed` suite: what the guard costs, in real processes, beside what it is compared with."""
+
+NAME = "speed"
+DEFAULT_SAMPLES = 40

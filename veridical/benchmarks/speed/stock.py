@@ -1,0 +1,46 @@
+"""A program: DETR and RapidOCR as their own manuals run them.
+
+For each line on its input it looks at the photo in the file that its argument names, and prints
+the CPU time that each took.
+"""
+
+import json
+import sys
+import time
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from PIL import Image
+
+from veridical._models import fetch
+from veridical.perception.calibration import DEFAULT_DETECTOR
+from veridical.perception.export import DETECTOR
+from veridical.perception.runtime import onnxruntime
+
+
+def _serve(photo: Path) -> None:
+    with redirect_stdout(sys.stderr):
+        onnxruntime()
+        import rapidocr
+        import torch
+        import transformers
+
+        for name in DETECTOR.files:
+            fetch(DEFAULT_DETECTOR, name)
+        cached = {"pretrained_model_name_or_path": DEFAULT_DETECTOR, "local_files_only": True}
+        processor = transformers.AutoImageProcessor.from_pretrained(**cached)
+        model = transformers.AutoModelForObjectDetection.from_pretrained(**cached).eval()
+        reader = rapidocr.RapidOCR()
+    for _ in sys.stdin:
+        start = time.process_time()
+        with Image.open(photo) as image, torch.inference_mode():
+            outputs = model(**processor(images=image, return_tensors="pt"))
+            processor.post_process_object_detection(outputs, target_sizes=[image.size[::-1]])
+        middle = time.process_time()
+        reader(photo)
+        used = {"stock DETR": middle - start, "stock RapidOCR": time.process_time() - middle}
+        print(json.dumps(used), flush=True)
+
+
+if __name__ == "__main__":
+    _serve(Path(sys.argv[1]))
