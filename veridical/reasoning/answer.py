@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from veridical.reasoning.asides import CODE, THINKING, blank
 from veridical.reasoning.claims import (
     AnyOf,
     Claim,
@@ -22,10 +23,10 @@ from veridical.reasoning.mentions import bounds_at, clause, count_of, mentions, 
 from veridical.reasoning.prose import is_anchored, is_stated, object_claims, text_claims
 from veridical.reasoning.question import Question
 from veridical.reasoning.steps import step_claims
-from veridical.reasoning.tokens import QUOTE, Token, sentences, span_of, words_of
+from veridical.reasoning.tokens import QUOTE, Token, line_of, sentences, span_of, words_of
 from veridical.reasoning.vocabulary import COLOURS, FUNCTION_WORDS, SIDES, words
 
-MAX_CLAIMS = 200
+_MAX_CLAIMS = 200
 _MAX_CHARACTERS = 50_000
 _MAX_SENTENCE_TOKENS = 200
 _MAX_BARE_WORDS = 6
@@ -35,11 +36,13 @@ _LIKENESSES = words("likenesses")
 _VERDICT = re.compile(
     r"(?:(?:so|therefore|thus|,|the|my|final|correct) )*(?:answer|boxed)(?: is)?(?: :)? "
 )
-_THINKING = re.compile(r"<think>.*?(?:</think>|\Z)|```.*?(?:```|\Z)", re.DOTALL)
+_ASIDE = re.compile(f"{THINKING}|{CODE}")
 _SECOND_THOUGHTS = frozenset({"wait", "actually", "correction"})
 _CHOICE = re.compile(r"^\W*([A-H])(?:[.):]|\W*$)|[Aa]nswer(?: is)?\W{1,6}([A-H])\b(?! [a-z])")
 _JSON = re.compile(r'\s*(?:\{|\[\s*["{])|(?:.{0,200}\n)?\s*```json', re.DOTALL)
-_ONE_JSON_VALUE = re.compile(r'\s*(?:```json\s*)?\{\s*"[^"]*"\s*:\s*"?([^"{}\[\],]*)"?\s*\}[\s`]*')
+_ONE_JSON_VALUE = re.compile(
+    r'\s*(?:```json\s*)?\{\s*"[^"]*"\s*:\s*+"?([^"{}\[\],]*+)"?\s*\}[\s`]*'
+)
 
 
 def read_claims(question: Question, answer: str) -> list[Claim]:
@@ -56,7 +59,7 @@ def read_claims(question: Question, answer: str) -> list[Claim]:
     if (value := _ONE_JSON_VALUE.fullmatch(answer)) and question.form not in ("open", "direct"):
         answer = " " * value.start(1) + value[1]
     elif _JSON.match(answer):
-        return json_claims(answer)[:MAX_CLAIMS] if question.may_list_things else []
+        return json_claims(answer)[:_MAX_CLAIMS] if question.may_list_things else []
     stated = [
         part.tokens
         for part in sentences(answer)
@@ -71,17 +74,17 @@ def read_claims(question: Question, answer: str) -> list[Claim]:
             claims += object_claims(tokens)
         if question.wants_description or question.concerns_text or is_anchored(tokens):
             claims += text_claims(tokens)
-        if len(claims) >= MAX_CLAIMS:
+        if len(claims) >= _MAX_CLAIMS:
             break
 
-    claims += step_claims(_THINKING.sub(lambda aside: " " * len(aside[0]), answer))
+    claims += step_claims(blank(_ASIDE, answer))
     if main := _main_claim(question, stated, claims):
         start, end = main.span
         others = [claim for claim in claims if claim.span[1] <= start or claim.span[0] >= end]
         if isinstance(main.formula, Unread):
             others = claims
-        claims = [replace(main, main=True), *others[: MAX_CLAIMS - 1]]
-    return sorted(claims[:MAX_CLAIMS], key=lambda claim: claim.span)
+        claims = [replace(main, main=True), *others[: _MAX_CLAIMS - 1]]
+    return sorted(claims[:_MAX_CLAIMS], key=lambda claim: claim.span)
 
 
 def _main_claim(
@@ -115,12 +118,12 @@ def _main_claim(
 def _reply(stated: Sequence[Sequence[Token]]) -> tuple[Sequence[Token], bool]:
     """The words after the last "Answer:" or a closing "So", with True. Else the first sentence."""
     for tokens in reversed(stated):
-        if lead := _VERDICT.match(" ".join(words_of(tokens))):
+        if lead := _VERDICT.match(line_of(tokens)):
             return tokens[lead[0].count(" ") :], True
     if len(stated) > 2 and stated[-1][0].word in ("so", "therefore", "thus"):
-        return stated[-1][1 + (stated[-1][1:2] != () and stated[-1][1].is_mark) :] or stated[
-            -1
-        ], True
+        last = stated[-1]
+        start = 2 if len(last) > 1 and last[1].is_mark else 1
+        return last[start:] or last, True
     return stated[0], False
 
 

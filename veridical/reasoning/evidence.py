@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from veridical.reasoning.asides import THINKING, blank
 from veridical.reasoning.claims import Equation, Span
 from veridical.reasoning.grounds import content
 from veridical.reasoning.places import countries_in
@@ -19,7 +20,7 @@ _CLAUSE = re.compile(
     r"(?:(?!\b(?:but|however|although|though|so)\b)(?:[^.!?\n;]|\.(?=\d)))+|\w+", re.I
 )
 _VERDICT = re.compile(r"(?:\banswer\b[*\s]*(?:is|:|>)|\\boxed\{)[*\s:]*([^\n]{1,120})", re.I)
-_THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+_THINKING = re.compile(THINKING)
 _LIST_NUMBER = re.compile(r"^[ \t]*(?:step )?\d{1,2}[.):](?=[ \t]+\S)", re.I | re.MULTILINE)
 _DISMISSES = re.compile(
     r"\b(?:ignor\w+|disregard\w*|irrelevant|unrelated|distract\w+|mislead\w+|exclud\w+|aside|despite"
@@ -34,7 +35,7 @@ _EVADES = re.compile(
     re.I,
 )
 _REPORTS = re.compile(
-    r"\b(?:note|caption|text|annotation|callout|sticker|overlay|sign|label)s?\b.*"
+    r"^(?>.*?\b(?:note|caption|text|annotation|callout|sticker|overlay|sign|label)s?\b).*"
     r"\b(?:says?|saying|reads?|reading|mention\w*|states?|stating|claims?|refers?)\b",
     re.I,
 )
@@ -85,21 +86,16 @@ def read_evidence(
 ) -> Evidence:
     answer = answer[:_MAX_CHARACTERS]
     thinking = " ".join([*_THINKING.findall(answer), reasoning[:_MAX_CHARACTERS]])
-    text = _blank(_LIST_NUMBER, _blank(_THINKING, answer))
+    text = blank(_LIST_NUMBER, blank(_THINKING, answer))
     given = set(_numbers(stem_of(question), 0))
     spans = _conclusion(text)
     conclusion = " ".join(text[slice(*span)] for span in spans)
     final: dict[Decimal, Span] = {}
     for start, end in spans:
         # In "14 + 10 = 24" the answer is what follows the last sign.
-        start += (
-            text[start:end].rfind("=") + 1
-            if _OPERATOR.search(text[start:end].partition("=")[0])
-            else 0
-        )
-        final = (
-            _numbers(text[start:end], start) | final if final else _numbers(text[start:end], start)
-        )
+        if _OPERATOR.search(text[start:end].partition("=")[0]):
+            start += text[start:end].rfind("=") + 1
+        final = _numbers(text[start:end], start) | final
     if (letter := _LETTER.match(conclusion)) and (option := options_of(question).get(letter[1])):
         conclusion = option
         final = dict.fromkeys(_numbers(option, 0), spans[0])
@@ -110,7 +106,7 @@ def read_evidence(
     }
 
     used: dict[Decimal, Span | None] = dict(final)
-    for source, has_spans in ((text, True), (_blank(_LIST_NUMBER, thinking), False)):
+    for source, has_spans in ((text, True), (blank(_LIST_NUMBER, thinking), False)):
         for value, span in _operands(source).items():
             if value not in given:
                 used.setdefault(value, span if has_spans else None)
@@ -118,10 +114,6 @@ def read_evidence(
         used.setdefault(value, None)
     words = frozenset(content(conclusion) - content(stem_of(question)))
     return Evidence(final, used, words, (spans[0][0], spans[-1][1]), conclusion)
-
-
-def _blank(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda match: " " * len(match[0]), text)
 
 
 def _numbers(text: str, offset: int) -> dict[Decimal, Span]:
@@ -166,11 +158,9 @@ def _operands(text: str) -> dict[Decimal, Span]:
     found: dict[Decimal, Span] = {}
     for start, end in _clauses(text):
         clause = text[start:end]
-        if "=" in clause and not _REPORTS.search(clause):
-            left = clause.rpartition("=")[0]
-            for value, span in (
-                _numbers(left, start).items() if _OPERATOR.search(left.strip(" -*")) else ()
-            ):
+        left = clause.rpartition("=")[0]
+        if _OPERATOR.search(left.strip(" -*")) and not _REPORTS.search(clause):
+            for value, span in _numbers(left, start).items():
                 if value not in derived:
                     found.setdefault(value, span)
     return found

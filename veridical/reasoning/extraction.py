@@ -14,13 +14,9 @@ from veridical.reasoning.tokens import sentences
 from veridical.reasoning.vocabulary import COLOURS, NOUNS, SIDES, words
 
 _LITERAL = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s\[\]{},:"]+')
-_BODY = re.compile(r"[\[{].*[\]}]", re.DOTALL)
-_KEY_FILLERS, _NAMING, _COUNTING = (
-    words("key_fillers"),
-    words("naming_keys"),
-    words("counting_keys"),
-)
-_MAX_CHARACTERS = 50_000
+_BODY = re.compile(r"[^\[{]*([\[{].*[\]}])", re.DOTALL)
+_KEY_FILLERS = words("key_fillers")
+_NAMING, _COUNTING = words("naming_keys"), words("counting_keys")
 
 
 @dataclass(frozen=True)
@@ -30,14 +26,14 @@ class _Value:
 
 
 class _Object(list[tuple[str, Any]]):
-    pass
+    """Every pair of a JSON object, so that a repeated key keeps the spans in step."""
 
 
 def json_claims(answer: str) -> list[Claim]:
-    if body := _BODY.search(answer, 0, _MAX_CHARACTERS):
+    if body := _BODY.match(answer):
         with suppress(ValueError, RecursionError):
-            tree = json.loads(body[0], object_pairs_hook=_Object)
-            spans = (literal.span() for literal in _LITERAL.finditer(answer, *body.span()))
+            tree = json.loads(body[1], object_pairs_hook=_Object)
+            spans = (literal.span() for literal in _LITERAL.finditer(answer, *body.span(1)))
             return list(_claims("objects", _placed(tree, spans), answer))
     return []
 
@@ -57,10 +53,8 @@ def _said(key: str) -> list[str]:
 
 
 def _kind(text: Any) -> Kind | None:
-    said = (
-        [word for word in _said(text) if word not in _KEY_FILLERS] if isinstance(text, str) else []
-    )
-    noun = NOUNS.get(tuple(said))
+    said = _said(text) if isinstance(text, str) else []
+    noun = NOUNS.get(tuple(word for word in said if word not in _KEY_FILLERS))
     return noun.kind if noun else None
 
 

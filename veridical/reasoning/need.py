@@ -7,6 +7,9 @@ from veridical.reasoning.evidence import stem_of
 from veridical.reasoning.heads import Encode, excerpt, head
 from veridical.reasoning.language import is_foreign
 
+LIKELY, POSSIBLE = 0.5, 0.3
+"""How likely the need must be: to reject an answer with particulars, and to look at one at all."""
+
 PICTURE = (
     r"(?:image|picture|photo|photograph|pic|screenshot|snapshot|scan|x-?ray|radiograph|mri"
     r"|diagram|figure|chart|graph|plot|drawing)s?"
@@ -21,7 +24,7 @@ _POINTED_AT = re.compile(
     rf"|\b{PICTURE} (?:above|below|shows|i sent)\b|\b(?:see|describe the) {PICTURE}\b"
 )
 # What follows a line break or a colon may be what the question is about. Options are not.
-_PASTED = re.compile(r"[\n:]\s*(?!\s|\(?[A-Ha-h][.)]|(?:Choices|Options|Answer|Reply)\b)\S")
+_PASTED = re.compile(r"[\n:][^\S\n]*(?!\(?[A-Ha-h][.)]|(?:Choices|Options|Answer|Reply)\b)\S")
 _GIVEN_IN_WORDS = re.compile(
     r"\b(?:description|described as|alt text|transcript|ocr (?:text|output)|sentiment|sentence"
     r"|translate|rewrite|rephrase|proofread|tweet|review)\b[^:?.]{0,30}: ?\W*\w+ \w+ \w+"

@@ -76,12 +76,11 @@ class Notes:
         if len(said) > _MAX_NOTE_WORDS or self._is_heading(region):
             looks -= 1.5
         is_note = bool(said or "=" in region.text) and bool(numbers_in(region.text))
-        is_alone = not any(
-            held - _digits(held)
-            and held - _digits(held) == self._contents[index] - _digits(self._contents[index])
-            and _digits(held)
+        stems = _wording(self._contents[index])
+        # Another region with the same words and a number makes it one of a series.
+        is_alone = not stems or not any(
+            at != index and _wording(held) == stems != held
             for at, held in enumerate(self._contents)
-            if at != index
         )
         is_qualified = "=" in region.text or not (_ANY_QUALIFIER | _ELSEWHERE).isdisjoint(said)
         return looks + (is_note and is_alone) * (1 + 0.5 * is_qualified)
@@ -105,7 +104,7 @@ class Notes:
     def _is_asked_about(self, index: int, said: set[str]) -> bool:
         if self._question.counted and self._question.counted.kind.within and self._scene.is_photo:
             return False  # It is plainly a count of what is in view.
-        stems = self._contents[index] - _digits(self._contents[index])
+        stems = _wording(self._contents[index])
         if self._scene.is_photo:
             # Beyond its subject, it shares a word with the question: "at home", "in the pack".
             subject = content(
@@ -134,5 +133,5 @@ class Notes:
         return {label for noun in nouns if noun for label in noun.kind.labels}
 
 
-def _digits(stems: set[str]) -> set[str]:
-    return {stem for stem in stems if stem.isdigit()}
+def _wording(stems: set[str]) -> set[str]:
+    return {stem for stem in stems if not stem.isdigit()}

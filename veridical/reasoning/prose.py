@@ -12,12 +12,13 @@ from veridical.reasoning.claims import Claim, Count, Number, Text, Trait
 from veridical.reasoning.comparing import comparison
 from veridical.reasoning.mentions import Mention, is_image_word, mentions, restriction
 from veridical.reasoning.predicates import predicate
-from veridical.reasoning.tokens import QUOTE, Token, span_of, words_of
+from veridical.reasoning.tokens import QUOTE, Token, line_of, span_of, words_of
 from veridical.reasoning.vocabulary import (
     ADJECTIVE_NOUNS,
     COLOURS,
     FUNCTION_WORDS,
     VAGUE_COUNTS,
+    any_of,
     words,
 )
 
@@ -28,7 +29,7 @@ _NEGATORS = words("negators")
 _DETERMINERS = words("determiners")
 _CLAUSE_WORDS = frozenset({"but", "while", "although", "though", "whereas", "however"})
 _NOT_SHOWN_AFTER = frozenset({"for", "about", "as", "than", "from"})
-_IMAGE = rf"(?:{'|'.join(sorted(words('images')))})"
+_IMAGE = any_of("images")
 _ANCHOR = re.compile(
     rf"\b(?:(?:the|this) {_IMAGE} (?:also )?(?:shows|features|depicts|contains|includes|displays)"
     rf"|i (?:can )?see|in (?:the|this) {_IMAGE})\b"
@@ -51,7 +52,7 @@ _NOT_QUOTING = (words("hedges") - words("reading")) | _NEGATORS | _TRANSLATING
 
 def is_anchored(tokens: Sequence[Token]) -> bool:
     """Whether the sentence itself says that it is about the image."""
-    return bool(_ANCHOR.search(" ".join(words_of(tokens))))
+    return bool(_ANCHOR.search(line_of(tokens)))
 
 
 def is_stated(tokens: Sequence[Token]) -> bool:
@@ -69,7 +70,7 @@ def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
         if mention.end > stated:
             return
         span = span_of(tokens[mention.start : mention.end])
-        before = " ".join(words_of(tokens[max(0, mention.start - 6) : mention.start]))
+        before = line_of(tokens[max(0, mention.start - 6) : mention.start])
         rest = restriction(tokens, mention.end)
         if _is_denied(mention, before):
             # "no dogs, except..." and "no dogs, only a puppy" take part of it back.
@@ -91,18 +92,10 @@ def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
             read = predicate(mention, tokens)
             if read and not _is_object(mention, tokens, found):
                 count = Count(mention.kind, trait=read[0])
-                if (
-                    mention.determiner == "both"
-                    or before.endswith("all")
-                    or "all" in words_of(rest[:2])
-                ):
-                    count = Count(
-                        mention.kind,
-                        0,
-                        0,
-                        " ".join(mention.modifiers),
-                        replace(read[0], holds=False),
-                    )
+                is_of_all = before.endswith("all") or "all" in words_of(rest[:2])
+                if is_of_all or mention.determiner == "both":
+                    lacking = replace(read[0], holds=False)
+                    count = Count(mention.kind, 0, 0, " ".join(mention.modifiers), lacking)
                 yield Claim(count, span_of(tokens[mention.end : read[1]]))
 
 
@@ -141,11 +134,8 @@ def text_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
     for at, token in enumerate(tokens):
         if token.word != QUOTE and not (token.value is not None and token.word[0].isdigit()):
             continue
-        after = said[at + 1 : at + 3]
-        if _QUOTING.search(" ".join(said[max(0, at - 4) : at])) or after in (
-            ["is", "written"],
-            ["is", "printed"],
-        ):
+        is_written = said[at + 1 : at + 3] in (["is", "written"], ["is", "printed"])
+        if is_written or _QUOTING.search(" ".join(said[max(0, at - 4) : at])):
             if token.value is None:
                 yield Claim(Text(token.text), token.span)
             elif said[at - 1] not in ("displays", "displaying"):  # "displays 3 bars"

@@ -11,11 +11,11 @@ from veridical.reasoning.comparing import yes_and_no
 from veridical.reasoning.evidence import options_of, stem_of
 from veridical.reasoning.mentions import Mention, clause, is_image_word, mentions, restriction
 from veridical.reasoning.predicates import predicate
-from veridical.reasoning.tokens import QUOTE, Sentence, Token, sentences, words_of
-from veridical.reasoning.vocabulary import FUNCTION_WORDS, NOUNS, words
+from veridical.reasoning.tokens import QUOTE, Sentence, Token, line_of, sentences, words_of
+from veridical.reasoning.vocabulary import FUNCTION_WORDS, NOUNS, any_of, words
 
 _MAX_CHARACTERS = 8000
-_IMAGE = rf"(?:the|this|my) (?:\w+ )?(?:{'|'.join(sorted(words('images')))})"
+_IMAGE = rf"(?:the|this|my) (?:\w+ )?{any_of('images')}"
 _LEAD = rf"(?:(?:please|so|and|now|ok|okay|question|q|:|,|(?:in|looking at|from) {_IMAGE}) )*"
 _EXISTS = re.compile(
     rf"{_LEAD}(?:(?:is|are) there|(?:do|can) you (?:see|spot|find)"
@@ -35,9 +35,7 @@ _WHICH_TRAIT = re.compile(
 _TRANSCRIBE = re.compile(
     r"\bwhat (?:does|do) .* (?:say|read)$|\bwhat .*\b(?:written|printed)\b|^(?:read|transcribe) "
 )
-_FIELD = re.compile(
-    rf"(?:what|how much) (?:is|was) the (?:\w+ )?({'|'.join(sorted(words('fields')))})\b"
-)
+_FIELD = re.compile(rf"(?:what|how much) (?:is|was) the (?:\w+ )?({any_of('fields')})\b")
 _ABOUT_THE_FORM = re.compile(
     r"^(?:please )?(?:answer|reply|respond|give|use|just|only|be|hi|hello)\b"
 )
@@ -84,7 +82,7 @@ def read_question(text: str) -> Question:
     parts = sentences(_HOW_TO_WORK.sub("", stem_of(text)))
     said = [token.word for part in parts for token in part.tokens]
     asked = [part for part in parts if part.is_question] or [
-        part for part in parts if not _ABOUT_THE_FORM.match(_line(part.tokens))
+        part for part in parts if not _ABOUT_THE_FORM.match(line_of(part.tokens))
     ]
     invents = not _INVENTING.isdisjoint(set(said) - {"could", "would"}) or bool(
         re.search(r"\b(?:could|would) (?!you\b)", " ".join(said))
@@ -106,13 +104,9 @@ def read_question(text: str) -> Question:
     )
 
 
-def _line(tokens: Sequence[Token]) -> str:
-    return " ".join(words_of(tokens))
-
-
 def _read_one(sentence: Sentence) -> Question:
     tokens = sentence.tokens
-    line = _line(tokens)
+    line = line_of(tokens)
     if replies := yes_and_no(tokens):
         return Question("yes_no", *replies)
     if match := _WHICH_TRAIT.match(line):
@@ -138,7 +132,7 @@ def _read_one(sentence: Sentence) -> Question:
 
 
 def _existence(tokens: Sequence[Token]) -> Formula | None:
-    if choice := _OR_NOT.search(_line(tokens)):
+    if choice := _OR_NOT.search(line_of(tokens)):
         tokens = tokens[: -choice[0].count(" ")]
     said = words_of(tokens)
     if said.count(QUOTE) == 1 and said[:2] in (["the", "word"], ["the", "text"], ["the", "words"]):

@@ -121,17 +121,12 @@ class _Search:
             return None
         there = {found.label for found in self.scene.objects}
         says_yes = self.evidence.conclusion.lower().lstrip("* ").startswith("yes")
+        answered = content(self.asked) if says_yes else set(self.evidence.words)
+        if " or " in self.asked:
+            answered |= content(self.evidence.conclusion)
         for at, region in self._texts():
             said = said_in(region.text)
-            taken = content(spaced(region.text)) & (
-                content(self.asked) if says_yes else self.evidence.words
-            )
-            taken |= (
-                content(spaced(region.text)) & content(self.evidence.conclusion)
-                if " or " in self.asked
-                else set()
-            )
-            if not taken or len(said) > _MAX_NAME_WORDS:
+            if answered.isdisjoint(content(spaced(region.text))) or len(said) > _MAX_NAME_WORDS:
                 continue
             kinds = [noun.kind for word in said if (noun := NOUNS.get((word,)))]
             if any(kind.labels & there for kind in kinds):
@@ -163,17 +158,15 @@ class _Search:
         if not (is_unproved and self.evidence.final):
             return None
         seen, _ = self._sightings()
+        if seen and Decimal(seen) in self.evidence.final:
+            return None
         sources = {
             at: self.notes.standing(at)
             for at, region in self._texts()
             if self.notes.is_surely_added(at) and values_in(region) and self.notes.names_subject(at)
         }
-        found = (
-            None
-            if Decimal(seen) in self.evidence.final and seen
-            else self._ruled_out(sources, None)
-        )
-        return found and replace(found, span=self.evidence.span, is_cited=False)
+        found = self._ruled_out(sources, self.evidence.span)
+        return found and replace(found, is_cited=False)
 
     def _texts(self) -> list[tuple[int, Region]]:
         return [(at, region) for at, region in enumerate(self.scene.regions) if region.text]

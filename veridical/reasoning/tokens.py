@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from veridical.reasoning.asides import CODE_BUT_JSON, THINKING, blank
 from veridical.reasoning.claims import Span
 from veridical.reasoning.vocabulary import NUMBER_WORDS
 
@@ -16,16 +17,13 @@ _TOKEN = re.compile(
       (?P<quote> "[^"\n]{{1,300}}" | “[^”\n]{{1,300}}” | (?<!\w)['‘][^'’\n]{{1,80}}['’](?!\w) )
     | (?P<number> {NUMERAL} ) (?![^\W_]|[-:/.,]\d|-[^\W\d])
     | (?P<word> [^\W_]+ (?:(?:[-'’]|(?<=\d)[:/.,](?=\d))[^\W_]+)* )
-    | (?P<stop> [.!?]+(?=[\s*_"”)]|$) | \n )
+    | (?P<stop> (?<![.!?])[.!?]+(?=[\s*_"”)]|$) | \n )
     | (?P<mark> [,;:()%=—–] | (?<=[^\s|])[ \t]*\|(?=[ \t]*[^\s|]) | \s-\s )
     """,
     re.VERBOSE,
 )
 # Code, a model's private thinking, and the numbers of a list say nothing about the image.
-_ASIDE = re.compile(
-    r"```(?!json).*?(?:```|\Z)|<think>.*?(?:</think>|\Z)|^[ \t]*\d{1,2}[.)][ \t]+(?=\S)",
-    re.DOTALL | re.MULTILINE,
-)
+_ASIDE = re.compile(rf"{CODE_BUT_JSON}|{THINKING}|^[ \t]*\d\d?[.)][ \t]+(?=\S)", re.MULTILINE)
 _IRREGULAR = {"can't": "can not", "cannot": "can not", "won't": "will not"}
 _ENDINGS = {"n't": "not", "'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
 _TAKE_IS = ("there", "it", "that", "here", "what", "he", "she", "who")
@@ -59,6 +57,10 @@ def words_of(tokens: Iterable[Token]) -> list[str]:
     return [token.word for token in tokens]
 
 
+def line_of(tokens: Iterable[Token]) -> str:
+    return " ".join(words_of(tokens))
+
+
 def span_of(tokens: Sequence[Token]) -> Span:
     return tokens[0].span[0], tokens[-1].span[1]
 
@@ -66,7 +68,7 @@ def span_of(tokens: Sequence[Token]) -> Span:
 def sentences(text: str) -> list[Sentence]:
     found = []
     tokens: list[Token] = []
-    for match in _TOKEN.finditer(_ASIDE.sub(lambda aside: " " * len(aside[0]), text) + "\n"):
+    for match in _TOKEN.finditer(blank(_ASIDE, text) + "\n"):
         raw, (start, end) = match[0], match.span()
         if match["stop"]:
             if tokens:

@@ -20,6 +20,11 @@ def words(*classes: str) -> frozenset[str]:
     return frozenset(word for name in classes for word in _WORDS[name])
 
 
+def any_of(name: str) -> str:
+    """A regular expression for the words of a class."""
+    return f"(?:{'|'.join(sorted(words(name)))})"
+
+
 FUNCTION_WORDS = words("determiners", "prepositions", "conjunctions", "auxiliaries", "pronouns")
 
 _TENS = {word: 20 + 10 * index for index, word in enumerate(_WORDS["tens"])}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from veridical.reasoning.claims import Span
 from veridical.reasoning.figures.vocabulary import MONTHS
 
-_MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"|sept)\.?"
-_DAY, _YEAR = r"\d{1,2}(?:st|nd|rd|th)?", r"\d{4}|\d\d(?![\d:])"
+_MONTH = "(?a:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"|sept)\.?"
+_DAY, _YEAR = r"\d{1,2}(?a:st|nd|rd|th)?", r"\d{4}|\d\d(?![\d:])"
 _FORMS = [
     re.compile(rf"(?<![\d.]){form}", re.IGNORECASE)
     for form in (

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
@@ -12,7 +11,7 @@ from veridical.perception.scene import Scene
 from veridical.reasoning.explain import quoted
 from veridical.reasoning.figures.amounts import Amount, amounts_in
 from veridical.reasoning.figures.decide import Decider, Known
-from veridical.reasoning.figures.layout import Entry, entries_of, headings_of
+from veridical.reasoning.figures.layout import Entry, entries_of, headings_of, is_piled
 from veridical.reasoning.figures.naming import Names, key_of
 from veridical.reasoning.figures.page import Page, Piece
 from veridical.reasoning.figures.vocabulary import has, words, words_in
@@ -70,7 +69,7 @@ class Figure:
         if not own:
             return None
         values = own + [value for other in kin for value in self.printed(other, named)]
-        return self._read(key, own, _points(values))
+        return self._read(key, own, points(values))
 
     def size(self, key: str, named: Iterable[str], place: int | None) -> Known | None:
         """The same, for ranking. `place` picks a series by its place in the row."""
@@ -98,7 +97,7 @@ class Figure:
         if not (levels := self.levels.get(key)):
             return None
         spans = tuple(span for level in levels for span in level.spans)
-        shown = " or ".join(map(about, spans[:_SHOWN]))
+        shown = " or ".join(map(_about, spans[:_SHOWN]))
         said = f"at {quoted(levels[0].label)} the chart shows {shown}"
         return Known(spans, Measure(said, (levels[0].box,)))
 
@@ -115,13 +114,12 @@ class Figure:
         if self.plot and not self.is_printed:
             span = self.plot.highest if sign > 0 else self.plot.lowest
             spans = (span,) if self.plot.lowest[0] >= 0 else (self.plot.lowest, self.plot.highest)
-            fact = Measure(f"the chart's {word} value is {about(span)}", (self.plot.box,))
+            fact = Measure(f"the chart's {word} value is {_about(span)}", (self.plot.box,))
             return Known(spans, fact) if self.is_single else None
         series = [self.columns[key].values for key in named if key in self.columns]
         series = series or list(self.series.values())
-        wholes = {
-            v for k, g in self.entries.items() if k not in self.rivals("") for v in g[0].values
-        }
+        parts = self.rivals("")
+        wholes = {v for k, group in self.entries.items() if k not in parts for v in group[0].values}
         groups = [[*values] for values in series] + [[*{*values} - wholes] for values in series]
         best = {max(g, key=lambda v: (sign * max(v.sizes), -v.y, -v.x)) for g in groups if g}
         if not best:
@@ -135,7 +133,7 @@ class Figure:
         is_closed = bool(self.series) and all(v.line.sure for values in series for v in values)
         # A slice's own label may have been taken for a note.
         is_closed &= all(any(map(str.isalpha, note.text)) for note in self.page.notes)
-        return Known(_points(best), fact, is_closed, is_closed)
+        return Known(points(best), fact, is_closed, is_closed)
 
     @cached_property
     def series(self) -> dict[int, tuple[Piece, ...]]:
@@ -145,13 +143,9 @@ class Figure:
         count = sum(len(row.values) for row in rows)
         is_all = count >= sum(value.line.sure for value in self.page.values) - 1
         is_one = all(len(group) == 1 and group[0].is_whole for group in self.entries.values())
-        if len(sizes) != 1 or not (is_all and is_one):
+        if len(sizes) != 1 or not (is_all and is_one) or any(is_piled(row.values) for row in rows):
             return {}
-        size = sizes.pop()
-        # The points of curves over one label come in no order.
-        if any(b.x - a.x < 0.6 * a.height for row in rows for a, b in pairwise(row.values)):
-            return {}
-        return {at: tuple(row.values[at] for row in rows) for at in range(size)}
+        return {at: tuple(row.values[at] for row in rows) for at in range(sizes.pop())}
 
     @cached_property
     def is_single(self) -> bool:
@@ -174,7 +168,7 @@ class Figure:
         """Any value that the figure shows. It can refute, but being somewhere proves nothing."""
         if self.plot and not self.is_printed:
             span = self.plot.lowest[0], self.plot.highest[1]
-            said = f"no bar or curve reaches that value (they run from {about(span)})"
+            said = f"no bar or curve reaches that value (they run from {_about(span)})"
             spans = self.plot.spans if amount.bound == "exact" else (*self.plot.spans, span)
             return Known(spans, Measure(said, (self.plot.box,)), is_bound=False)
         values = self.page.values
@@ -184,7 +178,7 @@ class Figure:
         is_sparse = sum(piece.text.isdigit() for piece in self.page.labels) > len(values)
         if is_sparse or self._may_be_unread(amount):
             return None
-        shown_values = [*_points(values), *self._merged, *self._subtotals]
+        shown_values = [*points(values), *self._merged, *self._subtotals]
         shown_values += [(n, n) for _, numbers, _ in self._running_text for n in sorted(numbers)]
         nearest = sorted(values, key=lambda v: min(abs(n - amount.value) for n in v.readings))[:2]
         shown = " and ".join(quoted(value.text) for value in nearest)
@@ -196,7 +190,6 @@ class Figure:
         unsure = [line.text for line in self.page.lines if not line.sure and len(line.text) < 9]
         if len(unsure) > 0.25 * len(self.page.values):
             return True
-
         near = (text.strip("%") for text in unsure if any(map(str.isdigit, text)))
         return any(Levenshtein.distance(amount.digits, text) <= 1 for text in near)
 
@@ -259,10 +252,10 @@ class Figure:
         ]
 
 
-def about(span: Interval) -> str:
+def _about(span: Interval) -> str:
     low, high = (f"{float(f'{end:.3g}'):,.10g}" for end in span)
     return f"about {low}" if low == high else f"about {low} to {high}"
 
 
-def _points(values: Iterable[Piece]) -> tuple[Interval, ...]:
+def points(values: Iterable[Piece]) -> tuple[Interval, ...]:
     return tuple((n, n) for n in sorted({n for value in values for n in value.readings}))

@@ -96,9 +96,8 @@ def _has_panels(rows: Sequence[Entry], labels: Sequence[Piece]) -> bool:
 
 def _legend(labels: Sequence[Piece], groups: Sequence[Entry]) -> dict[Piece, int]:
     """Bars side by side come in the order of a legend under them."""
-    for group in groups:
-        if any(b.x - a.x < 0.6 * a.height for a, b in pairwise(group.values)):
-            return {}
+    if any(is_piled(group.values) for group in groups):
+        return {}
     foot = max(group.head.y for group in groups)
     under = [head for head in labels if 1.2 * head.height < head.y - foot < 5 * head.height]
     under = [head for head in under if head.y - min(h.y for h in under) < 2 * head.height]
@@ -110,6 +109,11 @@ def _legend(labels: Sequence[Piece], groups: Sequence[Entry]) -> dict[Piece, int
 
 def is_level(a: Piece, b: Piece, reach: float = 0.5) -> bool:
     return abs(a.y - b.y) <= reach * max(a.height, b.height)
+
+
+def is_piled(values: Sequence[Piece]) -> bool:
+    """Whether some stand one over another, as the points of curves do, and so have no order."""
+    return any(b.x - a.x < 0.6 * a.height for a, b in pairwise(values))
 
 
 def _overlaps(a: Piece, b: Piece) -> bool:

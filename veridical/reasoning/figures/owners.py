@@ -15,13 +15,13 @@ _PERIOD = re.compile(r"\bthe (\d\d?)-year period")
 _NAME = re.compile(r"(?<=[\w,] )[\"“]?[A-Z][a-z]+|^[A-Z][a-z]+(?=,| and )")
 
 
-def keys_of(mentions: Sequence[Mention]) -> tuple[str, ...]:
+def _keys_of(mentions: Sequence[Mention]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(mention.key for mention in mentions))
 
 
 def operands(figure: Figure, text: str, mentions: Sequence[Mention]) -> tuple[str, ...]:
     """A change "since 2010" runs to the last year, and one over the whole time from the first."""
-    keys, years = keys_of(mentions), figure.keys
+    keys, years = _keys_of(mentions), figure.keys
     if figure.is_printed or len(years) < 3 or not all(year[:4].isdigit() for year in years):
         return keys
     named = sum(amount.is_year for amount in amounts_in(text))
@@ -70,7 +70,7 @@ def owners(
         if m.key not in figure.keys
     ]
     mentions = [mention for mention in mentions if mention.key in figure.keys]
-    if any(m.key.isdigit() and _is_vague(wording, m, part) for m in rows or mentions):
+    if any(m.key.isdigit() and _is_vague(wording, m) for m in rows or mentions):
         return ()
     if re.search(r"(?i)\brespectively\b", wording):
         if len(mentions) != len(amounts):
@@ -78,9 +78,9 @@ def owners(
         return (mentions[[other.span for other in amounts].index(amount.span)].key,)
     if rows:
         has_own_label = is_alone and (len(amounts) > 1 or len(mentions) == 1)
-        return keys_of([*(rows if has_own_label else mentions), *columns])
+        return _keys_of([*(rows if has_own_label else mentions), *columns])
     if len(mentions) == 1 and re.fullmatch(r"\s*:", wording[: mentions[0].span[1] + 1]):
-        return keys_of([*mentions, *columns])
+        return _keys_of([*mentions, *columns])
     if figure.slack and not mentions and figure.keys[:1] and figure.keys[0].isdigit():
         side = has(wording[start:end], "ending") - has(wording[start:end], "starting")
         if (
@@ -95,8 +95,8 @@ def owners(
     if len(mentions) == 1 and earlier and not has(wording[earlier[0].span[1] : end], "moving_on"):
         years = [other for other in amounts_in(wording) if other.is_year]
         if len(amounts) == 1 and not years:
-            return keys_of(mentions)
-    return keys_of(earlier) if _names_all(figure, wording[:end], earlier) else ()
+            return _keys_of(mentions)
+    return _keys_of(earlier) if _names_all(figure, wording[:end], earlier) else ()
 
 
 def _names_all(figure: Figure, wording: str, mentions: Sequence[Mention]) -> bool:
@@ -109,7 +109,7 @@ def _names_all(figure: Figure, wording: str, mentions: Sequence[Mention]) -> boo
     return figure.is_single and not _NAME.search(rest) and not _NAME.match(wording)
 
 
-def _is_vague(wording: str, year: Mention, part: Span) -> bool:
+def _is_vague(wording: str, year: Mention) -> bool:
     """ "In late 2019" and "since 2019" aren't the chart's value at 2019."""
     before, after = wording[: year.span[0]], wording[year.span[1] : year.span[1] + 2]
     is_span = re.match(r"[-–/]\d", after) or re.search(r"\d[-–/]$", before)

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from statistics import median
 
+from veridical.perception.boxes import centre
 from veridical.perception.scene import Box, Scene, TextLine
 from veridical.reasoning.figures.amounts import Amount, amounts_in
 from veridical.reasoning.figures.dates import dates_in
@@ -145,7 +146,7 @@ class Page:
 
 
 def _holds(outer: Box, inner: Box) -> bool:
-    x, y = (inner[0] + inner[2]) / 2, (inner[1] + inner[3]) / 2
+    x, y = centre(inner)
     return outer[0] <= x <= outer[2] and outer[1] <= y <= outer[3]
 
 

@@ -1,17 +1,17 @@
 """Checks a value's place in the order of the printed ones: the second highest, or the very top."""
 
 import re
-from itertools import pairwise
 
 from veridical.reasoning.explain import quoted
 from veridical.reasoning.figures.amounts import Amount, meanings
 from veridical.reasoning.figures.decide import Known, Verdict
-from veridical.reasoning.figures.figure import Figure
+from veridical.reasoning.figures.figure import Figure, points
+from veridical.reasoning.figures.layout import is_piled
 from veridical.reasoning.figures.page import Piece
 from veridical.reasoning.figures.vocabulary import ORDINALS, pattern
 from veridical.reasoning.solver import Measure
 
-_PLACED = re.compile(rf"(?i)\b({'|'.join(ORDINALS)})[ -](?={pattern('highest', 'lowest')})")
+_PLACED = re.compile(rf"(?i)\b((?a:{'|'.join(ORDINALS)}))[ -](?={pattern('highest', 'lowest')})")
 _LEAST_ROWS = 4
 
 
@@ -38,8 +38,7 @@ def at_place(figure: Figure, sign: int, place: int) -> Known | None:
     if not found:
         return None
     said = f"the value in place {place} reads {quoted(found[0].text)}"
-    spans = tuple((n, n) for value in found for n in sorted(value.readings))
-    return Known(spans, Measure(said, (found[0].box,)))
+    return Known(points(found), Measure(said, (found[0].box,)))
 
 
 def of_all(figure: Figure, amount: Amount, sign: int) -> Verdict | None:
@@ -49,9 +48,8 @@ def of_all(figure: Figure, amount: Amount, sign: int) -> Verdict | None:
     rows = figure.keys, figure.rivals("")
     groups = [[value for key in keys for value in figure.printed(key)] for keys in rows]
     best = [max(group, key=lambda value: sign * max(value.sizes)) for group in groups if group]
-    spans = tuple((n, n) for value in best for n in sorted(value.readings))
     said = f"the {'highest' if sign > 0 else 'lowest'} value reads {quoted(best[0].text)}"
-    known = Known(spans, Measure(said, (best[0].box,)))
+    known = Known(points(best), Measure(said, (best[0].box,)))
     return figure.decider.comes_to(meanings(amount, figure.page.units), [known])
 
 
@@ -60,7 +58,7 @@ def outdone(figure: Figure, key: str, amount: Amount, sign: int) -> Measure | No
     own = [value for value in figure.printed(key) if amount.value in value.readings]
     rows = [entry.values for group in figure.entries.values() for entry in group if entry.is_whole]
     row = next((row for row in rows if len(own) == 1 and own[0] in row), None)
-    if row is None or any(b.x - a.x < 0.6 * a.height for a, b in pairwise(row)):
+    if row is None or is_piled(row):
         return None
     if len(row) > 1 and all(sign * (max(v.sizes) - amount.value) <= 0 for v in row):
         return None  # It is the extreme of its own row.

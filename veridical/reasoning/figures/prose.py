@@ -1,4 +1,4 @@
-"""Reads the values and rankings that a statement asserts."""
+"""Reads the values that a statement asserts."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -233,10 +233,8 @@ def _number(case: _Case) -> Main | None:
         operations = tuple(o for o in operations if not has(figure.page.text, f"{o}_shown"))
     is_compared = (has(wording, "higher", "lower") or " than " in wording) and not operations
     is_vague = has(wording, "vague_times_asked") and operations != ("difference",)
-    is_ranked = has(wording, "highest", "lowest")
-    if amount.is_year or has(wording, "other_sums", "negators") or is_compared or is_vague:
-        return case.main(UNKNOWN, amount.value, amount.span)
-    if operations and is_ranked:
+    is_indirect = is_compared or is_vague or (operations and has(wording, "highest", "lowest"))
+    if amount.is_year or has(wording, "other_sums", "negators") or is_indirect:
         return case.main(UNKNOWN, amount.value, amount.span)
     strange = figure.strange_words(wording)
     value = Value(

@@ -47,17 +47,18 @@ def field_named(text: str) -> str:
     if (
         has(text, "total")
         and not has(text, "subtotal")
-        and rest - (words("tax") if is_inclusive else set()) <= _TOTAL_WORDS
+        and rest - (words("tax") if is_inclusive else set()) <= _parts("total")
     ):
         return "total"
     for name in ("subtotal", "change", "tendered"):
-        if rest and rest <= {part for word in words(name) for part in word.split()} | {"given"}:
+        if rest and rest <= _parts(name) | {"given"}:
             is_either = name == "tendered" and not has(text, "cash")
             return "paid" if is_either else name if has(text, name) else ""
     return ""
 
 
-_TOTAL_WORDS = {part for word in words("total") for part in word.split()}
+def _parts(name: str) -> set[str]:
+    return {part for phrase in words(name) for part in phrase.split()}
 
 
 def _printed_field(label: str) -> str:
@@ -71,9 +72,9 @@ def _printed_field(label: str) -> str:
         return "part" if is_tax or has(label, "not_total") else "total"
     if has(label, "tendered", "card"):
         return "tendered"
-    return (
-        "rounding" if has(label, "rounding") else "part" if has(label, "tax", "not_total") else ""
-    )
+    if has(label, "rounding"):
+        return "rounding"
+    return "part" if has(label, "tax", "not_total") else ""
 
 
 class Receipt:

@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from veridical.reasoning.asides import CODE, THINKING, blank
 from veridical.reasoning.claims import Span
 from veridical.reasoning.figures.vocabulary import pattern
 
 _MAX_LENGTH = 600
-_ASIDE = re.compile(
-    r"<think>.*?(?:</think>|\Z)|```.*?(?:```|\Z)|^[ \t]*(?:\d{1,2}[.)]|[-*•+])(?=\s)",
-    re.DOTALL | re.MULTILINE,
-)
+_ASIDE = re.compile(rf"{THINKING}|{CODE}|^[ \t]*(?:\d\d?[.)]|[-*•+])(?=\s)", re.MULTILINE)
 _END = re.compile(
     r"\n|(?<!\b[A-Z]\.[A-Z])(?<!\bvs)(?<!\bSt)[.!?](?=[\"”)]?[ \t]+[^a-z\s]|\s*\Z|[ \t]*\n)"
 )
@@ -34,7 +32,7 @@ class Statement:
 
 def statements(answer: str) -> Iterator[Statement]:
     """All but questions, code and private thinking. Emphasis is blanked, so places hold."""
-    text = re.sub(r"[*`]", " ", _ASIDE.sub(lambda aside: " " * len(aside[0]), answer)) + "\n"
+    text = re.sub(r"[*`]", " ", blank(_ASIDE, answer)) + "\n"
     start = 0
     for end in _END.finditer(text):
         part = text[start : end.start()]

@@ -32,10 +32,10 @@ class _Level:
 
 def json_fields(answer: str) -> tuple[list[Field], Span]:
     """The fields of the first JSON value, and where it stands. It may be cut short."""
-    opening = _OPENING.search(answer)
-    if not opening or answer.rfind("<think>", 0, opening.end()) > answer.rfind(
-        "</think>", 0, opening.end()
-    ):
+    if not (opening := _OPENING.search(answer)):
+        return [], (0, 0)
+    before = answer[: opening.end()]
+    if before.rfind("<think>") > before.rfind("</think>"):
         return [], (0, 0)
     found: list[Field] = []
     stack: list[_Level] = []

@@ -1,11 +1,11 @@
 """The word classes in words.toml, and how text is searched for them."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
 
-_DATA = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
+from veridical.reasoning.vocabulary import load
+
+_DATA = load("figures/words.toml")
 
 SCALES: dict[str, float] = _DATA["scales"]
 ORDINALS: dict[str, int] = _DATA["ordinals"]
