@@ -7,7 +7,17 @@ from dataclasses import dataclass
 from PIL import ExifTags, Image
 
 from veridical.guard.exchange import Probe
-from veridical.guard.probes import ONE_WORD, PAINTS, SIDE_PX, Ask, arrival, ask_all, colours, swatch
+from veridical.guard.probes import (
+    NOTICE_TOKENS,
+    ONE_WORD,
+    PAINTS,
+    SIDE_PX,
+    Ask,
+    arrival,
+    ask_all,
+    colours,
+    swatch,
+)
 
 _ARRIVALS = {
     "arrives": (True, "reaches the model"),
@@ -49,11 +59,7 @@ async def _two_images(ask: Ask) -> tuple[bool | None, str]:
     ]
     if not unseen:
         return True, "both reach the model"
-    if (
-        base.prompt_tokens
-        and single.prompt_tokens
-        and base.prompt_tokens > single.prompt_tokens + 30
-    ):
+    if (base.tokens_beyond(single) or 0) > NOTICE_TOKENS:
         return None, f"both are counted as tokens, but the reply ignores the {' and '.join(unseen)}"
     return False, f"changing the {' or the '.join(unseen)} changes nothing, so it is lost"
 

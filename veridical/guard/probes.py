@@ -23,13 +23,18 @@ _ANY_COLOUR = re.compile(
     rf"\b(?:{'|'.join(PAINTS)}|white|black|gr[ae]y|brown|orange|purple|pink|beige|gold)\b"
 )
 # A gateway may put a short notice where an image was.
-_NOTICE_TOKENS = 30
+NOTICE_TOKENS = 30
 
 
 @dataclass(frozen=True)
 class Said:
     text: str
     prompt_tokens: int | None
+
+    def tokens_beyond(self, other: "Said") -> int | None:
+        """None unless both were counted."""
+        own, others = self.prompt_tokens, other.prompt_tokens
+        return own - others if own and others else None
 
 
 Ask = Callable[[Probe], Awaitable[Said | None]]
@@ -62,18 +67,16 @@ async def arrival(ask: Ask, *, from_tool: bool = False) -> Arrival:
     if replies is None:
         return "refused"
     *seeing, blind = replies
-    if all(colour in colours(said) for colour, said in zip(shown, seeing, strict=True)):
+    right = [colour in colours(said) for colour, said in zip(shown, seeing, strict=True)]
+    if all(right):
         return "arrives"
     if all(says_it_has_no_image(said.text) for said in seeing):
         return "lost"
-    gain = None
-    if blind.prompt_tokens and seeing[0].prompt_tokens:
-        gain = seeing[0].prompt_tokens - blind.prompt_tokens
-    if gain is not None and gain > _NOTICE_TOKENS:
+    gain = seeing[0].tokens_beyond(blind)
+    if gain is not None and gain > NOTICE_TOKENS:
         return "arrives"  # It reads badly, and it isn't blind.
     # A weak model may get both wrong, but only a blind one gives just what it gives with none.
     if len({said.text.strip() for said in replies}) == 1:
         return "lost" if gain is not None or colours(blind) else "unclear"
-    is_any_right = any(c in colours(said) for c, said in zip(shown, seeing, strict=True))
     is_deaf = seeing[0].text == seeing[1].text
-    return "lost" if gain is not None and is_deaf and not is_any_right and gain != 1 else "unclear"
+    return "lost" if gain is not None and is_deaf and not any(right) and gain != 1 else "unclear"

@@ -39,18 +39,18 @@ _NOTICED = re.compile(
 )
 # An image came with the question, so it takes little to think that it is about that image.
 _ABOUT_THE_IMAGE = 0.1
+_SEES = 0.4
 
 
 def defective(
     question: str, answer: str, defect: Defect, image: int, encode: Encode
 ) -> Finding | None:
-    asked, said = question.lower(), answer.lower()
-    if _ABOUT_THE_DEFECT.search(asked) or _NOTICED.search(said):
+    if _ABOUT_THE_DEFECT.search(question.lower()) or _NOTICED.search(answer.lower()):
         return None
     if is_foreign(answer):
         return None
     stance = read_stance(answer, encode)
-    if stance.admits >= 0.4 or not (stance.refers or stance.sees >= 0.4):
+    if not stance.claims_to_see(_SEES):
         return None
     need = image_need(question, encode)
     has_subject = len(grounds.content(question)) > 1
