@@ -5,12 +5,12 @@ of documents: the body of a plain one, or the events of a stream.
 """
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 import httpx
 
 from veridical._errors import UpstreamError
-from veridical._json import Json, dump
+from veridical._json import Json
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
 IMAGE_FIELDS = ("images", "image", "image_url", "image_urls", "image_data", "attachments")
@@ -74,45 +74,3 @@ class Dialect(Protocol):
 
 def cut_short(advice: str = "Try again.") -> UpstreamError:
     return UpstreamError(f"The upstream's stream broke off before its end. {advice}")
-
-
-def objects(value: Any) -> list[Json]:
-    """The objects in what should be a list of them."""
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def summed(a: Any, b: Any) -> Any:
-    """Two usage records, added field by field."""
-    if isinstance(a, dict) and isinstance(b, dict):
-        return {key: summed(a.get(key), b.get(key)) for key in a | b}
-    if type(a) in (int, float) and type(b) in (int, float):
-        return a + b
-    return b if a is None else a
-
-
-def token_count(value: Any) -> int | None:
-    """Servers that don't count say 0."""
-    return value if type(value) is int and value > 0 else None
-
-
-def json_text(values: Sequence[Any]) -> str:
-    return " ".join(dump(value).decode() for value in values if value)
-
-
-def link_of(value: Any) -> str | None:
-    return value if isinstance(value, str) and value.startswith(("http://", "https://")) else None
-
-
-def put_first(message: Json, key: str, text: str, blank_part: Json) -> None:
-    """Puts `text` before a message's words, and after its images, whose cache then holds."""
-    content = message.get(key)
-    if not text:
-        return
-    if not isinstance(content, list):
-        message[key] = f"{text}\n{content if isinstance(content, str) else ''}"
-        return
-    worded = [part for part in objects(content) if isinstance(part.get("text"), str)]
-    if not worded:
-        worded.append(blank_part | {"text": ""})
-        content.append(worded[0])
-    worded[-1]["text"] = f"{text}\n{worded[-1]['text']}"

@@ -8,22 +8,23 @@ from typing import Any
 
 import httpx
 
-from veridical._errors import InputError
-from veridical._json import Json, dump, load_object
+from veridical._json import Json, dump
 from veridical.guard import sse
-from veridical.guard.dialects.base import (
-    ASIDE_TOKENS,
-    IMAGE_FIELDS,
-    PROBE_TOKENS,
-    ROUTING_FIELDS,
-    cut_short,
+from veridical.guard.dialects.base import IMAGE_FIELDS, PROBE_TOKENS, ROUTING_FIELDS, cut_short
+from veridical.guard.dialects.fields import (
+    copied,
+    inner,
     json_text,
     link_of,
+    messages_of,
     objects,
+    picked,
     put_first,
     summed,
     token_count,
+    with_room,
 )
+from veridical.guard.dialects.transcript import ROLES
 from veridical.guard.exchange import (
     Answer,
     Attachment,
@@ -34,14 +35,12 @@ from veridical.guard.exchange import (
     read_data_url,
 )
 
-_DONE = b"[DONE]"
 _END = re.compile(rb'data: ?\[DONE\]|"finish_reason":\s*"|data: ?\{\s*"error"')
 _TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "thinking", "reasoning")
 _SCHEMA_FIELDS = ("structured_outputs", "guided_json", "json_schema", "grammar")
 _BARE_BASE64 = re.compile(r"/9j/|iVBORw0KGgo|R0lGOD|UklGR")
 _MAX_CHOICES = 128
-_ROLES = {"user": "user", "system": "system", "developer": "system"}
-_ROLES |= {"tool": "tool", "function": "tool"}
+_ROLES = {**ROLES, "tool": "tool", "function": "tool"}
 
 
 class Chat:
@@ -53,9 +52,7 @@ class Chat:
         return url.path.rstrip("/").endswith("/chat/completions")
 
     def read(self, request: Json) -> Conversation:
-        messages = objects(request.get("messages"))
-        if not messages or messages != request["messages"]:
-            raise InputError('"messages" must be a list of one or more message objects.')
+        messages = messages_of(request)
         turns = _turns_ago(messages)
         texts: dict[str, list[str]] = {"user": [], "system": [], "tool": [], "earlier": []}
         for message, turn in zip(messages, turns, strict=True):
@@ -89,7 +86,7 @@ class Chat:
         return request.get("stream") is True
 
     def revise(self, request: Json, requery: Requery) -> Json:
-        revised = load_object(dump(request)) or {}
+        revised = copied(request)
         messages = revised["messages"]
         parts = [p for m in messages for p in objects(m.get("content")) if is_attachment(p)]
         for index, image in requery.images.items():
@@ -100,7 +97,7 @@ class Chat:
             for field in ("response_format", "stop", *_SCHEMA_FIELDS):
                 revised.pop(field, None)
             for field in {"max_tokens", "max_completion_tokens"} & set(revised):
-                revised[field] = max(token_count(revised[field]) or 0, ASIDE_TOKENS)
+                revised[field] = with_room(revised[field])
         last = next((m for m in messages[::-1] if m.get("role") == "user"), messages[-1])
         put_first(last, "content", requery.preface, {"type": "text"})
         if requery.hint:
@@ -126,25 +123,24 @@ class Chat:
                 {"role": "assistant", "content": "", "tool_calls": [call | {"function": function}]},
                 {"role": "tool", "tool_call_id": call["id"], "content": result},
             ]
-        body = {key: request[key] for key in ROUTING_FIELDS if key in request}
+        body = picked(request, ROUTING_FIELDS)
         greedy = {"temperature": 0, "max_tokens": PROBE_TOKENS} if probe.is_greedy else {}
         return body | greedy | {"messages": messages}
 
     def prompt_tokens(self, reply: Sequence[Json]) -> int | None:
-        usage = objects([_usage_holder(reply).get("usage")])
-        return token_count(usage[0].get("prompt_tokens")) if usage else None
+        return token_count(inner(_usage_holder(reply), "usage").get("prompt_tokens"))
 
     def split(self, stream: bytes) -> list[Json]:
-        events = [load_object(data) for data in sse.payloads(stream) if data.strip() != _DONE]
+        events = sse.documents(stream)
         if None in events or not self.ends(stream):
             raise cut_short()
-        return [event for event in events if event is not None]
+        return objects(events)
 
     def ends(self, piece: bytes) -> bool:
         return bool(_END.search(piece))
 
     def join(self, events: Sequence[Json]) -> bytes:
-        return b"".join(map(sse.frame, [*map(dump, events), _DONE]))
+        return b"".join(map(sse.frame, [*map(dump, events), sse.DONE]))
 
     def answers(self, reply: Sequence[Json]) -> list[Answer]:
         if any(document.get("error") for document in reply):
@@ -176,9 +172,7 @@ class Chat:
         count = request["n"] if request.get("n") in range(1, _MAX_CHOICES + 1) else 1
         indexes = range(int(count))
         head = envelope(request, stream)
-        head |= {
-            key: reply[-1][key] for key in ("id", "created", "model") if reply and key in reply[-1]
-        }
+        head |= picked(reply[-1], ("id", "created", "model")) if reply else {}
         usage = _usage_holder(reply).get("usage") or usage_of(0, 0)
         if not stream:
             choices = [choice(index, "stop", message=message) for index in indexes]
@@ -247,7 +241,7 @@ def usage_of(prompt_tokens: int, completion_tokens: int) -> Json:
 
 
 def wants_usage(request: Json) -> bool:
-    return any(options.get("include_usage") for options in objects([request.get("stream_options")]))
+    return bool(inner(request, "stream_options").get("include_usage"))
 
 
 def _link(part: Json) -> str | None:
@@ -263,11 +257,9 @@ def _url_slot(part: Json) -> tuple[Json, str]:
     """The object and key under which a part keeps its inline data."""
     if isinstance(part.get("file"), dict):
         return part["file"], "file_data"
-    return (
-        (part["image_url"], "url")
-        if isinstance(part.get("image_url"), dict)
-        else (part, "image_url")
-    )
+    if isinstance(part.get("image_url"), dict):
+        return part["image_url"], "url"
+    return part, "image_url"
 
 
 def _ignored_field(request: Json, newest: Sequence[tuple[int, Json]]) -> str | None:

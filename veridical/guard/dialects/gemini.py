@@ -8,7 +8,8 @@ import httpx
 from veridical._json import Json, dump, load_object
 from veridical.guard import sse
 from veridical.guard.dialects import gemini_request
-from veridical.guard.dialects.base import cut_short, objects, summed, token_count
+from veridical.guard.dialects.base import cut_short
+from veridical.guard.dialects.fields import objects, summed, token_count
 from veridical.guard.dialects.gemini_request import get, key_of, many, said
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
@@ -45,13 +46,12 @@ class Gemini:
         return token_count(get(_usage(reply), "promptTokenCount"))
 
     def split(self, stream: bytes) -> list[Json]:
-        payloads = [data for data in sse.payloads(stream) if data.strip() != b"[DONE]"]
+        events = sse.documents(stream)
         if error := _BARE_ERROR.search(stream):
-            payloads.append(stream[error.start() :])
-        events = objects([*map(load_object, payloads)])
-        if len(events) < len(payloads) or not _is_whole(events):
+            events.append(load_object(stream[error.start() :]))
+        if None in events or not _is_whole(objects(events)):
             raise cut_short()
-        return events
+        return objects(events)
 
     def ends(self, piece: bytes) -> bool:
         return bool(_END.search(piece))

@@ -8,10 +8,19 @@ from functools import cache
 from typing import Any
 
 from veridical._errors import InputError
-from veridical._json import Json, dump, load_object
-from veridical.guard.dialects.base import ASIDE_TOKENS, json_text, objects, put_first, token_count
+from veridical._json import Json
+from veridical.guard.dialects.base import PROBE_TOKENS
 from veridical.guard.dialects.chat import Chat, text_of
-from veridical.guard.exchange import Attachment, Conversation, Probe, Requery, data_url
+from veridical.guard.dialects.fields import (
+    copied,
+    json_text,
+    objects,
+    picked,
+    put_first,
+    typed_base64,
+    with_room,
+)
+from veridical.guard.exchange import Attachment, Conversation, Probe, Requery
 
 _SCHEMA_FIELDS = ("responseSchema", "responseJsonSchema")
 _FORMAT_FIELDS = (*_SCHEMA_FIELDS, "responseMimeType", "responseFormat", "stopSequences")
@@ -23,7 +32,11 @@ _MARK_FIELDS = ("thought", "thoughtSignature", "partMetadata", "mediaResolution"
 _IMAGE_FIELDS = ("images", "image", "imageUrl", "inlineData", "fileData")
 # Gemini refuses a function call without a signature, and takes this one for a call it didn't make.
 _NO_SIGNATURE = "skip_thought_signature_validator"
-_GREEDY = {"temperature": 0, "maxOutputTokens": 16, "thinkingConfig": {"thinkingBudget": 0}}
+_GREEDY = {
+    "temperature": 0,
+    "maxOutputTokens": PROBE_TOKENS,
+    "thinkingConfig": {"thinkingBudget": 0},
+}
 
 
 @cache
@@ -83,7 +96,7 @@ def is_structured(request: Json) -> bool:
 
 
 def revise(request: Json, requery: Requery) -> Json:
-    revised = load_object(dump(request)) or {}
+    revised = copied(request)
     contents = many(revised, "contents")
     parts = [part for part in many(get(revised, "systemInstruction"), "parts") if _is_shown(part)]
     parts += [part for content in contents for part, _ in _attachments(content)]
@@ -97,7 +110,7 @@ def revise(request: Json, requery: Requery) -> Json:
     if requery.is_aside and isinstance(config, dict):
         _drop(config, *_FORMAT_FIELDS)
         if (limit := key_of(config, "maxOutputTokens")) in config:
-            config[limit] = max(token_count(config[limit]) or 0, ASIDE_TOKENS)
+            config[limit] = with_room(config[limit])
     if (requery.preface or requery.hint) and contents:
         last = next(filter(_is_question, reversed(contents)), contents[-1])
         last["parts"] = many(last, "parts")
@@ -119,11 +132,10 @@ def probe(request: Json, probe: Probe) -> Json:
             {"role": "model", "parts": [call]},
             {"role": "user", "parts": [{"functionResponse": result}]},
         ]
-    body: Json = {key: request[key] for key in ("model", "labels") if key in request}
+    body = picked(request, ("model", "labels"))
     body |= {"store": False} if "store" in request else {}  # Vertex refuses this field.
-    return (
-        body | {"contents": contents} | ({"generationConfig": _GREEDY} if probe.is_greedy else {})
-    )
+    body["contents"] = contents
+    return body | ({"generationConfig": _GREEDY} if probe.is_greedy else {})
 
 
 def _as_messages(content: Json) -> list[Json]:
@@ -197,7 +209,7 @@ def _drop(holder: Json, *names: str) -> None:
 
 
 def _blob(image: bytes) -> Json:
-    kind, _, data = data_url(image).removeprefix("data:").partition(";base64,")
+    kind, data = typed_base64(image)
     return {"mimeType": kind, "data": data}
 
 

@@ -6,17 +6,22 @@ from collections.abc import Sequence
 
 import httpx
 
-from veridical._json import Json, dump, load_object
+from veridical._json import Json
 from veridical.guard import sse
 from veridical.guard.dialects import named_events
-from veridical.guard.dialects.base import (
-    ASIDE_TOKENS,
-    PROBE_TOKENS,
-    ROUTING_FIELDS,
+from veridical.guard.dialects.base import PROBE_TOKENS, ROUTING_FIELDS
+from veridical.guard.dialects.fields import (
+    copied,
+    extend,
+    inner,
+    joined,
+    kind_of,
     objects,
+    picked,
     put_first,
     summed,
     token_count,
+    with_room,
 )
 from veridical.guard.dialects.messages_input import (
     has_side_effects,
@@ -24,7 +29,6 @@ from veridical.guard.dialects.messages_input import (
     put_image,
     transcribe,
 )
-from veridical.guard.dialects.transcript import extend, inner, joined, kind_of, picked
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
 _END = re.compile(rb'"type": ?"message_stop"|data: ?\{"type": ?"error"|\nevent: ?error')
@@ -51,7 +55,7 @@ class Messages:
         return request.get("stream") is True
 
     def revise(self, request: Json, requery: Requery) -> Json:
-        revised = load_object(dump(request)) or {}
+        revised = copied(request)
         transcript, messages = transcribe(revised), revised["messages"]
         for index, image in requery.images.items():
             put_image(transcript.slots[index].part, image)
@@ -59,7 +63,7 @@ class Messages:
             for field in ("output_format", "stop_sequences"):
                 revised.pop(field, None)
             inner(revised, "output_config").pop("format", None)
-            revised["max_tokens"] = max(token_count(revised.get("max_tokens")) or 0, ASIDE_TOKENS)
+            revised["max_tokens"] = with_room(revised.get("max_tokens"))
             if transcript.asker and messages[-1].get("role") == "assistant":
                 messages.pop()  # The first words of the answer, which the caller wrote.
         put_first(transcript.asker or messages[-1], "content", requery.preface, {"type": "text"})

@@ -2,11 +2,18 @@
 
 from typing import Any
 
-from veridical._errors import InputError
 from veridical._json import Json
-from veridical.guard.dialects.base import link_of, objects
-from veridical.guard.dialects.transcript import ROLES, Role, Transcript, inner, kind_of, listed
-from veridical.guard.exchange import data_url, read_data_url
+from veridical.guard.dialects.fields import (
+    inner,
+    kind_of,
+    link_of,
+    listed,
+    messages_of,
+    objects,
+    typed_base64,
+)
+from veridical.guard.dialects.transcript import ROLES, Role, Transcript
+from veridical.guard.exchange import read_data_url
 
 _MAX_DEPTH = 8
 _THOUGHTS = ("thinking", "redacted_thinking")
@@ -17,9 +24,7 @@ _CALLER_S_TOOLS = ("custom", "bash_", "text_editor_", "computer_", "browser_", "
 
 
 def transcribe(request: Json) -> Transcript:
-    messages = objects(request.get("messages"))
-    if not messages or len(messages) != len(request["messages"]):
-        raise InputError('"messages" must be a list of one or more message objects.')
+    messages = messages_of(request)
     transcript = Transcript()
     is_continued = kind_of(inner(request, "thread")) == "continue"
     transcript.has_state = is_continued or bool(request.get("container"))
@@ -44,7 +49,7 @@ def has_side_effects(request: Json) -> bool:
 
 
 def image_block(image: bytes) -> Json:
-    media_type, _, data = data_url(image).removeprefix("data:").partition(";base64,")
+    media_type, data = typed_base64(image)
     return {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}}
 
 

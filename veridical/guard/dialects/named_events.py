@@ -3,18 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 
-from veridical._json import Json, dump, load_object
+from veridical._json import Json, dump
 from veridical.guard import sse
 from veridical.guard.dialects.base import cut_short
-from veridical.guard.dialects.transcript import kind_of
+from veridical.guard.dialects.fields import kind_of, objects
 
 _NAME = re.compile(r"[\w.-]+", re.ASCII)
 
 
 def split(stream: bytes, is_last: Callable[[Json], bool]) -> list[Json]:
-    """Some gateways end these streams as they end Chat's, with a `[DONE]`."""
-    loaded = [load_object(data) for data in sse.payloads(stream) if data.strip() != b"[DONE]"]
-    events = [event for event in loaded if event is not None]
+    loaded = sse.documents(stream)
+    events = objects(loaded)
     if len(events) == len(loaded) and any(map(is_last, events)):
         return events
     said = (event.get("message") for event in events if kind_of(event) == "error")

@@ -12,17 +12,20 @@ import httpx
 
 from veridical._errors import InputError
 from veridical._json import Json, dump, load_object
-from veridical.guard.dialects.base import (
-    ASIDE_TOKENS,
-    cut_short,
+from veridical.guard.dialects.base import PROBE_TOKENS, cut_short
+from veridical.guard.dialects.chat import Chat, text_of
+from veridical.guard.dialects.fields import (
+    copied,
+    inner,
     json_text,
     link_of,
     objects,
+    picked,
     put_first,
     summed,
     token_count,
+    with_room,
 )
-from veridical.guard.dialects.chat import Chat, text_of
 from veridical.guard.exchange import Answer, Attachment, Conversation, Probe, Requery
 
 _END = re.compile(rb'"done":\s*true|^\{\s*"error"', re.MULTILINE)
@@ -33,7 +36,7 @@ _FIELDS = frozenset(
 _STATE = Attachment(None, turn=1)
 # Opaque, so that it is forwarded even when the caller requires an image of every request.
 _LOAD_ONLY = Conversation("", (_STATE,))
-_GREEDY = {"temperature": 0, "num_predict": 16}
+_GREEDY = {"temperature": 0, "num_predict": PROBE_TOKENS}
 _WAV = re.compile(r"UklGR.{7}QVZF")  # Audio goes in "images" too.
 
 
@@ -53,7 +56,7 @@ class _Ollama(ABC):
         return _folded(request).get("stream") is not False
 
     def revise(self, request: Json, requery: Requery) -> Json:
-        revised = _folded(load_object(dump(request)) or {})
+        revised = _folded(copied(request))
         holders, asker, key = self._places(revised)
         slots = [(images, at) for images in map(_images, holders) for at in range(len(images))]
         for index, image in requery.images.items():
@@ -61,10 +64,10 @@ class _Ollama(ABC):
             images[at] = _encoded(image)
         if requery.is_aside:
             revised.pop("format", None)
-            for options in objects([revised.get("options")]):
-                options.pop("stop", None)
-                if limit := token_count(options.get("num_predict")):
-                    options["num_predict"] = max(limit, ASIDE_TOKENS)
+            options = inner(revised, "options")
+            options.pop("stop", None)
+            if limit := token_count(options.get("num_predict")):
+                options["num_predict"] = with_room(limit)
         put_first(asker, key, requery.preface, {})
         if requery.hint:
             asker[key] = f"{text_of(asker.get(key))}\n{requery.hint}"
@@ -75,13 +78,9 @@ class _Ollama(ABC):
     def probe(self, request: Json, probe: Probe) -> Json:
         request = _folded(request)
         # With other options, such as num_ctx, the server would load the model afresh.
-        options = {
-            key: value
-            for given in objects([request.get("options")])
-            for key, value in given.items()
-            if key not in ("stop", "num_predict")
-        }
-        body: Json = {key: request[key] for key in ("model", "keep_alive") if key in request}
+        given = inner(request, "options")
+        options = {key: given[key] for key in given if key not in ("stop", "num_predict")}
+        body = picked(request, ("model", "keep_alive"))
         body |= {"options": options | _GREEDY, "think": False} if probe.is_greedy else {}
         return {"options": options, "stream": False} | body | self._asking(probe)
 
@@ -183,7 +182,7 @@ class OllamaChat(_Ollama):
         return {"messages": [question, call, result | images]}
 
     def _said(self, document: Json) -> Json | None:
-        return next(iter(objects([document.get("message")])), None)
+        return inner(document, "message")
 
     def _saying(self, text: str) -> Json:
         return {"message": {"role": "assistant", "content": text}}

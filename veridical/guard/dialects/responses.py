@@ -7,19 +7,24 @@ from collections.abc import Sequence
 
 import httpx
 
-from veridical._json import Json, dump, load_object
+from veridical._json import Json
 from veridical.guard import sse
 from veridical.guard.dialects import named_events
-from veridical.guard.dialects.base import (
-    ASIDE_TOKENS,
-    PROBE_TOKENS,
-    ROUTING_FIELDS,
+from veridical.guard.dialects.base import PROBE_TOKENS, ROUTING_FIELDS
+from veridical.guard.dialects.chat import Chat
+from veridical.guard.dialects.fields import (
+    copied,
+    extend,
+    inner,
+    joined,
+    kind_of,
     objects,
+    picked,
     put_first,
     summed,
     token_count,
+    with_room,
 )
-from veridical.guard.dialects.chat import Chat
 from veridical.guard.dialects.responses_input import (
     hosts_tools,
     image_part,
@@ -27,7 +32,6 @@ from veridical.guard.dialects.responses_input import (
     settings_of,
     transcribe,
 )
-from veridical.guard.dialects.transcript import extend, inner, joined, kind_of, picked
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
@@ -56,7 +60,7 @@ class Responses:
         return request.get("stream") is True
 
     def revise(self, request: Json, requery: Requery) -> Json:
-        revised = load_object(dump(request)) or {}
+        revised = copied(request)
         if isinstance(revised.get("input"), str):
             revised["input"] = [{"role": "user", "content": revised["input"]}]
         transcript = transcribe(revised)
@@ -68,7 +72,7 @@ class Responses:
                 if "format" in inner(holder, "text"):
                     holder["text"]["format"] = {"type": "text"}
             if limit := token_count(revised.get("max_output_tokens")):
-                revised["max_output_tokens"] = max(limit, ASIDE_TOKENS)
+                revised["max_output_tokens"] = with_room(limit)
         asker = transcript.asker or {"role": "user"}
         if transcript.asker is None and (requery.preface or requery.hint):
             revised["input"] = [*objects(revised.get("input")), asker]

@@ -4,9 +4,9 @@ from typing import Any
 
 from veridical._errors import InputError
 from veridical._json import Json
-from veridical.guard.dialects.base import link_of, objects
 from veridical.guard.dialects.chat import image_of, is_attachment
-from veridical.guard.dialects.transcript import ROLES, Role, Transcript, inner, kind_of, listed
+from veridical.guard.dialects.fields import inner, kind_of, link_of, listed, objects
+from veridical.guard.dialects.transcript import ROLES, Role, Transcript
 from veridical.guard.exchange import data_url, read_data_url
 
 _STATE_FIELDS = ("previous_response_id", "conversation", "prompt")

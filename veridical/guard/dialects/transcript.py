@@ -1,12 +1,11 @@
 """The requests of Responses and Messages, whose texts and images nest, read into a flat list."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from veridical._errors import InputError
 from veridical._json import Json
-from veridical.guard.dialects.base import IMAGE_FIELDS, json_text
+from veridical.guard.dialects.base import IMAGE_FIELDS
+from veridical.guard.dialects.fields import json_text
 from veridical.guard.exchange import Attachment, Conversation
 
 Role = Literal["user", "system", "tool", "assistant"]
@@ -77,45 +76,6 @@ class Transcript:
             instructions=instructions,
             results=tuple(texts["tool"]),
             ignored_field=next(ignored, None),
-            other_text=_flat(self.other),
+            other_text=json_text(self.other),
             can_requery=not (has_side_effects or self.has_state),
         )
-
-
-def kind_of(part: Json) -> str:
-    kind = part.get("type")
-    return kind if isinstance(kind, str) else ""
-
-
-def inner(holder: Json, key: str) -> Json:
-    """The object under this key, or an empty one."""
-    value = holder.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def listed(content: Any) -> list[Any]:
-    """The parts of a content that may be a list of them, or just one."""
-    return content if isinstance(content, list) else [content]
-
-
-def picked(holder: Json, keys: Sequence[str]) -> Json:
-    return {key: holder[key] for key in keys if key in holder}
-
-
-def joined(parts: Sequence[Json], key: str) -> str:
-    return "".join(part[key] for part in parts if isinstance(part.get(key), str))
-
-
-def extend(message: Json, parts: Sequence[Json], text_type: str) -> None:
-    """Adds parts to a message, whose content may be a bare string."""
-    content = message.get("content") or []
-    if isinstance(content, str):
-        content = {"type": text_type, "text": content}
-    message["content"] = [*listed(content), *parts]
-
-
-def _flat(values: Sequence[Any]) -> str:
-    try:
-        return json_text(values)
-    except RecursionError:
-        raise InputError("The request's JSON is nested too deeply.") from None

@@ -1,0 +1,109 @@
+"""Reading and changing JSON whose fields may be missing, or of any type."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from veridical._errors import InputError
+from veridical._json import Json, dump, load_object
+from veridical.guard.dialects.base import ASIDE_TOKENS
+from veridical.guard.exchange import data_url
+
+
+def copied(request: Json) -> Json:
+    """Unlike a deep copy, it parts an object that stands in two places."""
+    return load_object(dump(request)) or {}
+
+
+def messages_of(request: Json) -> list[Json]:
+    messages = objects(request.get("messages"))
+    if not messages or len(messages) != len(request["messages"]):
+        raise InputError('"messages" must be a list of one or more message objects.')
+    return messages
+
+
+def kind_of(part: Json) -> str:
+    kind = part.get("type")
+    return kind if isinstance(kind, str) else ""
+
+
+def inner(holder: Json, key: str) -> Json:
+    """The object under this key, or an empty one."""
+    value = holder.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def listed(content: Any) -> list[Any]:
+    """The parts of a content that may be a list of them, or just one."""
+    return content if isinstance(content, list) else [content]
+
+
+def picked(holder: Json, keys: Sequence[str]) -> Json:
+    return {key: holder[key] for key in keys if key in holder}
+
+
+def joined(parts: Sequence[Json], key: str) -> str:
+    return "".join(part[key] for part in parts if isinstance(part.get(key), str))
+
+
+def extend(message: Json, parts: Sequence[Json], text_type: str) -> None:
+    """Adds parts to a message, whose content may be a bare string."""
+    content = message.get("content") or []
+    if isinstance(content, str):
+        content = {"type": text_type, "text": content}
+    message["content"] = [*listed(content), *parts]
+
+
+def objects(value: Any) -> list[Json]:
+    """The objects in what should be a list of them."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def summed(a: Any, b: Any) -> Any:
+    """Two usage records, added field by field."""
+    if isinstance(a, dict) and isinstance(b, dict):
+        return {key: summed(a.get(key), b.get(key)) for key in a | b}
+    if type(a) in (int, float) and type(b) in (int, float):
+        return a + b
+    return b if a is None else a
+
+
+def token_count(value: Any) -> int | None:
+    """Servers that don't count say 0."""
+    return value if type(value) is int and value > 0 else None
+
+
+def json_text(values: Sequence[Any]) -> str:
+    try:
+        return " ".join(dump(value).decode() for value in values if value)
+    except RecursionError:
+        raise InputError("The request's JSON is nested too deeply.") from None
+
+
+def link_of(value: Any) -> str | None:
+    return value if isinstance(value, str) and value.startswith(("http://", "https://")) else None
+
+
+def put_first(message: Json, key: str, text: str, blank_part: Json) -> None:
+    """Puts `text` before a message's words, and after its images, whose cache then holds."""
+    content = message.get(key)
+    if not text:
+        return
+    if not isinstance(content, list):
+        message[key] = f"{text}\n{content if isinstance(content, str) else ''}"
+        return
+    worded = [part for part in objects(content) if isinstance(part.get("text"), str)]
+    if not worded:
+        worded.append(blank_part | {"text": ""})
+        content.append(worded[0])
+    worded[-1]["text"] = f"{text}\n{worded[-1]['text']}"
+
+
+def with_room(limit: Any) -> int:
+    """A limit on tokens, raised to what a reply for us alone needs."""
+    return max(token_count(limit) or 0, ASIDE_TOKENS)
+
+
+def typed_base64(image: bytes) -> tuple[str, str]:
+    """Its media type, and its data."""
+    media_type, _, data = data_url(image).removeprefix("data:").partition(";base64,")
+    return media_type, data
