@@ -1,10 +1,12 @@
 """The audit log: a line for each verdict, with no pixels and no keys."""
 
 import logging
+import os
 import re
 import threading
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from io import FileIO
 from pathlib import Path
 
 from veridical._errors import InputError
@@ -36,8 +38,7 @@ class Audit:
         self._lock = threading.Lock()
         self._is_failing = False
         try:
-            self._path.touch(mode=0o600)
-            self._path.open("ab").close()
+            self._open().close()
         except OSError as error:
             raise InputError(f"Can't write {path}: {error.strerror}. Check audit_log.") from error
 
@@ -56,13 +57,17 @@ class Audit:
         with self._lock:
             try:
                 # Opened each time, so that the file can be rotated. One write keeps lines whole.
-                with self._path.open("ab", buffering=0) as file:
+                with self._open() as file:
                     data = b"\n" * self._is_failing + dump(line) + b"\n"
                     self._is_failing = file.write(data) < len(data)
             except OSError as error:
                 if not self._is_failing:
                     logging.getLogger("veridical").error("The audit log is losing lines: %s", error)
                 self._is_failing = True
+
+    def _open(self) -> FileIO:
+        """A new file is for its owner alone."""
+        return FileIO(self._path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600))
 
 
 def _scrubbed(text: str) -> str:
@@ -74,4 +79,8 @@ def _scrubbed_report(report: Report) -> Report:
     update: dict[str, object] = {name: text and _scrubbed(text) for name, text in answers.items()}
     if update != answers:  # The claims quote the answer, and their spans no longer hold.
         update["claims"] = []
+    update["findings"] = [
+        finding.model_copy(update={"message": _scrubbed(finding.message)})
+        for finding in report.findings
+    ]
     return report.model_copy(update=update)
