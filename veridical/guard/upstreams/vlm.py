@@ -13,8 +13,9 @@ from typing import Any
 from cachetools import LRUCache
 from PIL import Image
 
-from veridical._errors import InputError, ModelError
+from veridical._errors import InputError
 from veridical._models import cannot_load, fetch, require_models_extra
+from veridical.perception.detectors.base import torch_device
 from veridical.perception.runtime import Device
 
 Message = tuple[str, Sequence[str | Image.Image]]
@@ -47,15 +48,10 @@ class Vlm:
         require_models_extra("The embedded VLM")
         fetch(name, "config.json")  # A wrong name fails here, before the slow imports.
         logging.getLogger("veridical").info("Loading %s", name)
+        place = torch_device(device)
         import torch
         import transformers
 
-        if device == "cuda" and not torch.cuda.is_available():
-            raise ModelError(
-                "device is 'cuda', but torch finds no CUDA GPU. Check the NVIDIA driver and "
-                "torch's build, or set device to 'cpu'."
-            )
-        on_gpu = device != "cpu" and torch.cuda.is_available()
         transformers.logging.set_verbosity_error()
         try:
             # Split into tiles, one image would take a CPU 17 times as long.
@@ -63,11 +59,11 @@ class Vlm:
                 transformers.AutoProcessor, name, do_image_splitting=False
             )
             # Most CPUs only emulate bfloat16, and slowly.
-            dtype = torch.bfloat16 if on_gpu else torch.float32
+            dtype = torch.bfloat16 if place.type == "cuda" else torch.float32
             self._model = _pretrained(transformers.AutoModelForImageTextToText, name, dtype=dtype)
         except Exception as error:
             raise cannot_load(name, error) from error
-        self._model.to("cuda" if on_gpu else "cpu")
+        self._model.to(place)
         _remember_images(self._model.base_model)
         self.name = name
         markup = sorted(self._processor.tokenizer.get_added_vocab(), key=len, reverse=True)
