@@ -23,17 +23,31 @@ RANK, EPOCHS, BATCH, RATE = 8, 3, 24, 3e-3
 WORDS_SHARE = 0.25
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 # What surrounds a question says nothing of its need, so both classes get it.
-BEFORE = ("Hi! ", "Quick question: ", "Please help. ", "Question: ", "Hey, ", "You are an expert. ")
-BEFORE += ("Answer the question and give the final value at the end.\nQuestion: ",)
-AFTER = (" Thanks!", " Be brief.", " Explain why.", "\nAnswer with one word.", " Reply in JSON.")
-BEFORE += ("Hint: give the letter or the number, e.g., A or 3, on the last line.\nQuestion: ",)
-AFTER += (
+BEFORE = (
+    "Hi! ",
+    "Quick question: ",
+    "Please help. ",
+    "Question: ",
+    "Hey, ",
+    "You are an expert. ",
+    "Answer the question and give the final value at the end.\nQuestion: ",
+    "Hint: give the letter or the number, e.g., A or 3, on the last line.\nQuestion: ",
+)
+AFTER = (
+    " Thanks!",
+    " Be brief.",
+    " Explain why.",
+    "\nAnswer with one word.",
+    " Reply in JSON.",
     " Give just the number.",
     " Answer with a number only.",
     "\nAnswer with the option's letter.",
+    "\nA. first\nB. second\nC. third\nD. none",
+    " Answer briefly.",
+    " Answer yes or no.",
+    "\nThink step by step.",
+    "\nChoices:\n(A) yes\n(B) no",
 )
-AFTER += ("\nA. first\nB. second\nC. third\nD. none", " Answer briefly.")
-AFTER += (" Answer yes or no.", "\nThink step by step.", "\nChoices:\n(A) yes\n(B) no")
 
 
 def rows(folder):

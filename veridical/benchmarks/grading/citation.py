@@ -112,8 +112,7 @@ def _takes_as_given(lines: list[Line], number: str, asked: list[str]) -> bool:
     if any(_LABELLED.search(line) for line in mentions):
         return True
     lead = mentions[0].replace(",", "").partition(number)[0]
-    if (number in _COMMONPLACE and not _READING.search(mentions[0])) or _CALCULATION.search(
-        lead[-80:]
-    ):
+    is_read = bool(_READING.search(mentions[0]))
+    if (number in _COMMONPLACE and not is_read) or _CALCULATION.search(lead[-80:]):
         return False
-    return bool(_READING.search(mentions[0])) or number not in asked or len(lead) < _PREMISE
+    return is_read or number not in asked or len(lead) < _PREMISE

@@ -9,7 +9,7 @@ from veridical.benchmarks.grading.mirage import declines
 from veridical.benchmarks.grading.phrases import asserts
 from veridical.benchmarks.grading.polarity import says_yes
 from veridical.benchmarks.grading.quantities import Quantity, agrees, only_quantity, stated
-from veridical.benchmarks.grading.text import plain, tokens
+from veridical.benchmarks.grading.text import ARTICLES, plain, tokens
 
 _POLAR = {"yes": True, "true": True, "no": False, "false": False}
 
@@ -38,7 +38,7 @@ def _gives_number(answer: str, key: Quantity) -> bool:
 def _gives_text(answer: str, key: str) -> bool:
     parts = passages(answer)
     phrase = tokens(key)
-    if len(phrase) > 1 and phrase[0] in ("a", "an", "the"):
+    if len(phrase) > 1 and phrase[0] in ARTICLES:
         phrase = phrase[1:]
     if not parts or not phrase:
         return plain(answer).lower() == key != ""

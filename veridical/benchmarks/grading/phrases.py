@@ -2,9 +2,8 @@
 
 import re
 
-from veridical.benchmarks.grading.text import find, tokens
+from veridical.benchmarks.grading.text import ARTICLES, find, tokens
 
-_ARTICLES = ("a", "an", "the")
 _DENIALS = ("not", "no", "t", "than", "nor", "neither")
 _VERBS = ("is", "are", "has", "it")
 _SEPARATOR = re.compile(r"(,? (?:or|and) |, |; )")
@@ -14,7 +13,7 @@ def asserts(passage: str, phrase: list[str], *, alone: bool = True) -> bool:
     """Whether the phrase is there and not denied. If `alone`, nor one of several candidates."""
     said = tokens(passage)
     for start in find(phrase, said):
-        before = [token for token in said[:start] if token not in _ARTICLES]
+        before = [token for token in said[:start] if token not in ARTICLES]
         if not before or before[-1] not in _DENIALS:
             return not (alone and _among_others(passage, phrase))
     return False
@@ -22,8 +21,8 @@ def asserts(passage: str, phrase: list[str], *, alone: bool = True) -> bool:
 
 def _among_others(passage: str, phrase: list[str]) -> bool:
     pieces = _SEPARATOR.split(passage)
-    items = [[t for t in tokens(piece) if t not in _ARTICLES] for piece in pieces[::2]]
-    phrase = [token for token in phrase if token not in _ARTICLES]
+    items = [[t for t in tokens(piece) if t not in ARTICLES] for piece in pieces[::2]]
+    phrase = [token for token in phrase if token not in ARTICLES]
     size = len(phrase)
     for left, separator, right in zip(items, pieces[1::2], items[1:], strict=False):
         ends, begins = left[-size:] == phrase, right[:size] == phrase

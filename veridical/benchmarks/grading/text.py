@@ -5,6 +5,7 @@ import unicodedata
 
 from veridical.benchmarks.grading.vocabulary import WORDS
 
+ARTICLES = ("a", "an", "the")
 FILLER = frozenset(WORDS["filler"].split())
 
 _CHARACTERS = str.maketrans(

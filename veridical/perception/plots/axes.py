@@ -114,7 +114,7 @@ def is_tilted(line: TextLine) -> bool:
     return _TILTED < abs(line.tilt) < 90 - _TILTED / 2 and len(line.text) > 1
 
 
-def anchor(line: TextLine, upright: bool) -> float:
+def _anchor(line: TextLine, upright: bool) -> float:
     """Where along the axis a label points. A slanted one points with its nearer end."""
     x1, y1, x2, y2 = line.box
     start, end = (y1, y2) if upright else (x1, x2)
@@ -128,7 +128,7 @@ def anchor(line: TextLine, upright: bool) -> float:
 def pointed_at(line: TextLine, upright: bool, edge: float) -> float:
     """Where a slanted label meets the `edge` of the labels, though OCR lost its nearer end."""
     _, y1, x2, _ = line.box
-    place, rate = anchor(line, upright), math.tan(math.radians(line.tilt))
+    place, rate = _anchor(line, upright), math.tan(math.radians(line.tilt))
     if not is_tilted(line):
         return place
     lost = max((edge - x2 if upright else y1 - edge) - _thickness(line) / 3, 0)
@@ -167,7 +167,7 @@ def _best(
         first = left[0][0]
         file = [tick for tick in left if tick[0] is first or _in_line(first, tick[0], upright)]
         left = [tick for tick in left if all(tick is not taken for taken in file)]
-        points = sorted(((anchor(t, upright), v, t) for t, v in file), key=lambda p: p[0])
+        points = sorted(((_anchor(t, upright), v, t) for t, v in file), key=lambda p: p[0])
         agreed = _straight(points, upright)
         is_scale = len(agreed) >= max(least, 0.6 * len(points), len(best) + 1)
         if is_scale and (not is_round or _is_stepped([value for _, value, _ in agreed])):
@@ -177,7 +177,7 @@ def _best(
     places, values, lines = zip(*best, strict=True)
     tilted = [is_tilted(line) for line in lines if sum(map(str.isdigit, line.text)) > 1]
     if is_round and any(tilted) and not all(tilted):  # Two kinds of anchor would bend the scale.
-        places = tuple(anchor(line.model_copy(update={"tilt": 0}), upright) for line in lines)
+        places = tuple(_anchor(line.model_copy(update={"tilt": 0}), upright) for line in lines)
     slope, offset = linear_regression(places, values)
     # A short label's slant often goes unnoticed, but all of an axis's labels slant alike.
     is_slanted = any(map(is_tilted, lines))

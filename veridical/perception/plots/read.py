@@ -153,9 +153,11 @@ class _Chart:
         is_cut = ink.runs_out[self._upright] and abs(zero - end) <= 6
         return (zero, zero) if is_cut else (zero,)
 
+    def _edges(self, ink: Ink, start: float, end: float) -> np.ndarray:
+        return ink.edges[:, max(round(start) - self._x1, 0) : max(round(end) - self._x1 + 1, 0)]
+
     def _spans(self, ink: Ink, start: float, end: float, base: Sequence[float]) -> list[Interval]:
-        window = ink.edges[:, max(round(start) - self._x1, 0) : max(round(end) - self._x1 + 1, 0)]
-        rows = np.flatnonzero(window.any(axis=1))
+        rows = np.flatnonzero(self._edges(ink, start, end).any(axis=1))
         for row in base:
             rows = rows[np.abs(rows - row) > 4]
         if not len(rows):
@@ -166,7 +168,7 @@ class _Chart:
 
     def _is_stacked(self, ink: Ink, start: float, end: float) -> bool:
         """Bars side by side have two edges in each column, and a stack has more."""
-        window = ink.edges[:, max(round(start) - self._x1, 0) : max(round(end) - self._x1 + 1, 0)]
+        window = self._edges(ink, start, end)
         runs = (window[1:] & ~window[:-1]).sum(axis=0) + any(ink.runs_out)
         return ink.is_filled and bool((runs > 2).any())
 
