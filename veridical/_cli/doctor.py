@@ -2,14 +2,15 @@
 
 import argparse
 import asyncio
-import os
 from collections.abc import Iterator
 
 import httpx
+from PIL import Image, ImageDraw
 
 from veridical._cli.options import add_settings, settings_of
-from veridical._errors import InputError, ModelError
+from veridical._errors import InputError, MissingExtraError, ModelError
 from veridical._json import dump
+from veridical.benchmarks.caller import api_key
 from veridical.benchmarks.samples import photo
 from veridical.guard import wire
 from veridical.guard.calls import Line
@@ -19,6 +20,8 @@ from veridical.guard.engine import Engine
 from veridical.guard.exchange import Probe
 from veridical.guard.guard import check
 from veridical.guard.upstreams import Upstream, local_model, open_upstream
+from veridical.perception.decode import encode
+from veridical.perception.wish import USUAL
 
 _MARKS = {True: "ok  ", None: "note", False: "FAIL"}
 
@@ -55,17 +58,32 @@ def _install(engine: Engine) -> Iterator[Result]:
     try:
         report = check(engine, [], "Is this a crow or a raven?", "It is a crow.")
         yield Result("the image gate", report.verdict != "pass", f"a mirage is {report.verdict}")
-        report = check(engine, [photo("cat")], "Is there a cat in this photo?", "No.")
-        yield Result(
-            "perception and Z3", bool(report.findings), f"a false claim is {report.verdict}"
-        )
+        report = check(engine, [_bill()], "What is the total?", "The total is 73.90.")
+        yield Result("OCR and Z3", bool(report.findings), f"a false total is {report.verdict}")
+        yield _detector(engine)
     except ModelError as error:
         yield Result("the guard's models", False, str(error))
 
 
+def _bill() -> Image.Image:
+    page = Image.new("RGB", (400, 200), "white")
+    ImageDraw.Draw(page).text((30, 40), "Tea 12.50\nTotal 12.50", "black", font_size=36, spacing=24)
+    return page
+
+
+def _detector(engine: Engine) -> Result:
+    try:
+        report = check(engine, [photo("cat")], "Is there a cat in this photo?", "No.")
+    except MissingExtraError:  # The base install has no photo to show it.
+        if engine.load()(encode(_bill()), USUAL).objects_sought:
+            return Result("the detector", True, "it runs")
+        return Result("the detector", None, "there is none, so objects aren't checked")
+    return Result("the detector", bool(report.findings), f"a false claim is {report.verdict}")
+
+
 async def _route(upstream: Upstream, model: str) -> list[Result]:
     headers = {"content-type": "application/json"}
-    if key := os.environ.get("OPENAI_API_KEY", "").strip():
+    if key := api_key():
         headers["authorization"] = f"Bearer {key}"
     request = httpx.Request("POST", "http://upstream/v1/chat/completions", headers=headers)
     line = Line(CHAT, request, {"model": model}, upstream.send)

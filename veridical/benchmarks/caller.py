@@ -26,6 +26,10 @@ _WORTH_RETRYING = (408, 409, 429)
 _WRONG_SETUP = (401, 403, 404)
 
 
+def api_key() -> str:
+    return os.environ.get("OPENAI_API_KEY", "").strip()
+
+
 class Replies(Protocol):
     def get(self, key: str) -> tuple[bytes, float] | None: ...
 
@@ -85,7 +89,7 @@ class Caller:
 
     async def _with_retries(self, request: httpx.Request) -> tuple[bytes, float]:
         self._upstream = self._upstream or self._open()
-        if key := os.environ.get("OPENAI_API_KEY", "").strip():
+        if key := api_key():
             request.headers["authorization"] = f"Bearer {key}"
         for attempt in range(ATTEMPTS):
             while (quiet_s := self._quiet_until - time.monotonic()) > 0:

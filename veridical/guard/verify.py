@@ -18,7 +18,7 @@ from veridical.reasoning.solver import Judgement, judge
 
 _NO_DETECTOR = Unchecked(
     code="no_detector",
-    message="Claims about objects weren't checked. Install the 'models' extra for a detector.",
+    message="Claims about objects weren't checked. Install the 'models' extra, or set 'models' to a folder.",
 )
 
 
