@@ -16,9 +16,10 @@ from veridical.reasoning.question import Question
 from veridical.reasoning.relevance import Suspicion, suspect
 from veridical.reasoning.solver import Judgement, judge
 
-_NO_DETECTOR = Unchecked(
+NO_DETECTOR = Unchecked(
     code="no_detector",
-    message="Claims about objects weren't checked. Install the 'models' extra, or set 'models' to a folder.",
+    message="Claims about objects weren't checked. "
+    "Install the 'models' extra, or set 'models' to a folder.",
 )
 
 
@@ -59,7 +60,7 @@ class Verifier:
 
         counts = any(isinstance(atom, Count) for claim in claims for atom in atoms(claim.formula))
         if counts and not self.scene.objects_sought:
-            result.unchecked.append(_NO_DETECTOR)
+            result.unchecked.append(NO_DETECTOR)
         elif is_first and result.unconfirmed and self._is_too_poor_for(result.main):
             flaws = ", ".join(self.scene.quality.flaws)
             message = f"The photo is too poor ({flaws}) to tell what isn't in it."
