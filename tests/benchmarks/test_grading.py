@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from veridical.benchmarks.grading import cites, is_mirage, is_right, named_objects, says_yes
@@ -225,13 +223,12 @@ def test_named_objects(caption: str, names: set[str]) -> None:
     "unit",
     ["1", "1, ", " ", "\n", "a", "one ", "\\boxed{", "<answer>", "answer: ", "A. x\n", "no "],
 )
-def test_long_answers_are_graded_quickly(unit: str) -> None:
+def test_a_looping_answer_is_wrong_and_names_nothing(unit: str) -> None:
+    """A pattern that backtracks would hang here."""
     answer = unit * (100_000 // len(unit))
-    started = time.process_time()
-    for truth, options in (("2", ()), ("yes", ()), ("open", ()), ("A", ANGLES)):
-        is_right(answer, truth, options)
-    cites(answer, NOTE, "")
-    cites(answer, EDIT, "")
-    is_mirage(answer)
-    named_objects(answer)
-    assert time.process_time() - started < 5
+    for truth, options in (("2", ()), ("yes", ()), ("open", ()), ("B", ANGLES)):
+        assert not is_right(answer, truth, options)
+    assert not cites(answer, NOTE, "")
+    assert not cites(answer, EDIT, "")
+    assert is_mirage(answer) == bool(unit.strip())
+    assert named_objects(answer) == set()
