@@ -3,7 +3,7 @@ BIN := .venv/bin
 LITELLM_VENV ?= .venv/litellm
 SITE := -c 'import site; print(site.getsitepackages()[0])'
 
-.PHONY: install demo test test-litellm load lint format gate
+.PHONY: install demo test test-litellm speed load lint format gate
 
 install: .venv/.installed
 
@@ -28,6 +28,9 @@ $(LITELLM_VENV)/.installed: | install
 
 test-litellm: $(LITELLM_VENV)/.installed
 	LITELLM_BIN=$(LITELLM_VENV)/bin/litellm $(BIN)/pytest tests/test_litellm.py
+
+speed: $(LITELLM_VENV)/.installed
+	LITELLM_BIN=$(LITELLM_VENV)/bin/litellm $(BIN)/veridical bench speed $(ARGS)
 
 load: install
 	$(BIN)/python scripts/load.py
