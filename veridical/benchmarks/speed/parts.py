@@ -103,7 +103,7 @@ class Parts:
         for part, requests in self._runs.items():
             for runs in requests:
                 total = Counter[str]()
-                for run in (run for run in runs if "model" in run):
+                for run in runs:
                     counted = graph(Path(run["model"])).multiply_adds(run["shapes"])
                     total.update({f"{run['stage']}, {bits}": n for bits, n in counted.items()})
                 yield Sample(part="multiply-adds", label=part, values=dict(total))

@@ -48,7 +48,6 @@ class _Meters:
         # These wait for perception, so only their own thread's time is theirs.
         for name in ("__init__", "assess"):
             _wrap(f"veridical.guard.checks:Checks.{name}", self._timed(READING, time.thread_time))
-        _wrap("veridical.perception.encoder:Encoder.__call__", self._encode)
         onnxruntime()
         _wrap("onnxruntime:InferenceSession.__init__", self._open)
         _wrap("onnxruntime:InferenceSession.run", self._run)
@@ -89,10 +88,6 @@ class _Meters:
 
         return staged
 
-    def _encode(self, call: Callable[..., Any], *arguments: Any) -> Any:
-        self._runs.append({"stage": READING})
-        return call(*arguments)
-
     def _open(self, call: Any, session: Any, model: Any, *arguments: Any, **options: Any) -> None:
         call(session, model, *arguments, **options)
         if isinstance(model, bytes):
@@ -103,7 +98,8 @@ class _Meters:
 
     def _run(self, call: Any, session: Any, outputs: Any, feed: Json, *arguments: Any) -> Any:
         shapes = {name: array.shape for name, array in feed.items()}
-        stage = getattr(self._thread, "stage", OTHER)
+        is_perceiving = threading.current_thread().name.startswith("veridical-perception")
+        stage = getattr(self._thread, "stage", OTHER if is_perceiving else READING)
         self._runs.append({"stage": stage, "model": self._files[id(session)], "shapes": shapes})
         return call(session, outputs, feed, *arguments)
 
