@@ -5,19 +5,30 @@ import logging
 import os
 import socket
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from typing import TYPE_CHECKING, Any
 
 from veridical._cli.main import set_up_output
 from veridical._cli.options import add_settings, settings_of
 from veridical._errors import InputError
 from veridical.guard.settings import Settings
+from veridical.perception.runtime import thread_budget
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
+    from veridical.guard.engine import Engine
+    from veridical.guard.upstreams import Upstream
+
 _UPSTREAM = "_VERIDICAL_UPSTREAM"
-# Idle connections outlast a load balancer's, so that we are never the first to close one.
-_OPTIONS: dict[str, Any] = {"log_level": "warning", "access_log": False, "timeout_keep_alive": 75}
+_OPTIONS: dict[str, Any] = {
+    "log_level": "warning",
+    "access_log": False,
+    # Idle connections outlast a load balancer's, so that we are never the first to close one.
+    "timeout_keep_alive": 75,
+    "http": "h11",  # httptools, taken wherever it is installed, puts no limit on a header's size.
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,34 +49,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     import uvicorn
 
-    from veridical.guard.engine import Engine
     from veridical.guard.upstreams import local_model, open_upstream
-    from veridical.server.app import create_app
-    from veridical.server.tracing import start_tracing
 
     settings = settings_of(args)
     if args.workers < 1 or (args.workers > 1 and local_model(args.upstream)):
         raise InputError("--workers must be 1 or more, and just 1 with the embedded VLM.")
     with _bind(args.host, args.port) as listener:  # First, so that a taken port fails at once.
-        start_tracing()
-        engine = Engine(settings)
-        upstream = open_upstream(args.upstream, settings.device)
-        engine.load()
-        listener.listen(2048)
-        logging.getLogger("veridical").info(
-            "Guarding %s. Set your client's base_url to http://%s:%d/v1",
-            upstream.name,
-            f"[{args.host}]" if ":" in args.host else args.host,
-            listener.getsockname()[1],
-        )
         if args.workers == 1:
-            uvicorn.Server(uvicorn.Config(create_app(engine, upstream), **_OPTIONS)).run([listener])
+            engine = _engine(settings)
+            upstream = open_upstream(args.upstream, settings.device)
+            app = _app(engine, upstream)
+            listener.listen(2048)
+            _announce(upstream, args.host, listener)
+            uvicorn.Server(uvicorn.Config(app, **_OPTIONS)).run([listener])
             return 0
+        upstream = open_upstream(args.upstream, settings.device)
+        # In a process that ends, since this one would never get the models' memory back.
+        with ProcessPoolExecutor(1, get_context("spawn"), set_up_output) as trial:
+            trial.submit(_try_loading, settings).result()
+        _announce(upstream, args.host, listener)
         port = listener.getsockname()[1]
-    del engine  # It has shown that the models load. Each worker has its own.
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(_as_variables(settings), **{_UPSTREAM: args.upstream})
         os.environ.setdefault("PROMETHEUS_MULTIPROC_DIR", folder)
+        os.environ.setdefault("OMP_NUM_THREADS", str(_threads_each(args.workers)))
         uvicorn.run(
             f"{__name__}:worker",
             factory=True,
@@ -79,14 +86,44 @@ def run(args: argparse.Namespace) -> int:
 
 
 def worker() -> "FastAPI":
-    from veridical.guard.engine import Engine
     from veridical.guard.upstreams.remote import Remote
-    from veridical.server.app import create_app
-    from veridical.server.tracing import start_tracing
 
     set_up_output()
+    return _app(_engine(Settings()), Remote(os.environ[_UPSTREAM]))
+
+
+def _engine(settings: Settings) -> "Engine":
+    from veridical.guard.engine import Engine
+    from veridical.server.tracing import start_tracing
+
     start_tracing()
-    return create_app(Engine(Settings()), Remote(os.environ[_UPSTREAM]))
+    return Engine(settings)
+
+
+def _app(engine: "Engine", upstream: "Upstream") -> "FastAPI":
+    from veridical.server.app import create_app
+    from veridical.server.warming import warm
+
+    warm(engine)
+    return create_app(engine, upstream)
+
+
+def _try_loading(settings: Settings) -> None:
+    _engine(settings).load()
+
+
+def _threads_each(workers: int) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(thread_budget(), (cores or 1) // workers))
+
+
+def _announce(upstream: "Upstream", host: str, listener: socket.socket) -> None:
+    logging.getLogger("veridical").info(
+        "Guarding %s. Set your client's base_url to http://%s:%d/v1",
+        upstream.name,
+        f"[{host}]" if ":" in host else host,
+        listener.getsockname()[1],
+    )
 
 
 def _as_variables(settings: Settings) -> dict[str, str]:

@@ -24,6 +24,7 @@ from veridical.guard.wire import ID_HEADER, VERDICT_HEADER, Send
 
 # Parsed, a body of nothing but brackets takes thirty times its size in memory.
 _MAX_VALUES = 2_000_000
+_SMALL_BYTES = 8192  # Reading this much costs the event loop less than handing it to a thread.
 
 _tracer = trace.get_tracer("veridical")
 
@@ -55,7 +56,10 @@ async def relay(engine: Engine, request: httpx.Request, send: Send) -> httpx.Res
 async def _guarded(
     engine: Engine, dialect: Dialect, request: httpx.Request, send: Send
 ) -> httpx.Response:
-    body, conversation = await threads.reading(_read, dialect, request)
+    if len(request.content) <= _SMALL_BYTES:
+        body, conversation = _read(dialect, request)
+    else:
+        body, conversation = await threads.reading(_read, dialect, request)
     conversation = await with_links_fetched(conversation, engine.settings)
     review = await threads.reading(engine.review, conversation)
     return await _Call(engine, Line(dialect, request, body, send), review).run()

@@ -16,6 +16,7 @@ from veridical._errors import InputError
 from veridical._json import dump, load_object, problems
 from veridical.guard import wire
 from veridical.guard.dialects import CHAT, dialect_of
+from veridical.guard.dialects.base import Dialect
 from veridical.guard.engine import Engine
 from veridical.guard.exchange import read_data_url
 from veridical.guard.guard import check
@@ -79,31 +80,25 @@ def create_app(engine: Engine, upstream: Upstream) -> FastAPI:
     async def check_route(request: Request) -> Response:
         return await handle(request, lambda r: to_thread.run_sync(_check, engine, r))
 
-    @app.api_route("/{path:path}", methods=_METHODS)
     async def proxy(request: Request) -> Response:
         return await handle(request, lambda r: relay(engine, r, upstream.send))
 
+    # A plain route: it has no parameters for FastAPI to work out on each request.
+    app.add_route("/{path:path}", proxy, _METHODS)
     return app
 
 
 async def _handle(engine: Engine, request: Request, handler: Handler) -> Response:
     path = request.scope["path"]
-    dialect = (
-        dialect_of(
-            request.method,
-            httpx.URL("http://proxy", path="/" + re.sub(r"[^\w/:.-]", "", path[-200:])),
-        )
-        or CHAT
-    )
     try:
         if _is_admitted(engine, request):
             incoming = await to_httpx(request, engine.settings.max_body_mb)
             response = await unless_caller_leaves(request, handler(incoming))
         else:
             message = "Send this proxy's token in the header x-veridical-token."
-            response = wire.error_response(dialect, 401, "invalid_token", message)
+            response = wire.error_response(_dialect(request), 401, "invalid_token", message)
     except InputError as error:
-        response = wire.failure(dialect, error)
+        response = wire.failure(_dialect(request), error)
     except ClientDisconnect:
         return Response(status_code=_CALLER_LEFT)
     request_id = response.headers.setdefault(wire.ID_HEADER, new_id())
@@ -111,6 +106,12 @@ async def _handle(engine: Engine, request: Request, handler: Handler) -> Respons
     # The query is left out: some APIs put the key there.
     _log.info("%s %r %d %s %s", request.method, path, response.status_code, verdict, request_id)
     return to_starlette(response)
+
+
+def _dialect(request: Request) -> Dialect:
+    """For the shape of an error, even where the path is no valid URL's."""
+    path = "/" + re.sub(r"[^\w/:.-]", "", request.scope["path"][-200:])
+    return dialect_of(request.method, httpx.URL("http://proxy", path=path)) or CHAT
 
 
 def _is_admitted(engine: Engine, request: Request) -> bool:
