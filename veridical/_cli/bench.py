@@ -3,13 +3,12 @@
 import argparse
 import asyncio
 import sqlite3
-from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from veridical._cli.main import BAD_USE
-from veridical._cli.options import add_settings, settings_of
+from veridical._cli.options import add_ray, add_settings, between, settings_of
 from veridical._cli.tables import show
 from veridical._errors import InputError
 from veridical._json import Json
@@ -41,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--images", type=Path, metavar="DIR", help="where the images that --data names are")
     add(
         "--limit",
-        type=_between(1, 10**7),
+        type=between(1, 10**7),
         metavar="N",
         help=f"items for each suite (default: all of --data, or {DEFAULT_ITEMS}; "
         f"for {speed.NAME}, {speed.DEFAULT_SAMPLES} photos)",
@@ -51,18 +50,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-rivals", action="store_true", help="run only unguarded and guarded")
     add(
         "--concurrency",
-        type=_between(1, 64),
+        type=between(1, 64),
         default=_REMOTE_CONCURRENCY,
         metavar="N",
         help="requests at a time to a URL (default: %(default)s)",
     )
     add(
         "--max-tokens",
-        type=_between(1, 10**6),
+        type=between(1, 10**6),
         metavar="N",
         help=f"default: {_LOCAL_MAX_TOKENS} for local, and none for a URL",
     )
     add("--temperature", type=float, default=0, metavar="T", help="default: %(default)s")
+    add_ray(parser)
     add_settings(parser)
 
 
@@ -80,9 +80,8 @@ def run(args: argparse.Namespace) -> int:
             if speed.NAME in args.suites:  # First, while no VLM shares the machine.
                 samples = args.limit or speed.DEFAULT_SAMPLES
                 timed = [measure(Setup(settings, rows or (), args.data, args.seed, samples, out))]
-            runs = asyncio.run(
-                carry_out(Plan(items, targets, arms, settings, args.data, args.seed, out))
-            )
+            plan = Plan(items, targets, arms, settings, args.data, args.seed, out, args.ray)
+            runs = asyncio.run(carry_out(plan))
             whole = log.read(out / LOG_FILE)
             written = summary.write(whole, out / "summary.json", out / "report.html")
             if written.b_clean is not None and "mirage" in items:
@@ -121,12 +120,3 @@ def _targets(args: argparse.Namespace) -> list[Target]:
         name = f"{model} at {upstream}" if is_twice else model
         targets.append(Target(name, upstream, fields, args.concurrency))
     return targets
-
-
-def _between(low: int, high: int) -> Callable[[str], int]:
-    def whole_number(text: str) -> int:
-        if not (text.isdecimal() and low <= int(text) <= high):
-            raise argparse.ArgumentTypeError(f"give a whole number from {low} to {high}")
-        return int(text)
-
-    return whole_number
