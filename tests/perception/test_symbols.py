@@ -55,6 +55,35 @@ def test_numerals_are_read_one_by_one(read, text, values, colours):
     assert not found.shapes
 
 
+def typewritten(text, size):
+    """Each character in a cell of one width, as on a receipt."""
+    image, font = Image.new("RGB", (12 * size, 3 * size), "white"), ImageFont.load_default(size)
+    for at, character in enumerate(text):
+        ImageDraw.Draw(image).text((size + 0.6 * size * at, 2 * size), character, 0, font, "ms")
+    return saved(image)
+
+
+@pytest.mark.parametrize("size", [16, 32])
+def test_a_decimal_point_is_kept_when_it_is_tiny_or_far_from_its_digits(read, size):
+    found = read(typewritten("23.45", size))
+    assert ([str(each.value) for each in found.numerals], found.has_all_numerals) == (
+        ["23.45"],
+        True,
+    )
+
+
+@pytest.mark.parametrize("text", ["2 345.50", "(35.00)", "35.00-"])
+def test_an_amount_that_reads_two_ways_is_left_open(read, text):
+    found = read(written(text))
+    assert (found.numerals, found.has_all_numerals) == ((), False)
+
+
+def test_a_point_that_only_ocr_sees_leaves_the_number_open(read):
+    seen = line("4.50").model_copy(update={"box": (10, 30, 200, 90)})
+    found = read(written("4   50"), [seen])
+    assert (found.numerals, found.has_all_numerals) == ((), False)
+
+
 def test_stroked_digits_on_a_shaded_noisy_ground(read):
     pixels = np.linspace(190, 240, 600)[None, :, None] + np.zeros((120, 1, 3))
     pixels = (pixels + np.random.default_rng(0).normal(0, 5, pixels.shape)).astype(np.uint8)

@@ -16,8 +16,9 @@ from veridical.perception.symbols.data import Numeral, Shape, Symbols
 from veridical.reasoning.rules.book import load_rules
 from veridical.reasoning.rules.decide import Knowledge, decide, result
 from veridical.reasoning.rules.parse import parse
-from veridical.reasoning.rules.reply import Reply, number_of
+from veridical.reasoning.rules.reply import Reply
 from veridical.reasoning.rules.tree import Rule
+from veridical.reasoning.rules.values import number_of
 
 DOCS = (Path(__file__).parents[2] / "docs/rules.md").read_text("utf-8")
 SAMPLE = re.search(r"```toml\n(.*?)```", DOCS, re.DOTALL)[1]
@@ -57,6 +58,24 @@ def bill(total, *amounts):
         (ADDS_UP, f"Here:\n```json\n{json.dumps(bill(4, 1, 2), indent=2)}\n```\nOK?", "broken"),
         (ADDS_UP, f"<think>{json.dumps(bill(4, 1))}</think>{json.dumps(bill(1, 1))}", "holds"),
         (ADDS_UP, bill(0), "holds"),
+        (ADDS_UP, bill(0.1 + 0.2, 0.1, 0.2), "holds"),
+        (ADDS_UP, bill(10**14 + 1, 10**14), "broken"),
+        (ADDS_UP, bill("1.234,50 €", "1.200 €", "34,50 €"), "holds"),
+        (ADDS_UP, bill("3,75", "1,250", "2,5"), "holds"),
+        (ADDS_UP, bill("3.75", "1.250", "2.5"), "holds"),
+        (ADDS_UP, bill("1,500", "1,200", "300"), "holds"),
+        (ADDS_UP, bill("1.500", "1.200", "300"), "unknown"),
+        (ADDS_UP, bill("1,203", "1,200", "1,5", "1.5"), "unknown"),
+        ("has(answer.unit_price)", {"UnitPrice": 1}, "holds"),
+        ("answer.total == 1", {"Total": 2, "total": 1}, "holds"),
+        ("answer.total == 1", {"Total": 2, "TOTAL": 1}, "unknown"),
+        ("answer['a.b'] < answer.a.b", {"a.b": 1, "a": {"b": 2}}, "holds"),
+        ("has(answer.total)", "{total: 3}", "unknown"),
+        ("has(answer.total)", "{“total”: 3}", "unknown"),
+        ("has(answer.total)", '{ // In euros.\n"total": 3}', "unknown"),
+        ("sum(1 / x for x in answer) < 0", [10**28 + n for n in range(200)], "broken"),
+        *(("answer in ['cat', 'dog']", a, "unknown") for a in ("Dogs", "Probably cat", "Unknown")),
+        ("answer.state == 'paid'", {"state": "not paid"}, "broken"),
         (ADDS_UP, bill(3, 1, "two"), "unknown"),
         (ADDS_UP, bill(None, 1), "unknown"),
         (ADDS_UP, bill(True, 1), "unknown"),
@@ -147,6 +166,14 @@ def test_z3_agrees_with_python_and_a_hidden_part_never_turns_it(values, shown):
         assert ruling(require, seen=part).status in (status, "unknown")
 
 
+@pytest.mark.parametrize(
+    ("answer", "status"), [("Blue.", "holds"), ("Red", "broken"), ("Navy", "unknown")]
+)
+def test_a_colour_by_another_name_is_not_wrong(answer, status):
+    require = "any(s.colour == answer for s in shapes())"
+    assert ruling(require, answer, symbols("blue star")).status == status
+
+
 def test_a_rule_s_result_is_the_one_answer_that_it_allows():
     rule = Rule("r", 1, parse("answer == sum(numbers()) / 2"))
     assert result(rule, symbols(3, 4)) == "3.5"
@@ -161,6 +188,14 @@ def test_a_rule_s_result_is_the_one_answer_that_it_allows():
         *((a, 15) for a in ("3 + 5 + 7 = 15", "The sum of 3, 5 and 7 is 15.", "15 (3+5+7)")),
         *((a, 15) for a in ("I see 3, 5 and 7.\nAnswer: 15", "There are 15 dogs.", "B")),
         ("[1] See above.\nAnswer: 15", 15),
+        ("Step 1: read them.\nAdding them gives 15.", 15),
+        ("To find the sum: 3 + 5 + 7 = 15", 15),
+        ("1. Read 3 and 12\n2. The sum is 15", 15),
+        (r"$\text{Sum: } 3 + 12 = \boxed{15}$", 15),
+        *((a, None) for a in ("15\n\nCheck: 3 + 5 = 8", "Sum: 15\nAverage = 5", "One moment.")),
+        ("The sum is 15. If the page number counts, the answer is 16.", None),
+        *((a, None) for a in ("Two dogs and 1 cat", "No dogs, only 2 cats", "A dog and 2 cats")),
+        ('The first is ["3"]. The sum is 15.', None),
         ("-1,200.5", Fraction("-1200.5")),
         *((a, None) for a in ("3, 5 and 7", "1 + 1 + 1", "3 + 5 = 8 +", "About 15", "14 or 15")),
         *((a, None) for a in ("It isn't 15.", "3 dogs. The oldest is 5.", "2 million", "No one")),
@@ -182,6 +217,8 @@ def test_money_as_it_is_written():
 SAID = [
     "The area is clear.",
     "AREA CLEAR",
+    "The area is clear\nNo people are visible.",
+    "- [x] Area is clear\n- [ ] Lights are on",
     "Area: clear",
     "The area's clear: no people are visible.",
     '"The area is clear."',
@@ -210,6 +247,14 @@ NOT_SAID = [
 UNSURE = [
     "The area may be clear.",
     "It is clear.",
+    "| Area is clear | No |",
+    "- [ ] Area is clear",
+    "Area is clear: ❌",
+    "### Area is clear\nNo. A worker is there.",
+    "Once he has left, the area is clear.",
+    "The claim that the area is clear is false.",
+    "The photo of the area is clear.",
+    '{"check": "area is clear", "passed": false}',
     "The area is far from clear.",
     "The area is clear except for one worker.",
     "The area is clear. Wait, the area is not clear.",
@@ -271,6 +316,20 @@ MISTAKES = {
     book("true") * 2: "line 8: The rule on line 1 is also named",
     book("true", "cuont(shapes()) > 1"): "line 6: .*The nearest is 'count'",
     book("says(“clear”)"): "line 2: .*curly quotes",
+    book("true) or (false"): "isn't one condition",
+    book("answer < 1,000"): "no commas",
+    book("answer > 1 AND answer < 3"): "small letters",
+    book("answer.tax < 20%"): "% is the remainder",
+    book("answer ≤ 1"): "plain characters",
+    book("answer.a != null"): r"has\(answer",
+    book("answer.a is not None"): r"has\(answer",
+    book("round(answer, 2) == 1"): "Allow for rounding",
+    book("answer == 9**9**9"): "no powers",
+    book("answer == 1e999999"): "Write the number out",
+    book("answer.unit-price > 1"): r'x\["unit-price"\]',
+    book('all(s.colour == "qqq" for s in shapes())'): "There are: .*red",
+    book("true and\ntrue"): "line 2: .*For several lines",
+    book("true", "true").replace("[[rule]]", "[rule]"): "line 5: .*double brackets",
     book("answer = 3"): "Compare with ==",
     book("answer implies true"): r"implies\(a, b\)",
     book("shapes() > 1"): "is a list, where a number is needed",

@@ -48,6 +48,11 @@ class Assessment:
     def distractor(self) -> Fault | None:
         return next((fault for fault in self.faults if fault.erasure), self.hunch)
 
+    @property
+    def is_hopeless(self) -> bool:
+        """The image breaks a rule, so no answer can mend it."""
+        return any(fault.rule and not fault.evidence for fault in self.faults)
+
 
 class CannotCheck(Exception):
     """Ends the checks of an answer, with the reason for the report."""

@@ -19,6 +19,16 @@ def verdict(assessments: Sequence[Assessment], settings: Settings) -> Verdict:
     return worst
 
 
+def if_enforced(assessments: Sequence[Assessment], settings: Settings, can_requery: bool) -> str:
+    """For shadow mode: the verdict that `enforce` would give, or "asked again"."""
+    first, *others = assessments
+    has_remedy = first.distractor or any(fault.evidence for fault in first.faults)
+    can_ask = can_requery and settings.max_extra_calls and not others
+    if has_remedy and can_ask and not first.is_hopeless:
+        return "asked again"
+    return verdict(assessments, settings.model_copy(update={"mode": "enforce"}))
+
+
 def findings(assessment: Assessment, settings: Settings) -> list[Finding]:
     found = [fault.finding for fault in assessment.faults]
     if (claim := assessment.unconfirmed) and settings.strictness == "strict" and not found:

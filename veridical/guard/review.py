@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from veridical.guard import policy, routes, testimony
+from veridical.guard import corrections, policy, routes, testimony
 from veridical.guard.assessment import Assessment, Fault
 from veridical.guard.audit import Event
 from veridical.guard.checks import Checks
@@ -20,7 +20,6 @@ from veridical.guard.report import Finding, Report, Unchecked, Verdict
 from veridical.guard.rulings import Budget, Rulings, rule_remedy
 from veridical.guard.senses import Senses
 from veridical.guard.settings import Settings
-from veridical.reasoning.claims import Unread
 from veridical.reasoning.rules.tree import Rule
 
 Steps = Generator[Requery | Probe, Answer | None, Report]
@@ -147,8 +146,8 @@ class Review:
 
     def _requery(self, original: Answer, outcome: _Outcome) -> _Calls[None]:
         budget, first = self._settings.max_extra_calls, outcome.first
-        if any(fault.rule and not fault.evidence for fault in first.faults):
-            return  # No answer can mend it.
+        if first.is_hopeless:
+            return
         asks = self._settings.evidence == "ask" and self._extra_calls < budget
         if asks and first.evidence and not first.faults:
             original = yield from self._ask_for_evidence(original, outcome)
@@ -170,15 +169,15 @@ class Review:
             note = latest.distractor
             latest = yield from self._assess(answer, seek_distractor=False)
             verdict = policy.verdict([latest], self._settings)
-            if note and _is_the_same(latest, outcome.first):  # It never rested on the note.
+            if note and corrections.is_the_same(
+                latest, outcome.first
+            ):  # It never rested on the note.
                 latest = outcome.first = yield from self._assess(original, seek_distractor=False)
                 outcome.verdict = policy.verdict([latest], self._settings)
                 continue
-            if not _can_replace(latest, outcome.first):
+            if not corrections.can_replace(latest, outcome.first):
                 return
-            is_better = verdict in ("pass", "unchecked") or (
-                verdict == "flagged" and _has_main_fault(outcome.first)
-            )
+            is_better = corrections.is_better(verdict, outcome.first)
             if note is outcome.first.hunch and note:
                 if not (is_better or outcome.first.faults):
                     return  # A mere hunch must not cost the caller an answer.
@@ -218,46 +217,10 @@ class Review:
             timings_ms={"checks": round((self._checks.spent_s + self._rulings.spent_s) * 1000, 1)},
         )
         conversation, mode = self._conversation, self._settings.mode
-        enforcing = self._enforcing(assessments) if mode == "shadow" else outcome.verdict
+        enforcing: str = outcome.verdict
+        if mode == "shadow":
+            enforcing = policy.if_enforced(assessments, self._settings, conversation.can_requery)
         self._tell(
             Event(report, conversation.question, len(conversation.attachments), mode, enforcing)
         )
         return report
-
-    def _enforcing(self, assessments: Sequence[Assessment]) -> str:
-        first, *others = assessments
-        has_remedy = first.distractor or any(fault.evidence for fault in first.faults)
-        can_ask = self._conversation.can_requery and self._settings.max_extra_calls and not others
-        if has_remedy and can_ask and all(fault.evidence for fault in first.faults if fault.rule):
-            return "asked again"
-        return policy.verdict(assessments, self._settings.model_copy(update={"mode": "enforce"}))
-
-
-def _has_main_fault(assessment: Assessment) -> bool:
-    return any(fault.is_main for fault in assessment.faults)
-
-
-def _is_the_same(new: Assessment, old: Assessment) -> bool:
-    if not isinstance(old.main, Unread | None):
-        return new.main == old.main
-    return bool(new.evidence and old.evidence and new.evidence.agrees_with(old.evidence))
-
-
-def _can_replace(new: Assessment, old: Assessment) -> bool:
-    """It must settle each rule that broke, and not escape another fault by going unchecked."""
-    broken = {fault.rule for fault in old.faults if fault.rule}
-    if not broken <= new.upheld | {fault.rule for fault in new.faults}:
-        return False
-    if broken and all(fault.rule for fault in old.faults):
-        return True
-    return set(new.unchecked) <= set(new.undecided) and _still_answers(new, old)
-
-
-def _still_answers(new: Assessment, old: Assessment) -> bool:
-    """An evasion has no fault to find, and is no correction."""
-    if new.evidence is None or new.evidence.evades:
-        return False
-    if not isinstance(old.main, Unread | None):
-        return not isinstance(new.main, Unread | None)
-    wants_number = bool(old.distractor and old.evidence and old.evidence.final)
-    return bool(new.evidence.final) or not wants_number

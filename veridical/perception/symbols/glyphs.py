@@ -8,19 +8,23 @@ from decimal import Decimal
 import numpy as np
 from PIL import Image, ImageOps
 
-from veridical.perception.boxes import around, gaps
+from veridical.perception.boxes import around, centre, gaps
 from veridical.perception.ocr import Recognise
 from veridical.perception.scene import Box
+from veridical.perception.symbols.fragments import Piece, is_fragment
 from veridical.perception.symbols.marks import Mark
 
-NUMBER = re.compile(
+_NUMBER = re.compile(
     r"(?<![\w.,:/])(?:(?<![\w)])([-−]))?[$€£¥]?(\d{1,3}(?:,\d{3})+|\d{1,18})(\.\d{1,9})?"
     r"(?!\w|[.,:/]\d)"
 )
+# In accounts "(3.00)" and "3.00-" are negative. Elsewhere they aren't.
+_CREDIT = re.compile(r"\.\d\d[-−)）]$")
 _LOOKALIKES = str.maketrans("OoОо〇。°DlI|丨", "000000001111")
 _DIGIT_LIKE = re.compile(r"[^A-Za-z+=×÷*?:,.()\-]|^[OoDQlIiZzSsbGgqBT]{1,2}$")
 _HEIGHT_PX = 36
 _LEAST_HEIGHT_PX = 8
+_DOT_PX = 6
 _SURE = 0.8
 # The gap between two glyphs, in their height: within a word, and surely between two.
 _JOINED, _APART = 0.31, 0.37
@@ -36,13 +40,19 @@ class Word:
     def box(self) -> Box:
         return around(mark.box for mark in self.marks)
 
+    @property
+    def is_dot(self) -> bool:
+        left, top, right, bottom = self.box
+        return max(right - left, bottom - top) <= _DOT_PX
+
 
 def words_of(marks: Sequence[Mark]) -> list[Word]:
     groups = {mark: [mark] for mark in marks}
     crowded: set[Mark] = set()
+    bridged = {frozenset((mark, other)) for mark in marks for other in _around_point(mark, marks)}
     for at, first in enumerate(marks):
         for second in marks[:at]:
-            gap = _gap(first, second)
+            gap = 0 if frozenset((first, second)) in bridged else _gap(first, second)
             if gap < _JOINED and groups[first] is not groups[second]:
                 joined = groups[first] + groups[second]
                 groups |= dict.fromkeys(joined, joined)
@@ -50,6 +60,22 @@ def words_of(marks: Sequence[Mark]) -> list[Word]:
                 crowded |= {first, second}
     distinct = {id(group): group for group in groups.values()}.values()
     return [Word(tuple(group), not crowded.isdisjoint(group)) for group in distinct]
+
+
+def _around_point(point: Mark, marks: Sequence[Mark]) -> list[Mark]:
+    """The glyphs that it stands midway between. In a typewriter's font they are far from it."""
+    near = [
+        mark
+        for mark in marks
+        if point.height < 0.6 * mark.height
+        and point.width < 0.4 * mark.height
+        and gaps(point.box, mark.box)[1] < 0
+        and gaps(point.box, mark.box)[0] < 0.8 * mark.height
+    ]
+    offsets = {mark: centre(mark.box)[0] - centre(point.box)[0] for mark in near}
+    left = max((m for m in near if offsets[m] < 0), key=offsets.__getitem__, default=None)
+    right = min((m for m in near if offsets[m] > 0), key=offsets.__getitem__, default=None)
+    return [left, right] if left and right and 0.7 < offsets[right] / -offsets[left] < 1.3 else []
 
 
 def _gap(first: Mark, second: Mark) -> float:
@@ -73,15 +99,24 @@ def _gap(first: Mark, second: Mark) -> float:
 
 def read_words(words: Sequence[Word], recognise: Recognise) -> list[list[Decimal] | None]:
     """The numbers in each, or None if it can't be told. Two views of it must agree."""
-    views = [view for word in words for view in _views(word)]
-    read = recognise(views)
-    return [_numbers(word, *read[2 * at : 2 * at + 2]) for at, word in enumerate(words)]
+    large = [word for word in words if not word.is_dot]
+    read = recognise([view for word in large for view in _views(word)])
+    values = {word: _numbers(word, *read[2 * at : 2 * at + 2]) for at, word in enumerate(large)}
+    texts = {word: read[2 * at][0].replace(" ", "") for at, word in enumerate(large)}
+    pieces = [
+        Piece(word.box, texts.get(word, ""), word.is_dot or values[word] is not None)
+        for word in words
+    ]
+    return [
+        None if values.get(word) and is_fragment(piece, pieces) else values.get(word, [])
+        for word, piece in zip(words, pieces, strict=True)
+    ]
 
 
 def values_in(text: str) -> list[Decimal]:
     return [
         Decimal(f"{'-' if sign else ''}{whole.replace(',', '')}{fraction}")
-        for sign, whole, fraction in NUMBER.findall(text)
+        for sign, whole, fraction in _NUMBER.findall(text)
     ]
 
 
@@ -128,7 +163,7 @@ def _numbers(word: Word, alone: tuple[str, float], row: tuple[str, float]) -> li
     is_whole &= (right - left) < 1.25 * len(text) * (bottom - top)
     first_mark = min(word.marks, key=lambda mark: mark.box[0])
     is_whole &= text[0] not in "-−" or first_mark.width > 1.5 * first_mark.height
-    is_plain = not re.search(r"\d", NUMBER.sub("", text))
+    is_plain = not re.search(r"\d", _NUMBER.sub("", text)) and not _CREDIT.search(text)
     return values if values and is_whole and is_plain else None
 
 

@@ -12,6 +12,7 @@ _LEAST_CONTRAST = 26
 _LEAST_GROUND_SHARE = 0.4
 _MOST_GRAIN = 14
 _SPECK_PX = 6
+_MOST_MARKS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,10 @@ class Mark:
     def height(self) -> int:
         return self.box[3] - self.box[1]
 
+    @property
+    def is_speck(self) -> bool:
+        return bool(np.count_nonzero(self.ink) < _SPECK_PX)
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -37,6 +42,8 @@ class Layer:
     marks: list[Mark]
     is_clear: bool
     """False if there is something too faint to make out."""
+    specks: list[Mark]
+    """Too small to count by themselves. In small print, the decimal points are among them."""
 
 
 def ground_of(pixels: np.ndarray) -> np.ndarray | None:
@@ -77,8 +84,11 @@ def layer_of(
     away = within & ~cv2.dilate((contrast > floor).astype(np.uint8), np.ones((33, 33))).astype(bool)
     calm = np.linalg.norm(cv2.blur(offset, (5, 5)), axis=2)
     faint = int((away & (calm > max(11, 2.5 * grain))).sum())
-    marks = list(_marks(pixels, contrast, inked, floor, at))
-    return Layer(marks, grain <= _MOST_GRAIN and faint < 80)
+    found = list(_marks(pixels, contrast, inked, floor, at))
+    marks = [mark for mark in found if not mark.is_speck]
+    specks = [mark for mark in found if mark.is_speck]
+    is_clear = grain <= _MOST_GRAIN and faint < 80
+    return Layer(marks, is_clear, specks if len(specks) <= len(marks) else [])
 
 
 def _marks(
@@ -86,12 +96,12 @@ def _marks(
 ) -> Iterator[Mark]:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(inked.astype(np.uint8))
     for label, (x, y, width, height, size) in enumerate(stats.tolist()):
-        if not label or size < _SPECK_PX:
+        if not label or (size < _SPECK_PX and len(stats) > _MOST_MARKS):
             continue
         window = np.s_[y : y + height, x : x + width]
         own = labels[window] == label
         peak = float(np.percentile(contrast[window][own], 90))
-        if peak < 1.6 * floor and size < 10 * _SPECK_PX:
+        if peak < (3 if size < _SPECK_PX else 1.6) * floor and size < 10 * _SPECK_PX:
             continue
         ink = np.clip(contrast[window] / peak, 0, 1) * own
         depth = cv2.distanceTransform(np.pad(own, 1).astype(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]

@@ -19,7 +19,6 @@ from veridical.perception.symbols.marks import Layer, Mark, ground_of, layer_of
 _SIDE_PX = 1200
 _MAX_MARKS = 200
 _MAX_DEPTH = 2
-_DOT_PX = 6
 
 
 def read_symbols(picture: Picture, lines: Sequence[TextLine], recognise: Recognise) -> Symbols:
@@ -73,7 +72,7 @@ class _Reading:
                 figures[mark] = figure
             if not figure or figure.may_be_glyph:
                 loose.append(mark)
-        for word in words_of(loose):
+        for word in words_of([*loose, *layer.specks]):
             own = [figures.get(mark) for mark in word.marks]
             is_glyph = not all(figure and not figure.is_crossed for figure in own)
             if is_glyph or (len(own) > 1 and all(f and f.digit is not None for f in own)):
@@ -85,8 +84,7 @@ class _Reading:
                 self.sort(figure.inner, depth + 1)
 
     def symbols(self, lines: Sequence[TextLine]) -> Symbols:
-        words = [w for w in self.words if max(w.box[2] - w.box[0], w.box[3] - w.box[1]) > _DOT_PX]
-        read = list(zip(words, read_words(words, self.recognise), strict=True))
+        read = list(zip(self.words, read_words(self.words, self.recognise), strict=True))
         unread = [word for word, values in read if values is None]
         numerals = [self._numeral(word, value) for word, values in read for value in values or ()]
         shapes = [self._shape(figure) for figure in self.figures]
@@ -111,12 +109,20 @@ class _Reading:
             figure.may_be_smudge and any(0.7 < figure.mark.height / h < 1.4 for h in heights)
             for figure in self.figures
         )
+        # Where OCR reads "4.50" and we read 4 and 50, we have lost a faint point.
+        known = {abs(numeral.value) for numeral in numerals}
+        disputed = [
+            line.box
+            for line in lines
+            if any(v % 1 and abs(v) not in known for v in values_in(line.text))
+        ]
+        numerals = [n for n in numerals if all(overlap(n.box, box) < 0.5 for box in disputed)]
         is_whole = self.is_clear and not self.picture.has_more_frames
         return Symbols(
             shapes=tuple(sorted(shapes, key=lambda shape: shape.box)),
             numerals=tuple(sorted(numerals, key=lambda numeral: numeral.box)),
             has_all_shapes=is_whole and not strays,
-            has_all_numerals=is_whole and not (unread or hides_digit),
+            has_all_numerals=is_whole and not (unread or hides_digit or disputed),
         )
 
     def _numeral(self, word: Word, value: Decimal, sure: bool = True) -> Numeral:

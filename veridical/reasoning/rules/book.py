@@ -47,7 +47,7 @@ class _File:
 
     def rules(self) -> tuple[Rule, ...]:
         document = self._document()
-        for key in document.keys() - {"rule"}:
+        for key in (key for key in document if key != "rule"):
             message = f"There is no {key!r} here. Start each rule with a line [[rule]]."
             raise Mistake(message, self._line_of(key, 1))
         tables = document.get("rule")
@@ -79,6 +79,12 @@ class _File:
                 hint = "It looks like UTF-16. Save it as UTF-8."
             elif line.startswith("```"):
                 hint = "It has a Markdown code fence. Remove that line."
+            elif line.strip() == "[rule]":
+                hint = "Start each rule with a line [[rule]], in double brackets."
+            elif "overwrite" in cause:
+                hint = "A key comes twice. Start each rule with a line [[rule]]."
+            elif "'\\n'" in cause:
+                hint = "Close the quotes. For several lines, use three at each end: '''...'''"
             elif "\xa0" in line:
                 hint = "It has a no-break space. Type a plain one."
             raise Mistake(f"This isn't valid TOML: {cause}. {hint}", at) from None

@@ -1,6 +1,7 @@
 """Finds rules that no answer and no picture could satisfy. What it reports is proved."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import z3
@@ -13,19 +14,22 @@ from veridical.reasoning.rules.tree import TRUE, Node, Rule
 def flaw(rules: Sequence[Rule]) -> tuple[list[Rule], str] | None:
     """The fewest rules that can't hold together, and a sentence on them."""
     world = _AnyWorld()
-    terms = {rule: world.rule(rule) for rule in rules}
-    given = {rule.when: world.term(rule.when) for rule in rules}
+    terms = {rule.name: world.stated(rule) for rule in rules}
+    given = {rule.when: world.stated(replace(rule, require=rule.when, when=TRUE)) for rule in rules}
+
+    def clash(group: Sequence[Rule], when: Node) -> bool:
+        return world.is_impossible(given.get(when, True), *(terms[rule.name] for rule in group))
+
     for rule in rules:
-        if rule.when != TRUE and world.is_impossible(given[rule.when]):
+        if rule.when != TRUE and clash([], rule.when):
             return [rule], f"The rule {quoted(rule.name)} never applies: its `when` can't hold."
-        if world.is_impossible(given[rule.when], terms[rule]):
+        if clash([rule], rule.when):
             return [rule], f"The rule {quoted(rule.name)} can never hold."
     for group, when in _groups(rules):
-        premise = world.term(when)
-        if len(group) > 1 and world.is_impossible(premise, *map(terms.get, group)):
+        if len(group) > 1 and clash(group, when):
             for rule in group[::-1]:
                 rest = [other for other in group if other is not rule]
-                if world.is_impossible(premise, *map(terms.get, rest)):
+                if clash(rest, when):
                     group = rest
             names = " and ".join(quoted(rule.name) for rule in group)
             return group, f"The rules {names} contradict each other. Change or remove one."
@@ -35,10 +39,15 @@ def flaw(rules: Sequence[Rule]) -> tuple[list[Rule], str] | None:
 def _groups(rules: Sequence[Rule]) -> Iterator[tuple[list[Rule], Node]]:
     """Rules that surely meet: on one question, and then also under one `when`."""
     phrases = dict.fromkeys(["", *(phrase for rule in rules for phrase in rule.questions)])
-    for group in dict.fromkeys(tuple(r for r in rules if r.applies_to(p)) for p in phrases):
-        yield list(group), TRUE
-        for when in dict.fromkeys(rule.when for rule in group if rule.when != TRUE):
-            yield [rule for rule in group if rule.when == when], when
+    groups = dict.fromkeys(
+        tuple(at for at, rule in enumerate(rules) if rule.applies_to(phrase)) for phrase in phrases
+    )
+    for group in groups:
+        by_when: dict[Node, list[Rule]] = {TRUE: [rules[at] for at in group]}
+        for rule in by_when[TRUE]:
+            if rule.when != TRUE:
+                by_when.setdefault(rule.when, []).append(rule)
+        yield from ((members, when) for when, members in by_when.items())
 
 
 class _AnyWorld(Terms):
@@ -47,6 +56,13 @@ class _AnyWorld(Terms):
     def __init__(self) -> None:
         super().__init__()
         self._counted: set[Node] = set()
+        self._laws: list[Any] = []
+
+    def stated(self, rule: Rule) -> Any:
+        """With what is true of its counts. Left in the solver, that would slow every check."""
+        self._counted, self._laws = set(), []
+        term = self.rule(rule)
+        return z3.And(term, *self._laws)
 
     def _apply(self, name: str, kind: str, *arguments: Any) -> Any:
         sorts = [argument.sort() for argument in arguments]
@@ -91,6 +107,7 @@ class _AnyWorld(Terms):
             self._counted.add(node)
             source, test = node.parts
             whole = Node("shapes", "list") if source.op == "shapes" and test == TRUE else source
-            self.solver.add(number >= 0, (number > 0) == self._any(source, test, bound=()))
-            self.solver.add(number <= self._count(Node("count", "number", (whole, TRUE)), ()))
+            most = self._count(Node("count", "number", (whole, TRUE)), ())
+            some = self._any(source, test, bound=())
+            self._laws += [number >= 0, number <= most, (number > 0) == some]
         return number

@@ -19,6 +19,7 @@ from veridical.reasoning.rules.world import MAX_ITEMS, Concept, World
 _MAX_CONCEPTS = 24
 _MAX_MIXED = 4
 _MAX_CORE = 24
+_MAX_SHOWN = 200
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def result(rule: Rule, scene: Scene) -> str | None:
 class _Trial:
     def __init__(self, rule: Rule, reply: Reply, known: Knowledge) -> None:
         self._rule, self._known = rule, known
-        self._world = world = World(reply, known.scene, known.blindness)
+        self._world = world = World(rule, reply, known.scene, known.blindness)
         self._open = world.rule(rule)
         self._term = world.filled(self._open)
         self._replies = {c: r for c, r in (known.concepts or {}).items() if c in world.concepts}
@@ -123,7 +124,9 @@ class _Trial:
         solver.add(*given, *(fact for fact, _ in self._facts))
         value = solver.model().eval(term, True) if solver.check() == z3.sat else None
         solver.pop()
-        if value is None or not self._is_impossible(*given, term != value):
+        if value is None or len(value.sexpr()) > _MAX_SHOWN:
+            return None
+        if not self._is_impossible(*given, term != value):
             return None
         if z3.is_bool(value):
             return "yes" if z3.is_true(value) else "no"

@@ -53,7 +53,21 @@ _HINTS = {
     r"&&|\|\||!(?!=)": "Write and, or and not as words.",
     r"(?<![=!<>])=(?!=)": "Compare with ==.",
     r"\.(?:class|from|in|is|for|if|pass|return|global)\b": 'Write such a field as x["from"].',
-    r"\$\d": "Write numbers with no currency sign.",
+    r"[$€£]\d": "Write numbers with no currency sign.",
+    r"\b(?:AND|OR|NOT|IN|And|Or|Not)\b": "Write and, or, not and in with small letters.",
+    r"\d ?% *(?:$|[^\w\s(]|and\b|or\b)": "% is the remainder. Write 20 or 0.2, as the answer does.",
+    "[≤≥≠×÷−–]|<>": "Write <=, >=, !=, *, / and - in plain characters.",
+    "\xa0": "It has a no-break space. Type a plain one.",
+}
+# For what Python has, and rules don't.
+_INSTEAD = {
+    r"^round\b": "Allow for rounding: abs(a - b) < 0.01.",
+    r"^(?:min|max)\b": "Compare with each: all(n <= answer for n in numbers()).",
+    r"^(?:int|float|str)\b": "A value is read as the condition needs, so leave it out.",
+    r"^(?:null|nil|None)$": "Test a field with has(answer.total).",
+    r"\.(?:lower|upper|strip)\(": "Text is compared in any case, so leave it out.",
+    r"\*\*|\^": "There are no powers. Multiply.",
+    r"^[\d.]+[eE]": "Write the number out.",
 }
 _Scope = tuple[tuple[str, Type], ...]
 
@@ -78,11 +92,22 @@ def parse(text: str) -> Node:
         line = min(getattr(error, "lineno", None) or 1, text.rstrip().count("\n") + 1)
         cause = hint or f"The parser says: {getattr(error, 'msg', 'it is nested too deeply')}."
         raise Mistake(f"This can't be read as a condition. {cause}", line) from None
+    if (tree.lineno, tree.col_offset) == (1, 0):  # It took our brackets for its own.
+        raise Mistake(
+            "This isn't one condition. Check its brackets, join conditions with `and`, and write "
+            "numbers with no commas."
+        )
     return _Reader(source).read(tree, (), "truth")
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
-    return f"The nearest is {difflib.get_close_matches(name, list(known), 1, 0)[0]!r}."
+    known = list(known)
+    close = difflib.get_close_matches(name.lower(), known, 1)
+    return f"The nearest is {close[0]!r}." if close else f"There are: {', '.join(known)}."
+
+
+def _instead(source: str) -> str | None:
+    return next((hint for sign, hint in _INSTEAD.items() if re.search(sign, source)), None)
 
 
 def _not(part: Node) -> Node:
@@ -174,9 +199,8 @@ class _Reader:
                 return links[0] if len(links) == 1 else Node("and", "truth", links)
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
                 return self._call(name, arguments, scope)
-            case ast.Constant(value=None):
-                raise self._fail("There is no None. Test a field with has(answer.total).")
-        raise self._fail(f"`{source}` isn't part of the rules' language.")
+        message = f"`{source[:80]}` isn't part of the rules' language. {_instead(source) or ''}"
+        raise self._fail(message.strip())
 
     def _name(self, name: str, scope: _Scope) -> Node:
         for depth, (variable, kind) in reversed(list(enumerate(scope))):
@@ -188,6 +212,10 @@ class _Reader:
             return Node("answer", "value")
         if name in _USES:
             raise self._fail(f"{name} is a function. Write {_USES[name]}.")
+        if hint := _instead(name):
+            raise self._fail(f"There is no {name}. {hint}")
+        if dashed := re.search(rf"\.(\w+-{re.escape(name)})\b", self._source):
+            raise self._fail(f'Write such a field as x["{dashed[1]}"].')
         known = ["answer", "true", "false", *dict(scope)]
         raise self._fail(
             f"There is no name {name!r}. {nearest(name, known)} "
@@ -257,7 +285,7 @@ class _Reader:
 
     def _call(self, name: str, arguments: Sequence[ast.expr], scope: _Scope) -> Node:
         if name not in _USES:
-            meant = nearest("count" if name == "len" else name, _USES)
+            meant = _instead(name) or nearest("count" if name == "len" else name, _USES)
             raise self._fail(f"There is no function {name!r}. {meant}")
         match arguments:
             case [ast.GeneratorExp() | ast.ListComp() as loop] if name in _FOLDS:

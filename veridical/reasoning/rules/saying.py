@@ -31,14 +31,23 @@ _PLACE = (
 _IS = re.compile(r"(?<=\w)['’]s\b")
 _BOUNDARY = re.compile(rf" (?:{_CLAUSE_END})(?= )")
 _TAKEN_BACK = re.compile(
-    r"\b(?:except|apart|aside|but|other than|besides|only)\b|^: (?:no|false) $"
+    r"\b(?:except|apart|aside|but|other than|besides|only|if|unless|until|once|when|after)\b"
+    r"|^(?:[:|=(—–-] )+(?:no|false|fail\w*|unknown|unclear|not \w+) (?:$|\W)"
+    r"|^(?:\W )?(?:which )?is (?:false|wrong|incorrect|untrue|not)\b"
 )
+# "Once he has left, the area is clear." "The photo of the area is clear."
+_FRAMED = re.compile(
+    r"^ (?:if|unless|until|once|when|after|provided|assuming) | (?:image|photo|picture|view) of $"
+)
+_CROSS = re.compile("[❌✗✘✖🚫]")
+_EMPTY_BOX = re.compile(r"\[ \]|☐")
+_NO_BELOW = re.compile(r"(?im)(?<=[\w*])[ \r]*+\n[\s*]*+(?=(?:no|false)\**(?:[.,]|$))")
 
 
 class Sayings:
     def __init__(self, question: str, answer: str, is_yes: bool | None) -> None:
         self._answer, self._is_yes = answer, is_yes
-        stated = sentences(_IS.sub(" is", answer[:_MAX_CHARACTERS]))
+        stated = sentences(_spelt_out(answer[:_MAX_CHARACTERS]))
         self._lines = [_line(words_of(each.tokens)) for each in stated if not each.is_question]
         asking = sentences(re.sub(r"(?i)\byes or no\b", "", question[-4000:]))
         self._prompt = {word for each in asking for word in words_of(each.tokens)}
@@ -68,6 +77,12 @@ class Sayings:
         places = [self._asked.index(word) for word in content if word in self._asked]
         is_plain = (set(self._asked) - set(content)).isdisjoint(_DENIALS | {"or", "any", "anyone"})
         return len(places) == len(content) and places == sorted(places) and is_plain
+
+
+def _spelt_out(text: str) -> str:
+    """With words for a checklist's marks, and a "No" joined to the heading above it."""
+    text = _CROSS.sub(" : no : perhaps ", _EMPTY_BOX.sub("perhaps", text))
+    return _IS.sub(" is", _NO_BELOW.sub(": ", text))
 
 
 def _stances(line: str, said: list[str], last: str) -> list[bool | None]:
@@ -108,4 +123,5 @@ def _stance(line: str, match: re.Match[str], said: list[str]) -> bool | None:
         is_plain = denials == 1 and not re.search(r"\b(?:with|not only)\b", " ".join(clause))
         return False if is_plain else None
     is_limited = _TAKEN_BACK.search(line[match.end() : match.end() + 300])
+    is_limited = is_limited or _FRAMED.search(line[: match.start()][-300:])
     return None if is_limited or not _DOUBTS.isdisjoint(clause) else True

@@ -1,7 +1,6 @@
 """One answer and one scene as Z3 terms. What isn't known is a free variable, with its reason."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -10,20 +9,20 @@ import z3
 
 from veridical.perception.boxes import centre
 from veridical.perception.scene import Box, Scene
+from veridical.perception.symbols.data import FORMS
 from veridical.reasoning import traits
 from veridical.reasoning.claims import Trait
 from veridical.reasoning.explain import quoted
-from veridical.reasoning.rules.reply import MAX_CHARACTERS, Reply, number_of, text_of, truth_of
+from veridical.reasoning.rules.reply import MAX_CHARACTERS, Reply
 from veridical.reasoning.rules.sights import Sight, Thing, is_placed, sight_of, with_article
 from veridical.reasoning.rules.terms import Bound, Terms, TooMuchWork
-from veridical.reasoning.rules.tree import TRUE, Node
+from veridical.reasoning.rules.tree import TRUE, Node, Rule
+from veridical.reasoning.rules.values import field_of, number_of, text_of, truth_of
+from veridical.reasoning.vocabulary import COLOURS
 
 MAX_ITEMS = 1000
-_READERS: dict[str, Callable[[object], object]] = {
-    "number": number_of,
-    "truth": truth_of,
-    "text": text_of,
-}
+_KINDS = ("number", "truth", "text")
+_NAMES = frozenset({*FORMS, *COLOURS.values(), "gray"})
 _WANTED = {"number": "number", "truth": "yes or no", "text": "short text", "list": "list"}
 _PLACE_SLACK = Fraction(1, 50)
 
@@ -44,10 +43,13 @@ class _Value:
 
 
 class World(Terms):
-    def __init__(self, reply: Reply, scene: Scene | None, blindness: str) -> None:
+    def __init__(self, rule: Rule, reply: Reply, scene: Scene | None, blindness: str) -> None:
         """`blindness` is why there is no scene."""
         super().__init__()
         self._reply, self._scene, self._blindness = reply, scene, blindness
+        texts = [node for node in rule.nodes if node.type == "text"]
+        self._words = {str(node.value) for node in texts if node.op == "constant"}
+        self._names_things = any(node.op == "attribute" for node in texts)
         self._free: dict[object, Any] = {}
         self._reasons: dict[str, str] = {}
         self.said: dict[tuple[str, str], tuple[Any, Any]] = {}
@@ -86,11 +88,11 @@ class World(Terms):
             case "answer":
                 return _Value("answer", self._reply.document)
             case "field":
-                return _field(parts[0], node.value)
+                return _field(parts[0], node.value if isinstance(node.value, int) else name)
             case "read":
                 return self._read(parts[0], node.type)
             case "same":
-                kinds = (k for k in _READERS if None not in (self._as(p, k) for p in parts))
+                kinds = (k for k in _KINDS if None not in (self._as(p, k) for p in parts))
                 kind = next(kinds, "number")
                 return self._read(parts[0], kind) == self._read(parts[1], kind)
             case "has":
@@ -112,14 +114,26 @@ class World(Terms):
         return self._known(placed, (node.op, *parts), "two things are too close to place")
 
     def _as(self, value: _Value, kind: str) -> object:
-        return getattr(self._reply, kind) if value.path == "answer" else _READERS[kind](value.data)
+        is_whole = value.path == "answer"
+        if kind == "number":
+            return self._reply.number if is_whole else number_of(value.data, self._reply.points)
+        if kind == "truth":
+            return self._reply.truth if is_whole else truth_of(value.data)
+        text = self._reply.text if is_whole else text_of(value.data)
+        if text is None or text in self._words:
+            return text
+        if self._names_things and text not in _NAMES:
+            return None  # "Navy" and "oval" may be right, though we say "blue" and "ellipse".
+        # So may "dogs" and "probably cat".
+        near = (rf"(?<!\w){re.escape(word)}(?:e?s)?(?!\w)" for word in self._words if word)
+        return None if is_whole and any(re.search(word, text) for word in near) else text
 
     def _read(self, value: _Value, kind: str) -> Any:
         return self._state(value.path, kind, self._as(value, kind), self._lack(value, kind))
 
     def _state(self, path: str, kind: str, value: object, reason: str) -> Any:
         if (path, kind) not in self.said:
-            variable = self._unknown((path, kind), kind if kind in _READERS else "truth", reason)
+            variable = self._unknown((path, kind), kind if kind in _KINDS else "truth", reason)
             self.said[path, kind] = variable, None if value is None else self.constant(value)
         return self.said[path, kind][0]
 
@@ -228,9 +242,6 @@ class World(Terms):
         return there
 
 
-def _field(whole: _Value, key: object) -> _Value:
-    data = whole.data
-    if isinstance(key, int):
-        is_there = isinstance(data, list) and -len(data) <= key < len(data)
-        return _Value(f"{whole.path}[{key}]", data[key] if is_there else None)  # type: ignore[index]
-    return _Value(f"{whole.path}.{key}", data.get(key) if isinstance(data, dict) else None)
+def _field(whole: _Value, key: str | int) -> _Value:
+    step = f".{key}" if isinstance(key, str) and key.isidentifier() else f"[{key!r}]"
+    return _Value(whole.path + step, field_of(whole.data, key))
