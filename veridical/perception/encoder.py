@@ -82,6 +82,7 @@ def _session(weights: Weights) -> Any:
     ort = onnxruntime()
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # Each length would add some.
     return ort.InferenceSession(_graph(weights), options, providers=["CPUExecutionProvider"])
 
 
