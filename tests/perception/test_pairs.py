@@ -104,6 +104,30 @@ def test_flat_colours_that_clip_when_relit_are_no_change(enhancer):
     assert not sure(compare(saved(chart), jpeg(enhancer(chart).enhance(1.2))))
 
 
+def test_a_tint_is_not_called_an_addition():
+    tinted = Image.blend(PHOTO, drawn(((490, 40, 540, 90), "blue")), 0.4)
+    [change] = sure(compare(saved(PHOTO), saved(tinted)))
+    assert change.event in (None, "recoloured")
+
+
+def test_spots_close_together_tell_no_event():
+    white = Image.new("RGB", (400, 300), "white")
+    dots = [((x, 100, x + 20, 120), "red") for x in (100, 140)]
+    changes = sure(compare(saved(white), saved(drawn(*dots, ground=white))))
+    assert [change.event for change in changes] == [None, None]
+
+
+@pytest.mark.parametrize("digits", ["17", "25", "36", "69", "47", "08"])
+def test_a_new_digit_is_no_move(digits):
+    def label(digit):
+        image = Image.new("RGB", (200, 100), "white")
+        ImageDraw.Draw(image).text((60, 40), f"4{digit}7", "black", ImageFont.load_default(18))
+        return jpeg(image)
+
+    [change] = sure(compare(*map(label, digits)))
+    assert change.event is None
+
+
 def test_one_digit_in_a_screenshot():
     def screen(total):
         image = Image.new("RGB", (1280, 720), "white")
@@ -166,7 +190,8 @@ def test_a_change_of_view():
 def test_a_new_angle_is_a_change_of_view():
     slant = (1, 0.02, 3, 0.01, 1, 2, 6e-5, 3e-5)
     slanted = PHOTO.transform(PHOTO.size, Image.Transform.PERSPECTIVE, slant, Image.BICUBIC)
-    assert compare(jpeg(PHOTO), jpeg(slanted)).relation == "viewpoint"
+    found = compare(jpeg(PHOTO), jpeg(slanted))
+    assert found.relation == "viewpoint" and not sure(found)
 
 
 def test_unrelated_pictures():

@@ -30,7 +30,7 @@ def shades(picture: Picture, box: Box) -> tuple[Shade, ...]:
     # Surely needs the object's own pixels. Possibly takes the whole box, in case we cut badly.
     return tuple(
         Shade(name=name, surely=float(surely[own].mean()), possibly=float(possibly.mean()))
-        for name, (surely, possibly) in _named(*hsv.transpose(2, 0, 1)).items()
+        for name, (surely, possibly) in by_name(*hsv.transpose(2, 0, 1)).items()
     )
 
 
@@ -47,7 +47,11 @@ def _own_pixels(pixels: np.ndarray) -> np.ndarray:
     return np.asarray(own if own.mean() > 0.15 else radius < 0.6)
 
 
-def _named(h: np.ndarray, s: np.ndarray, v: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+def by_name(
+    h: np.ndarray, s: np.ndarray, v: np.ndarray
+) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """For each colour, the pixels that surely have it and those that possibly do."""
+
     def within(low: float, high: float) -> np.ndarray:
         return np.asarray((h - low) % 360 <= (high - low) % 360)
 

@@ -19,6 +19,7 @@ _LONG_STEP = 0.015
 _THING_REACH = 0.35
 _LEAST_MATCHES = 14
 _BENT_SHARE = 0.25
+_FLAT_SHARE = 0.85
 _STILL_PX = 0.35
 _STILL_SHARE = 0.25
 
@@ -227,8 +228,7 @@ def bent(laid: Overlay) -> Overlay | None:
     edges = cv2.morphologyEx(a, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) > 25
     if not edges.any() or (np.linalg.norm(flow[edges], axis=1) > 0.5).mean() < _BENT_SHARE:
         return None
-    weights = edges.astype(np.float32)[..., None].repeat(2, axis=2) + 0.01
-    flow = cv2.blur(flow * weights, (41, 41)) / cv2.blur(weights, (41, 41))
+    flow = _smoothed(flow, edges)
     height, width = laid.shared.shape
     places = cv2.resize(flow, (width, height)) / scale + np.mgrid[:height, :width][::-1].transpose(
         1, 2, 0
@@ -243,3 +243,16 @@ def bent(laid: Overlay) -> Overlay | None:
     return replace(
         laid, images=(laid.images[0], second), shared=shared, bend=bend_px / max(a.shape)
     )
+
+
+def _smoothed(flow: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """One perspective map if that fits, since it also holds at the rim and where all is plain."""
+    grid = np.mgrid[: edges.shape[0], : edges.shape[1]][::-1].transpose(1, 2, 0).astype(np.float32)
+    some = np.s_[:: int(edges.sum()) // 2000 + 1]
+    if edges.sum() > _MANY_POINTS:
+        start = grid[edges][some]
+        slant, agree = cv2.findHomography(start, start + flow[edges][some], cv2.RANSAC, 0.5)
+        if slant is not None and agree.mean() > _FLAT_SHARE:
+            return np.asarray(cv2.perspectiveTransform(grid, slant) - grid)
+    weights = edges.astype(np.float32)[..., None].repeat(2, axis=2) + 0.01
+    return np.asarray(cv2.blur(flow * weights, (41, 41)) / cv2.blur(weights, (41, 41)))

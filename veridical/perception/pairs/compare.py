@@ -89,7 +89,7 @@ def _compared(laid: Overlay, pictures: tuple[Picture, Picture]) -> Comparison:
     if is_rough and laid.is_anchored and (eased := bent(laid)):
         its_tone = matched(*eased.images, eased.shared)
         its_left = residue(*its_tone.images, eased.shared)
-        if its_left.share < 0.7 * left.share:
+        if its_left.share < 0.7 * left.share or 2 * its_left.sure < left.sure - 1:
             laid, tone, left = eased, its_tone, its_left
     is_widespread = left.share > _MOST_CHANGED
     if not laid.is_anchored and (is_widespread or left.noise > _MOST_NOISE or tone.relit > 50):
@@ -105,9 +105,8 @@ def _compared(laid: Overlay, pictures: tuple[Picture, Picture]) -> Comparison:
     is_retouched = max(tone.relit, tone.tint) > 5 or any(
         side != "neither" for side in tone.qualities.values()
     )
-    if is_widespread or (
-        is_moved and len(changes) > _FEW_CHANGES
-    ):  # Near things shift more than far ones.
+    has_parallax = is_moved and len(changes) > _FEW_CHANGES
+    if is_widespread or has_parallax:
         changes = tuple(change.model_copy(update={"event": None}) for change in changes)
 
     relation: Relation = "same"

@@ -6,8 +6,8 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from veridical.perception.boxes import around, grown
-from veridical.perception.colours import _named
+from veridical.perception.boxes import around, grown, overlap
+from veridical.perception.colours import by_name
 from veridical.perception.pairs.data import Event, Paint
 from veridical.perception.pairs.residue import Spot
 from veridical.perception.scene import Box
@@ -16,6 +16,7 @@ _MARGIN_PX = 8
 _MAX_MOVERS = 5
 _MAX_READ = 12
 _LEAST_STEP_PX = 3
+_NEAR_PX = 16
 _CROSS = np.ones((3, 3), np.uint8)
 
 
@@ -46,7 +47,16 @@ def happenings(images: tuple[np.ndarray, np.ndarray], spots: list[Spot]) -> list
         box = _box(spot)
         plain = Happening((box, box), spot.strength)
         found.append(_in_place(images, spot, plain) if at < min(len(sure), _MAX_READ) else plain)
+    found = [replace(each, event=None) if _is_piece(each, found) else each for each in found]
     return sorted(found, key=lambda happening: -happening.strength)
+
+
+def _is_piece(happening: Happening, found: list[Happening]) -> bool:
+    """One change may show as several spots, and what one of them seems to be says little."""
+    x1, y1, x2, y2 = around(happening.boxes)
+    near = x1 - _NEAR_PX, y1 - _NEAR_PX, x2 + _NEAR_PX, y2 + _NEAR_PX
+    others = (other for other in found if other is not happening and other.strength >= 1)
+    return any(overlap(near, around(other.boxes)) for other in others)
 
 
 def _box(spot: Spot) -> Box:
@@ -118,7 +128,11 @@ def _move(images: tuple[np.ndarray, np.ndarray], spots: list[Spot]) -> Happening
         swept[max(0, y1 - y - 2) : y2 - y + 2, max(0, x1 - x - 2) : x2 - x + 2] = True
     if swept[differs].mean() < 0.9 or min(width, height) < 6:
         return None  # More happened than the move, or only one edge moved, as when a bar grows.
-    return Happening((start, end), max(spot.strength for spot in spots), "moved", step=(dx, dy))
+    strength = max(spot.strength for spot in spots)
+    if echo[peak] < 0.58 or matches.sum() < 0.75 * thing.sum():
+        # A new digit or a patch has some edges like the old one's, too.
+        return Happening((around([start, end]),) * 2, strength)
+    return Happening((start, end), strength, "moved", step=(dx, dy))
 
 
 def _in_place(images: tuple[np.ndarray, np.ndarray], spot: Spot, plain: Happening) -> Happening:
@@ -143,13 +157,23 @@ def _in_place(images: tuple[np.ndarray, np.ndarray], spot: Spot, plain: Happenin
         is_apart = apart[at] > 2.5 * apart[1 - at] + 4
         if drawn[at] > 2 * drawn[1 - at] + 4 and is_bare and is_apart:
             is_hole = _is_ground(images[at], (a, b)[at][inside])
-            return plain if is_hole else replace(plain, event=event)
+            is_plain = drawn[at] > 2.5 * drawn[1 - at] + 5 and apart[at] > 3 * apart[1 - at] + 5
+            is_sure = is_plain and not is_hole and not _shows_through(a, b, _spread(core, -3))
+            return replace(plain, event=event) if is_sure else plain
     likeness = np.corrcoef([np.append(each[_spread(core, 3)], -1) for each in edges])[0, 1]
     hues = [np.median(p[inside] - p[inside].mean(axis=1, keepdims=True), axis=0) for p in (a, b)]
     is_thing = min(apart) > 20 and min(drawn) > 0.3 * max(drawn)
     if likeness > 0.75 and is_thing and np.linalg.norm(hues[0] - hues[1]) > 30:
         return replace(plain, event="recoloured")
     return plain
+
+
+def _shows_through(a: np.ndarray, b: np.ndarray, middle: np.ndarray) -> bool:
+    """Whether the texture stays, as it does under a tint and not under a thing."""
+    greys = [cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)[middle] for image in (a, b)]
+    if middle.sum() < 30 or min(grey.std() for grey in greys) < 2:
+        return False
+    return bool(np.corrcoef(greys)[0, 1] > 0.8)
 
 
 def _apart(image: np.ndarray, inside: np.ndarray, ring: np.ndarray) -> float:
@@ -167,9 +191,9 @@ def _is_ground(image: np.ndarray, pixels: np.ndarray) -> bool:
 def _paint(pixels: np.ndarray) -> Paint:
     some = pixels[None, :: max(1, len(pixels) // 2000)].clip(0, 255) / 255
     hue, *rest = cv2.cvtColor(some.astype(np.float32), cv2.COLOR_RGB2HSV)[0].T
-    named = _named(hue, *rest)
+    named = by_name(hue, *rest)
     # A pure colour lies at the very end of its name's hues, and a codec pushes it over.
-    beside = [_named(hue + turn, *rest) for turn in (-5, 5)]
+    beside = [by_name(hue + turn, *rest) for turn in (-5, 5)]
     shares = {n: np.any([each[n][0] for each in (named, *beside)], axis=0).mean() for n in named}
     name = max(shares, key=shares.__getitem__)
     return Paint(

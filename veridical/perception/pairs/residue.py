@@ -61,6 +61,10 @@ class Residue:
     is_rough: bool
     """True when edges differ all over, so that only what lies beyond them was looked for."""
 
+    @property
+    def sure(self) -> int:
+        return sum(spot.strength >= 1 for spot in self.spots)
+
 
 def residue(first: np.ndarray, second: np.ndarray, shared: np.ndarray) -> Residue:
     planes = [cv2.split(cv2.cvtColor(image, cv2.COLOR_RGB2YCrCb)) for image in (first, second)]
