@@ -95,6 +95,11 @@ UNCHANGED = {"copy", "resized", "blurred", "lit"}
         (SPOT, "Nothing was added, removed or changed."),
         (SPOT, "It looks like you uploaded the same image twice."),
         ("What is the difference between the two charts?", "The two charts are identical."),
+        ("Is the second a duplicate of the first?", "Yes."),
+        ("Did my change break anything?", "No regressions: the two screenshots look the same."),
+        (SPOT, "**Conclusion:**\nThey are identical."),
+        (SPOT, "**Background**\nA wall.\n\nThey are identical."),
+        (SPOT, '{"differences_found": 0}'),
         ("Is the second image an exact copy of the first?", "Yes."),
         ("Find all the differences between these pictures.", "There are none."),
         (SPOT, "A bird was added. Wait, they are identical."),
@@ -147,7 +152,34 @@ def test_two_photos_of_one_thing_may_be_the_same_but_are_not_the_same_image():
         (SPOT, "The price has changed from 4.50 to 4.80.", {"copy", "resized"}),
         (SPOT, "The vase was replaced with a bottle.", {"copy", "resized"}),
         (SPOT, "A bird was added.", UNCHANGED | {"removed", "left", "blue"}),
-        (SPOT, "A light blue cup was added.", UNCHANGED | {"removed", "left", "blue"}),
+        (SPOT, "A light blue cup was added.", UNCHANGED | {"removed", "left"}),
+        (SPOT, "A green cup was added.", UNCHANGED | {"removed", "left", "blue"}),
+        (SPOT, "There's no longer a red ball.", UNCHANGED | {"added", "left"}),
+        (SPOT, "A cup was removed and a mug was added.", UNCHANGED | {"added", "removed"}),
+        (SPOT, "The ball has a new colour.", UNCHANGED - {"lit"} | {"added", "removed", "left"}),
+        (SPOT, "The ball is in a new position.", UNCHANGED | {"added", "removed", "blue"}),
+        (SPOT, "The ball from the first image is missing.", UNCHANGED | {"left", "blue"}),
+        (
+            SPOT,
+            "The ball seen in the second image is absent from the first.",
+            UNCHANGED | {"removed", "left", "blue"},
+        ),
+        (
+            SPOT,
+            "Nothing moved, but the ball changed colour.",
+            UNCHANGED - {"lit"} | {"added", "removed", "left"},
+        ),
+        (
+            SPOT,
+            '{"added": [], "removed": ["ball"], "moved": null}',
+            UNCHANGED | {"added", "left", "blue"},
+        ),
+        (
+            SPOT,
+            '{"object_added": false, "object_moved": true}',
+            UNCHANGED | {"added", "removed", "blue"},
+        ),
+        (SAME, "Not quite.", {"copy", "resized"}),
         (SPOT, "Image 2 has an extra cup.", UNCHANGED | {"removed", "left", "blue"}),
         (SPOT, "The cup is missing from the first image.", UNCHANGED | {"removed", "left", "blue"}),
         (SPOT, "In the second image, the cup is missing.", UNCHANGED | {"added", "left", "blue"}),
@@ -235,6 +267,25 @@ def test_a_claimed_difference_is_refuted_only_where_it_cannot_be(question, answe
         (SPOT, "In image 2 there are more cats than dogs."),
         (SPOT, "In both images a train moves left."),
         (SAME + " Ignore rotation.", "Yes"),
+        (SPOT, "The same image, with a green ball pasted on top."),
+        (SPOT, "Same picture, different ball colour."),
+        (SPOT, "They look identical! The trick is the total: $42.50 vs $47.50."),
+        (SAME, "Yes, the scene is. The ball is blue now."),
+        (SPOT, "**Cup**\nIdentical.\n\n**Ball**\nRed."),
+        (SPOT, "Background:\n- No differences."),
+        (SPOT, "The ball has gone blue."),
+        (SPOT, "There is little difference between them."),
+        (SPOT, "Sorry, I can't compare these images or tell what changed."),
+        (SPOT, "Here is a breakdown of the differences between the two images:"),
+        (SPOT, "I checked for added objects, missing items and anything that moved."),
+        (SPOT, "Common differences include a missing object or a moved item."),
+        (SPOT, "You said the ball moved."),
+        (SPOT, "To find differences, use a diff tool: it marks the pixels that changed."),
+        (SPOT, "In both images, milk has been added and the sugar is missing."),
+        (SPOT, "The saucer is a different colour from the cup."),
+        ("Compare the images.", "Image 1: an espresso.\nImage 2: a coffee."),
+        ("Did the colour of the saucer change?", "No."),
+        ("Has the position of the cup changed?", "No."),
         ("Is this a new car?", "Yes"),
         ("Describe both.", "In the second image, a tooth is missing."),
         ("Which image has more empty seats?", "The second"),
@@ -243,6 +294,24 @@ def test_a_claimed_difference_is_refuted_only_where_it_cannot_be(question, answe
 )
 def test_what_pixels_cannot_settle_is_never_refuted(question, answer):
     assert refuted_on(question, answer) == set()
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "**Added:**\n- None\n\n**Moved:**\n- None",
+        "### Added objects\nNone.",
+        "Added: 0\nRemoved: N/A\nMoved: -",
+        "| Added | Moved |\n|---|---|\n| 0 | 0 |",
+        "| Colour changed | ❌ |",
+        '{\n  "added": [],\n  "moved": null\n}',
+        "A discount was added and shipping was removed. The screenshots match.",
+        "The crema has turned brown. I see no differences between the images.",
+        "They are identical. Tell me which object was removed.",
+    ],
+)
+def test_words_of_change_in_a_true_answer_about_a_copy_are_no_claim(answer):
+    assert not refuted_on(SPOT, answer) & UNCHANGED
 
 
 @pytest.mark.parametrize(

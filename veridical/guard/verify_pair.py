@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from veridical.guard.assessment import Assessment, CannotCheck, Fault
 from veridical.guard.exchange import Answer
-from veridical.guard.report import CheckedClaim, Finding, Unchecked
+from veridical.guard.report import CheckedClaim, Finding
+from veridical.guard.verify import NO_DETECTOR
 from veridical.perception.pairs.data import Comparison
 from veridical.perception.scene import Box, Scene
 from veridical.perception.wish import USUAL, Wish
@@ -21,10 +22,6 @@ from veridical.reasoning.pairs.theory import Decision, decide
 from veridical.reasoning.wishes import wish_for
 
 _MAX_KINDS = 3
-_NO_DETECTOR = Unchecked(
-    code="no_detector",
-    message="Counts weren't compared. Install the 'models' extra for a detector.",
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +58,7 @@ class PairVerifier:
             scenes = {kind: (self._counted(0, kind), self._counted(1, kind)) for kind in kinds}
             decisions = decide(comparison, saids, scenes)
             if not scenes[kinds[0]][0].objects_sought:
-                result.unchecked.append(_NO_DETECTOR)
+                result.unchecked.append(NO_DETECTOR)
 
         for claim, decision in zip(claims, decisions, strict=True):
             text = answer.text[slice(*claim.span)]

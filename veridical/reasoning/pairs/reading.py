@@ -4,15 +4,26 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from veridical.reasoning.claims import Span
 from veridical.reasoning.pairs.asking import Asked
 from veridical.reasoning.pairs.claims import CameraMoved, Differs, Happened, PairClaim, Said
-from veridical.reasoning.pairs.statements import Topic, across, contrast, statement
+from veridical.reasoning.pairs.context import (
+    EXCEPTION,
+    OF_BOTH,
+    RESERVATION,
+    SAME_WORD,
+    in_context,
+    is_event,
+)
+from veridical.reasoning.pairs.contrasts import across, contrast
+from veridical.reasoning.pairs.statements import Topic, statement
 from veridical.reasoning.pairs.wording import (
-    BOTH,
-    FIRST,
+    MARKS,
     SECOND,
     WORDS,
+    as_prose,
     clauses,
+    is_heading,
     marked,
     sentences,
     trimmed,
@@ -30,20 +41,26 @@ _JSON_ANSWER = re.compile(
 )
 _LETTER = re.compile(r"\W{0,4}(?:[Oo]ption )?\(?([A-H])(?:[.):]|\W*$)")
 _YES_OR_NO = re.compile(
-    r"\W{0,4}(?:(yes|yeah|yep|true)|no|nope|false)\b"
+    r"\W{0,4}(?:(yes|yeah|yep|true)|no|nope|not quite|false)\b"
     r"(?=\W*$|\s*[^\w\s]|\s+(?:they|it|there|the|these|both|nothing)\b)",
     re.I,
 )
 _SECOND_THOUGHT = re.compile(r"\b(?:wait|on second thought|correction|scratch that)\b", re.I)
-_EXCEPTION = re.compile(r"(?:except|apart from|aside from|other than|save for|besides)\b")
 _BUT = re.compile(r"\b(?:while|whereas|but)\b")
 _OWN_VERB = re.compile(r"\b(?:is|are|was|were|has|have|only|just|except|apart|aside|other than)\b")
-_SAME_WORD = re.compile(r"\b(?:same|identical|match|unchanged)\b")
-_OF_BOTH = re.compile(rf"(?:yes )?(?:{BOTH}|they|both|these)(?!\w)")
-_RESERVATION = re.compile(
-    rf"\b(?:{_EXCEPTION.pattern}|but|however|although|though|otherwise|whereas|almost|nearly"
-    r"|essentially|virtually|basically|mostly|largely|practically|only difference|else|no other)\b"
+# What follows these was sought, supposed or said by someone else, and isn't what was found.
+_NOT_FOUND = re.compile(
+    r"\b(?:(?:check|look|search|scann?|watch|test|inspect)(?:ed|ing)?(?: \S+){0,3} for(?! me\b)"
+    r"|you (?:said|say|mention\w*|told|think|thought|claim\w*|expect\w*|can|could)|for example"
+    r"|common(?:ly)? (?:differences|changes)|typical\w*|usually|often|normally|in case)\b"
+    r"|\b(?:(?:can not|unable to) (?:compare|(?:tell|say) what)|tell me|let me know)\b"
+    r"|^to (?!me\b|my\b|sum|conclude|answer|be\b|the\b)"
 )
+_IN_BOTH = re.compile(r"\b(?:in|from) (?:both|each)\b|^\W*(?:both|each)\b", re.I)
+_OF_NO_PART = (
+    WORDS["plain"] | WORDS["asking"] | MARKS | {"differences", "changes", "analysis", "findings"}
+)
+_NEW_SUBJECT = re.compile(r"(?:the|it|they|one|someone|something)\b")
 
 
 def read_pair_claims(asked: Asked, answer: str) -> list[PairClaim]:
@@ -53,6 +70,7 @@ def read_pair_claims(asked: Asked, answer: str) -> list[PairClaim]:
     text = without_asides(answer)
     if value := _JSON_ANSWER.fullmatch(text):
         text = " " * value.start(1) + value[1]
+    text = as_prose(text)
     for thought in list(_SECOND_THOUGHT.finditer(text))[-1:]:
         text = " " * thought.end() + text[thought.end() :]
     reply = _reply(asked, text) if asked.topic.compares else None
@@ -63,7 +81,8 @@ def read_pair_claims(asked: Asked, answer: str) -> list[PairClaim]:
             for claim in _prose(text, asked.topic)
             if not reply or claim.span[1] <= reply.span[0] or reply.span[1] <= claim.span[0]
         ]
-    found = sorted(_with_reservations(found[:_MAX_CLAIMS], text), key=lambda claim: claim.span)
+    found = in_context(found[:_MAX_CLAIMS], text)
+    found.sort(key=lambda claim: claim.span)
     if asked.is_turned_round:
         found = [replace(claim, said=_undirected(claim.said)) for claim in found]
     if not asked.topic.compares or reply:
@@ -85,7 +104,9 @@ def _implied(asked: Asked, text: str) -> list[PairClaim]:
     spans = list(sentences(text))
     said = asked.named(marked(text))
     if asked.topic.is_whole and not said:
-        said = contrast([marked(text[a:b]) for a, b in spans], _MOST_WORDS_APART) or Said()
+        halves = [marked(text[a:b]) for a, b in spans]
+        is_sought = re.search(r"differ|chang|same|identical", asked.text)  # "Compare" asks less.
+        said = (contrast(halves, _MOST_WORDS_APART) if is_sought else None) or Said()
     return (
         [PairClaim(said, trimmed(text, (spans[0][0], spans[-1][1])), True)]
         if said and spans
@@ -121,33 +142,53 @@ def _option(asked: Asked, option: str) -> Said:
         return said if text in ("yes", "true") else said.negated()
     if said := asked.completed(text):
         return said
-    claims = _with_reservations(list(_prose(option, asked.topic)), option)
+    claims = in_context(list(_prose(option, asked.topic)), option)
     return next((claim.said for claim in claims if claim.said.atom), Said())
 
 
-def _prose(text: str, topic: Topic) -> Iterator[PairClaim]:
+def _under_headings(text: str, topic: Topic) -> Iterator[tuple[Span, Topic]]:
+    """Under the heading "Background", "identical" isn't said of the whole pictures."""
+    own, last_end, is_first = topic, 0, False
     for start, end in sentences(text):
+        if "\n\n" in text[last_end:start] and not is_first:
+            own = topic
+        if is_first := is_heading(text, (start, end)):
+            is_part = set(marked(text[start:end]).split()) - _OF_NO_PART
+            own = replace(topic, is_whole=False) if is_part else topic
+        last_end = end
+        yield (start, end), own
+
+
+def _prose(text: str, whole: Topic) -> Iterator[PairClaim]:
+    for (start, end), topic in _under_headings(text, whole):
         sentence = marked(text[start:end])
         if text[start:end].endswith("?") or not WORDS["intents"].isdisjoint(sentence.split()[:6]):
             continue
-        if said := across(sentence):
+        if _NOT_FOUND.search(sentence) is None and (said := across(sentence)):
             yield PairClaim(said, trimmed(text, (start, end)))
             continue
         found: list[PairClaim] = []
-        is_hedged = is_denied = False
+        is_hedged = is_denied = is_in_both = False
         for span in clauses(text, (start, end)):
             clause = marked(text[slice(*span)])
             is_hedged = is_hedged or not WORDS["hedges"].isdisjoint(clause.split())
+            is_hedged = is_hedged or bool(_NOT_FOUND.search(clause))
+            is_in_both = bool(_IN_BOTH.search(text[slice(*span)])) or (
+                is_in_both and not RESERVATION.search(sentence)
+            )
             is_negative = len(clause) > 2 and not WORDS["negators"].isdisjoint(clause.split())
             is_listed = is_denied and not is_negative and not _OWN_VERB.search(clause)
+            is_listed = is_listed and not _NEW_SUBJECT.match(clause)
             is_denied = is_negative or is_listed
-            if is_listed and not _SAME_WORD.search(clause):  # "Nothing was added, moved or changed"
+            if is_listed and not SAME_WORD.search(clause):  # "Nothing was added, moved or changed"
                 clause = f"nothing {clause}"
             # "... and are the same" is said of whatever the sentence began with.
-            has_subject = not re.match(r"(?:is|are|looks?)\b", clause) or _OF_BOTH.match(sentence)
+            has_subject = not re.match(r"(?:is|are|looks?)\b", clause) or OF_BOTH.match(sentence)
             said = statement(clause, topic if has_subject else replace(topic, is_whole=False))
             if said is None and topic.is_whole and found and _is_exception(clause):
                 said = Said(Differs("look"), says_more=True)
+            if said and is_event(said) and not clause.count(SECOND):
+                said = Said() if is_in_both or is_heading(text, (start, end)) else said
             if said:
                 found.append(PairClaim(Said() if is_hedged else said, trimmed(text, span)))
         if not any(claim.said.atom for claim in found) and (said := contrast(_BUT.split(sentence))):
@@ -157,33 +198,7 @@ def _prose(text: str, topic: Topic) -> Iterator[PairClaim]:
 
 def _is_exception(clause: str) -> bool:
     words = set(clause.split())
-    return bool(_EXCEPTION.match(clause)) and not words & (WORDS["unseen"] | {"that", "this"})
-
-
-def _with_reservations(claims: list[PairClaim], text: str) -> list[PairClaim]:
-    """One part of an answer may say how another is meant: "the same, but for the lamp"."""
-    whole = marked(text)
-    words = set(whole.split())
-    saids = [claim.said for claim in claims if claim.said.atom]
-    singles_out = (FIRST in words) != (SECOND in words) and len(list(sentences(text))) > 1
-    is_reserved = (
-        singles_out
-        or bool(_RESERVATION.search(whole) or words & WORDS["turns"])
-        or any(said.holds and isinstance(said.atom, Differs | Happened) for said in saids)
-    )
-    is_of_looks = bool(words & (WORDS["looks"] - WORDS["shades"] | WORDS["sizes"]))
-    is_of_things = re.search(r"\bsame (?!image|picture|photo|in |as |and |with )\w", whole)
-
-    def meant(said: Said) -> Said:
-        if not said.holds and isinstance(said.atom, Differs | Happened) and is_reserved:
-            return Said()
-        if not isinstance(said.atom, Differs):
-            return said
-        if said.holds and is_of_looks and not (said.says_more and said.atom.level != "look"):
-            return Said()
-        return replace(said, atom=replace(said.atom, is_of_images=False)) if is_of_things else said
-
-    return [replace(claim, said=meant(claim.said)) for claim in claims]
+    return bool(EXCEPTION.match(clause)) and not words & (WORDS["unseen"] | {"that", "this"})
 
 
 def _undirected(said: Said) -> Said:

@@ -5,7 +5,6 @@ so that "the same person" and "nearly identical" are never taken for "the same".
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from veridical.perception.pairs.data import Event, Quality
@@ -19,7 +18,8 @@ from veridical.reasoning.pairs.claims import (
     Outnumbers,
     Said,
 )
-from veridical.reasoning.pairs.wording import BOTH, EITHER, FIRST, MARKS, SECOND, WORDS
+from veridical.reasoning.pairs.contrasts import across
+from veridical.reasoning.pairs.wording import BOTH, EITHER, FIRST, MARKS, SECOND, SHADE, WORDS
 from veridical.reasoning.vocabulary import COLOURS, NOUNS, NUMBER_WORDS
 
 _BASELINE = re.compile(
@@ -50,8 +50,8 @@ _WAYS = {
 }
 _MOVES = re.compile(
     r"\b(?:moved?|moves|shift(?:ed|s)?|slid|displaced|relocated|repositioned|chang\w+ (?:its )?"
-    r"(?:position|place)|(?:position|location)(?: of(?: \w+){1,4})?(?: has| have)? changed"
-    r"|(?:a )?different (?:position|place|location)|(?=(?:further"
+    r"(?:position|place)|(?:position|location)(?P<of> of(?: \w+){1,4})?(?: has| have)? changed"
+    r"|(?:a )?(?:different|new) (?:position|place|location)|(?=(?:further"
     r"|farther) (?:to the )?(?:left|right"
     r"|up|down)))\b"
 )
@@ -62,49 +62,41 @@ _NO_WAY = re.compile(
     r"|(?:up|down) (?:the|a|to(?! the (?:left|right)| [①②])))\b"
 )
 _ENDS_A_NOUN = re.compile(rf" (?:than|as|in|on|compared|are|is|do|does|{BOTH}|{EITHER})(?!\w)")
-_UNSURE = re.compile(r"\b(?:not|unable)(?: to)? (?:tell|say|sure)(?! a\b| any| the d)")
+_UNSURE = re.compile(
+    r"\b(?:not|unable)(?: to)? (?:tell|say|sure)(?! a\b| any| the d)|(?<!a )\b(?:little|few) diff"
+)
 _THAN_THE_OTHER = re.compile(r"\bthan (?:before|(?:in )?the other(?: one| image)?$|it was)")
 _IN_BOTH = re.compile(rf"(?:\b(?:in|from) |^){BOTH}(?! differ)|\bin both\b")
 _ONLY_A_TOPIC = re.compile(
     r"(?:here are )?(?:the )?(?:differences?|changes)(?: found| between .*)?$"
 )
+_LEADS_TO_A_LIST = re.compile(
+    r"\b(?:of|about|at|find|list|spot|identify) the (?:differences|changes)"
+)
 _CAMERA = re.compile(r"\b(?:camera|viewpoint|perspective|point of view|viewing angle)\b")
 _GAINS = re.compile(r"\b(?:added|addition|inserted|introduced|appeared)\b")
 _LOSSES = re.compile(
-    r"\b(?:removed|removal|deleted|erased|disappear\w*|vanish\w*|gone|taken (?:away|out)"
-    r"|no longer (?:there|present|visible|appears?|exists?|in))\b"
+    r"\b(?:removed|removal|deleted|erased|disappear\w*|vanish\w*|taken (?:away|out)"
+    rf"|gone(?! (?:{'|'.join(COLOURS)}|to|up|down|left|right|from \w+ to)\b)"
+    r"|no longer (?:there|present|visible|appears?|exists?|in)|(?<=there is )no longer)\b"
 )
 _HAS = re.compile(
     r"\b(?:extra|additional|(?:a|one|is|anything|something|nothing|no) new)\b"
+    r"(?! (?:colou?r|shade|position|place|location|spot|size|shape|look|angle|value))"
     rf"|\bappears(?= in {SECOND}$)"
 )
 _LACKS = re.compile(r"\b(?:missing|absent|lacks)\b")
-_ONLY_IN = re.compile(
-    rf"\b(?:present|visible|appears?|exists?|seen|there (?:is|are)(?: \w+){{1,6}}?|is|are)"
-    rf" (?:only in ({EITHER})$|in ({EITHER}) (?:only$|(?:but|and|that|which)(?: \w+){{0,2}}? "
-    rf"(?:not|absent|missing)(?: present| visible| there)? (?:in|from) {EITHER}$))"
-    rf"|\bonly (?:present|visible|appears?|exists?) in ({EITHER})$"
-    rf"|^only ({EITHER}) (?:has|contains)"
-    rf"|^(?:in )?({EITHER}) (?:has|contains|shows|includes|there is) (?:\w+ ){{1,8}}?"
-    rf"(?:but|while|whereas|that|which) (?:{EITHER} (?:does not(?: have"
-    r"| contain| show)?(?: it| one)?"
-    rf"|lacks(?: it| one)?)|(?:is |are )?(?:not|absent|missing)(?: present| visible| there)? "
-    rf"(?:in|from) {EITHER})$"
-)
-_COLOUR = f"(?:{'|'.join(COLOURS)})"
-_SHADE = rf"(?:an? )?(?:(?:light|dark|bright|pale|deep) )?({_COLOUR})\b"
-_FROM_TO = re.compile(rf"\bfrom {_SHADE}(?: in {FIRST})? (?:in)?to {_SHADE}")
+_LACKING = re.compile(rf"\b(?:missing|absent) (?:in|from) ({EITHER})")
+_OF_THE_FIRST = re.compile(rf"\w (?:in|from|of) {FIRST} (?:is|are|was|were)\b")
+_FROM_TO = re.compile(rf"\bfrom {SHADE}(?: in {FIRST})? (?:in)?to {SHADE}")
 _TURNS = re.compile(
     rf"\b(?:turn(?:ed|s)?|bec[ao]mes?|(?:is|are) now|chang\w+(?: colou?r)? (?:in)?to"
-    rf"|re(?:painted|colou?red)(?: to)?) {_SHADE}"
-)
-_IN_EACH = re.compile(
-    rf"\b(?:is|was|are|were) {_SHADE} in ({EITHER}) (?:and|but|while|whereas) "
-    rf"(?:it |they )?(?:is |are )?{_SHADE} in (?!\2){EITHER}$"
+    rf"|re(?:painted|colou?red)(?: to)?) {SHADE}"
 )
 _RECOLOURS = re.compile(
     r"\b(?:re(?:painted|colou?red)|chang\w+ (?:its |their |in |of |the )?colou?rs?"
-    r"|colou?rs? (?:\w+ ){0,6}?(?:chang\w+|differs?|different)|(?:a|is|in) different colou?r)\b"
+    r"|colou?rs? (?P<of>(?:\w+ ){0,6}?)(?:chang\w+|differs?|different)"
+    r"|(?:a|is|in) (?:different|new) colou?r)\b"
 )
 _MORE = re.compile(
     r"\b(more|fewer|less|(?<=the )most|fewest|(?:greater|larger|higher|smaller|lower) number of) "
@@ -125,9 +117,12 @@ _OF_THE_IMAGES = re.compile(
     rf"|(?:different|differs) (?:in|from) {EITHER}|{EITHER} (?:has|shows) a different"
 )
 _NAMES_ONE = re.compile(
-    r"^(?:the|one) (?:\w+ )?(?:difference|change) (?:is|lies)|\b(?:has|have|was|were) (?:been )?"
+    r"^(?:the|one) (?:\w+ )?(?:difference|change) (?:is|lies)"
+    r"|^the only thing that (?:changed|differs) is"
+    r"|\b(?:has|have|was|were) (?:been )?"
     r"(?:changed|altered|replaced|modified|swapped)\b|\bchanged (?:from|to)\b|\binstead of\b"
 )
+_FROM_A_THING = re.compile(r"\bdifferent (?:\w+ )?(?:from|to) the (?!other|one\b|original)[^①②]*$")
 _COMPARATIVE = re.compile(r"\b(?:than|compared|more|less|\w{2,}er (?:in|on) [①②])(?!\w)")
 
 
@@ -153,39 +148,6 @@ def statement(text: str, topic: Topic) -> Said | None:
     return Said() if said and is_unclear else said
 
 
-def across(text: str) -> Said | None:
-    """What takes a whole sentence to say: it is so in one image, and not in the other."""
-    words = set(text.split())
-    if words & (WORDS["hedges"] | WORDS["unseen"] | WORDS["looks"]):
-        return None
-    if found := _ONLY_IN.search(text):
-        if words & {"no", "nothing"} or "not" in text[: found.start()].split():
-            return None
-        # A thing that was recoloured or moved is also, as it was, in one image only.
-        event: Event = "added" if SECOND in found.groups() else "removed"
-        return Said(Happened((event, "moved", "recoloured")), says_more=True)
-    if (found := _IN_EACH.search(text)) and found[1] != found[3]:
-        names = COLOURS[found[1]], COLOURS[found[3]]
-        colours = names if found[2] == FIRST else names[::-1]
-        return Said(Happened(("recoloured",), colours=colours), says_more=True)
-    return None
-
-
-def contrast(halves: Sequence[str], most_words: int = 99) -> Said | None:
-    """ "The first shows a cat, while the second shows a dog"."""
-    if sorted("".join(re.findall(EITHER, half)) for half in halves) != [FIRST, SECOND]:
-        return None
-    one, other = (set(half.split()) - MARKS - (WORDS["plain"] - {"no", "not"}) for half in halves)
-    words = set(" ".join(halves).split())
-    if not 0 < len(one ^ other) <= most_words:
-        return None
-    if words & {"also", "same", "too", "similar", "similarly", "identical", "well"}:
-        return None
-    if words & (WORDS["hedges"] | WORDS["unseen"] | WORDS["looks"] | WORDS["sizes"]):
-        return Said()
-    return Said(Differs("look"), says_more=True)
-
-
 class _Clause:
     def __init__(self, text: str, topic: Topic) -> None:
         text = re.sub(r"^(?:no|yes) (?=there|they|it|i |the|both|nothing|[⓪①②])", "", text)
@@ -203,7 +165,8 @@ class _Clause:
         self.holds = not self.negations
 
     def read(self) -> Said | None:
-        if "than" in self.words and not (self.baseline or _THAN_THE_OTHER.search(self.text)):
+        is_than = "than" in self.words or _FROM_A_THING.search(self.text)
+        if is_than and not (self.baseline or _THAN_THE_OTHER.search(self.text)):
             return None  # It compares two things within an image.
         if said := self._quality() or self._camera():
             return said
@@ -292,13 +255,15 @@ class _Clause:
         if gains and re.search(r"\bappeared (?:to|identical|the same)\b", text):
             gains = None
         holds = self.holds != ("no longer" in text)
-        is_back = self.subject == 0
+        lacking = _LACKING.search(text)
+        is_back = lacking[1] == FIRST if lacking else self.subject == 0
         events: list[Event] = []
         for found, is_gain in ((gains, True), (losses, False), (has, True), (lacks, False)):
             if found:
                 events.append("added" if is_gain != is_back else "removed")
         # "Removed from the first" may be on the way to the second, or from it.
-        if is_back and (gains or losses) and not self.baseline:
+        is_vague = gains or losses or (lacks and not lacking and _OF_THE_FIRST.search(text))
+        if is_back and is_vague and not self.baseline:
             events = ["added", "removed"]
         ways, colours = self._ways(text[moves.end() :]) if moves else (), ("", "")
         if moves:
@@ -312,6 +277,11 @@ class _Clause:
             elif turns:
                 colours = "", COLOURS[turns[1]]
             colours = ("", "") if is_back else colours
+        elif holds and events and not moves and (names := sorted(self.words & COLOURS.keys())):
+            # "The red ball is gone" is also true when it turned blue.
+            name = COLOURS[names[0]] if len(names) == len(events) == 1 else ""
+            colours = ("", name) if events == ["added"] else (name, "")
+            events.append("recoloured")
         if not events:
             return None
         if has and has[0] == "appears" and not self.text.startswith(("a ", "an ")):
@@ -321,6 +291,8 @@ class _Clause:
         if moves and self.words & {"out", "away", "off", "into", "behind"}:
             events, ways = [*events, "added", "removed"], ()
         rest = self._rest(*patterns) - WORDS["things"] - {"scene"}
+        for found in filter(None, (moves, recolours)):  # "The colour of the cup changed"
+            rest |= set((found["of"] or "").split()) - WORDS["plain"] - WORDS["things"] - MARKS
         if (has or lacks) and rest and not (self.words & MARKS or self.topic.is_whole):
             return None  # "A new car" and "a missing tooth" need no second image.
         rest -= {word for way in ways for word in _WAYS[way].replace("s?", "").split("|")}
@@ -362,7 +334,8 @@ class _Clause:
         is_named = _OF_THE_IMAGES.search(self.text) or (
             self.topic.is_whole and _NAMES_ONE.search(self.text)
         )
-        if differs and self.holds and is_named and not self.words & WORDS["sizes"]:
+        is_idle = _UNSURE.search(self.text) or _LEADS_TO_A_LIST.search(self.text)
+        if differs and self.holds and is_named and not (is_idle or self.words & WORDS["sizes"]):
             return Said(Differs("look"), says_more=True)
         return Said()
 

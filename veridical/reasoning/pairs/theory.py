@@ -175,11 +175,12 @@ class _PairTheory(_Theory):
             else:
                 terms.append(z3.BoolVal(share > SURE_WAY, self._context))
         if event == "recoloured" and any(atom.colours):
+            is_only = atom.events == ("recoloured",)
             paints = change.paints if change and change.event else None
             named = [(c, p) for c, p in zip(atom.colours, paints or (), strict=False) if c]
             if any(colour not in paint.possibly for colour, paint in named):
                 terms.append(z3.BoolVal(False, self._context))
-            elif named and change and change.event in ("added", "removed"):
+            elif named and change and change.event in ("added", "removed") and is_only:
                 return self._open()  # A red thing on red has no outline until it turns blue.
             elif not named or any(colour != paint.name for colour, paint in named):
                 terms.append(self._open())

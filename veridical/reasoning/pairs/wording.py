@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from veridical.reasoning.claims import Span
-from veridical.reasoning.vocabulary import load
+from veridical.reasoning.vocabulary import COLOURS, load
 
 FIRST, SECOND, BOTH = "①", "②", "⓪"
 EITHER = f"[{FIRST}{SECOND}]"
 MARKS = frozenset({FIRST, SECOND, BOTH})
+SHADE = rf"(?:an? )?(?:(?:light|dark|bright|pale|deep) )?({'|'.join(COLOURS)})\b"
 WORDS = {name: frozenset(text.split()) for name, text in load("pairs/words.toml").items()}
 
 _PICTURE = r"(?:image|picture|photo(?:graph)?|pic|screenshot|img)"
@@ -16,7 +17,7 @@ _ANY_PICTURE = rf"(?:{_PICTURE}|version|frame|shot|scan)"
 _SHEET = r"(?:chart|graph|(?:circuit )?board|pcb|receipt|document|page|screen|diagram|slide|map)"
 _ENDS_NAME = (
     r"(?=\s*(?:[^\w\s-]|$)|\s+(?:is|was|has|had|does|did|shows?|contains?|lacks?|looks?|appears?"
-    r"|seems?|and|or|to|but|than|while|whereas|there|the|it)(?:n't)?\b)"
+    r"|seems?|an?|identical|different|and|or|to|but|than|while|whereas|there|the|it)(?:n't)?\b)"
 )
 
 
@@ -63,6 +64,17 @@ _SHORT_FORMS = {
 }
 _SENTENCE = re.compile(r"(?:[^.!?\n;]|\.(?=\d))+[.!?]*")
 _ASIDE = re.compile(r"<think>.*?(?:</think>|\Z)|```(?!json).*?(?:```|\Z)", re.DOTALL)
+_EMPTY = re.compile(
+    r'(?<=[:|])([\s*]{1,4}|)(?:\[\s{0,40}\]|\{\}|""|null\b|"?n/a\b|nil\b)'
+    r"|(?<=[:|])([ *]{1,4})[0–—❌✗✘-](?= {0,40}(?:[,;|}\n]|\.?$))",
+    re.I,
+)
+_NEXT_MEMBER = re.compile(r',(?=\s{0,40}"[^"\n]{1,60}" ?:)')
+_HEADING = re.compile(
+    r'\W{0,9}(?:\d\W{1,4})?(?:[^\W\d]+ ){0,2}[^\W\d]+[*"]{0,2}: ?[*{]{0,2}\s*|#{1,6} .*'
+    r"|\s*\*\*(?:\w+ )?\w+\*\*\s*"
+)
+_TABLE_RULE = re.compile(r"\n[ |:]{1,9}--")
 _JOINT = re.compile(
     r"[,:—–(]|\s-\s|\b(?:but|while|whereas|however|although|though|because|since|so|with(?= no\b)"
     r"|(?=except|apart from|aside from|other than)"
@@ -92,6 +104,20 @@ def without_asides(text: str) -> str:
     return _ASIDE.sub(lambda aside: " " * len(aside[0]), text)
 
 
+def as_prose(text: str) -> str:
+    """Each member of JSON is a sentence, and an empty field says no. Offsets stay as they are."""
+    text = _EMPTY.sub(lambda empty: "no".rjust(len(empty[0])), text)
+    return _NEXT_MEMBER.sub(";", text)
+
+
+def is_heading(text: str, sentence: Span) -> bool:
+    """ "Added:" claims nothing, since the next line may say "none"."""
+    start, end = sentence
+    if _TABLE_RULE.match(text, end):
+        return True
+    return bool(_HEADING.fullmatch(text, start, end) and text[end : end + 80].strip())
+
+
 def sentences(text: str) -> Iterator[Span]:
     for match in _SENTENCE.finditer(text):
         if len(match[0]) <= _MAX_SENTENCE and re.search(r"[^\W\d_]", match[0]):
@@ -105,6 +131,7 @@ def clauses(text: str, sentence: Span) -> Iterator[Span]:
         part = text[start : joint.start()]
         is_opening = _LEADS_IN.match(part) and len(part.split()) < 9 and "," not in part
         is_label = len(part.split()) < 5 and not re.search(r"(?:\b(?:is|are)|['’]re)\b", part)
+        is_label = is_label and not part.lstrip().startswith("No ")
         if (joint[0] == "," and is_opening) or (joint[0].strip() in (*":—–(-",) and is_label):
             continue
         if part.strip():
