@@ -12,6 +12,7 @@ from veridical.guard.upstreams import local_model, open_upstream
 from veridical.guard.upstreams.remote import Remote
 from veridical.server.app import create_app
 from veridical.server.tracing import start_tracing
+from veridical.server.warming import warm
 
 __all__ = ["app"]
 
@@ -41,7 +42,8 @@ def app(args: Mapping[str, Any]) -> Any:
         if needs_token and own.token is None:  # Or this replica would let anyone in.
             raise InputError("The proxy has a token. Set VERIDICAL_TOKEN on each node.")
         start_tracing()
-        return create_app(Engine(own), open_upstream(upstream, own.device))
+        warm(engine := Engine(own))
+        return create_app(engine, open_upstream(upstream, own.device))
 
     return serve.deployment(
         serve.ingress(build)(),

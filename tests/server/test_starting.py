@@ -14,6 +14,7 @@ from tests.fakes import engine_seeing, scene
 from veridical._cli import serve
 from veridical._cli.main import main
 from veridical.perception.encoder import Encoder
+from veridical.perception.runtime import thread_budget
 from veridical.server.warming import warm
 
 
@@ -41,7 +42,7 @@ def test_overlapping_calls_to_the_encoder_do_not_mix():
 def test_workers_share_the_cores(monkeypatch, cores, workers, each):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(cores), raising=False)
-    assert serve._threads_each(workers) == each
+    assert thread_budget(workers) == each
 
 
 def test_a_fault_in_loading_is_reported_before_any_worker_starts(tmp_path, capsys):

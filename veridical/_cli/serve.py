@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(_as_variables(settings), **{_UPSTREAM: args.upstream})
         os.environ.setdefault("PROMETHEUS_MULTIPROC_DIR", folder)
-        os.environ.setdefault("OMP_NUM_THREADS", str(_threads_each(args.workers)))
+        os.environ.setdefault("OMP_NUM_THREADS", str(thread_budget(args.workers)))
         uvicorn.run(
             f"{__name__}:worker",
             factory=True,
@@ -110,11 +110,6 @@ def _app(engine: "Engine", upstream: "Upstream") -> "FastAPI":
 
 def _try_loading(settings: Settings) -> None:
     _engine(settings).load()
-
-
-def _threads_each(workers: int) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(thread_budget(), (cores or 1) // workers))
 
 
 def _announce(upstream: "Upstream", host: str, listener: socket.socket) -> None:

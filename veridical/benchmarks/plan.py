@@ -94,7 +94,7 @@ def _run(plan: Plan, suite: str, target: Target) -> Run:
     return Run(
         **setup,
         run=hashlib.sha256(dump(setup) + guard).hexdigest()[:16],
-        revision=_revision(),
+        revision=revision(),
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         planned=[(case.item, case.condition) for case in cases],
     )
@@ -105,7 +105,7 @@ def _is_same(new: Run, old: Run) -> bool:
 
 
 @cache
-def _revision() -> str:
+def revision() -> str:
     parts = [version("veridical"), f"guard {code_digest().hex()[:8]}"]
     if (PACKAGE.parent / ".git").exists():
         command = ["git", "-C", str(PACKAGE), "describe", "--always", "--dirty"]

@@ -1,23 +1,24 @@
 """Reads the text in a picture."""
 
-import threading
 from collections.abc import Callable, Sequence
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
 from veridical.perception.decode import Picture
-from veridical.perception.runtime import Device, onnxruntime, open_session
+from veridical.perception.runtime import Device, on_cuda, onnxruntime, open_session, thread_budget
 from veridical.perception.scene import TextLine
 
 Recognise = Callable[[Sequence[Image.Image]], list[tuple[str, float]]]
 """The text and its score, for each crop of one upright line."""
 
+_Read = Callable[[list[np.ndarray]], list[tuple[str, float]]]
+
 _SURE_SCORE = 0.9
+_LINES_A_GPU_BATCH = 16
 _MAX_ASPECT = 4
 # For the line finder, by whether it is a photo. A screen has the smallest text.
 _MOST_PIXELS = {True: 1.1e6, False: 2.2e6}
@@ -26,74 +27,84 @@ _MAX_GLYPH_AREA_SHARE = 0.04
 
 
 class TextReader:
+    """RapidOCR's three stages, called one by one. It takes BGR arrays, and fetches strings."""
+
     def __init__(self, device: Device) -> None:
         onnxruntime()
         import rapidocr
 
         folder = Path(rapidocr.__file__).with_name("models")
-        self._lock = threading.Lock()
         self._engine = rapidocr.RapidOCR(
             params={
                 "Global.log_level": "critical",
-                "Global.text_score": 0.0,  # A line that we can't read is knowledge too.
+                "Global.use_vertical_padding": False,
                 "Det.limit_side_len": 480,
                 # It pads each line to this width. Its own 320 wastes most of a chart's time.
                 "Rec.rec_img_shape": [3, 48, 96],
                 "Cls.cls_thresh": 0.999,  # Any less sure, it turns "dog" over and reads "6op".
-                "Rec.rec_batch_num": 4,
+                "Rec.rec_batch_num": _LINES_A_GPU_BATCH,
             }
         )
         # Our own sessions share the cores with our other models, and obey `device`.
         self._engine.cfg._set_flag("allow_objects", True)
-        for stage in ("Det", "Cls", "Rec"):
-            model = next(folder.glob(f"*_{stage.lower()}_*.onnx"))
-            self._engine.cfg[stage].session = open_session(_without_denormals(model), device)
+        for stage, threads in (("Det", None), ("Cls", 1), ("Rec", 1)):
+            model = _without_denormals(next(folder.glob(f"*_{stage.lower()}_*.onnx")))
+            self._engine.cfg[stage].session = session = open_session(model, device, threads)
+        self._on_gpu = on_cuda(session)
 
     def recognise(self, crops: Sequence[Image.Image]) -> list[tuple[str, float]]:
-        if not crops:
-            return []
-        arrays = [
-            np.ascontiguousarray(np.asarray(crop.convert("RGB"))[..., ::-1]) for crop in crops
-        ]
-        with self._lock:
-            result = self._engine.recognize_txt(arrays)
-        return [(t.strip(), float(s)) for t, s in zip(result.txts, result.scores, strict=True)]
+        return self._spread(self._upright, [_bgr(crop.convert("RGB")) for crop in crops])
 
     def read(self, picture: Picture, is_photo: bool) -> tuple[TextLine, ...]:
-        """The lines, from top to bottom."""
+        """The lines, from top to bottom. One that is hard to read is knowledge too."""
         pixels = picture.pixels
-        # The engine enlarges the short side, which would make a thin strip enormous.
+        # The line finder enlarges the short side, which would make a thin strip enormous.
         least = max(pixels.size) // _MAX_ASPECT
         right, bottom = (max(0, least - side) for side in pixels.size)
-        pixels = ImageOps.expand(pixels, (0, 0, right, bottom), pixels.getpixel((0, 0)))  # type: ignore[arg-type]
-        # It takes BGR arrays. A string, it would fetch as a URL.
-        with self._lock:
-            self._engine.detect_and_crop = partial(self._find_lines, _MOST_PIXELS[is_photo])
-            result = self._engine(cv2.cvtColor(np.asarray(pixels), cv2.COLOR_RGB2BGR))
-        if not getattr(result, "txts", None):
-            return ()
+        image = _bgr(ImageOps.expand(pixels, (0, 0, right, bottom), pixels.getpixel((0, 0))))  # type: ignore[arg-type]
+        places = self._find_lines(image, _MOST_PIXELS[is_photo])
+        read = self._spread(self._either_way_up, self._engine.crop_text_regions(image, places))
         return tuple(
             TextLine(
-                text=text.strip(),
+                text=text,
                 box=picture.to_full(*corners.min(axis=0), *corners.max(axis=0)),
-                score=min(float(score), 1.0),
+                score=min(score, 1.0),
                 tilt=float(np.degrees(np.arctan2(*(corners[1] - corners[0])[::-1]))),
                 sure=score >= _SURE_SCORE,
             )
-            for corners, text, score in zip(result.boxes, result.txts, result.scores, strict=True)
-            if not (is_photo and _is_a_thing(text, np.ptp(corners, axis=0) / picture.pixels.size))
+            for corners, (text, score) in zip(places, read, strict=True)
+            if text and not (is_photo and _is_a_thing(text, np.ptp(corners, axis=0) / pixels.size))
         )
 
-    def _find_lines(self, most_pixels: float, image: np.ndarray, record: Any) -> tuple[Any, Any]:
-        """Lines are found in a reduced copy of a large picture, and read in the whole one."""
-        find = partial(type(self._engine).detect_and_crop, self._engine)
-        if (scale := (most_pixels / (image.size / 3)) ** 0.5) >= 1:
-            crops, found = find(image, record)
-            return crops, found
-        small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        _, found = find(small, record)
-        found.boxes = (found.boxes / scale).astype(np.float32)
-        return self._engine.crop_text_regions(image, found.boxes), found
+    def _find_lines(self, image: np.ndarray, most_pixels: float) -> Sequence[np.ndarray]:
+        """The corners of each. In a large picture they are sought in a reduced copy."""
+        from rapidocr.main import RapidOCRError
+
+        if (scale := min(1, (most_pixels / (image.size / 3)) ** 0.5)) < 1:
+            image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        try:
+            _, found = self._engine.detect_and_crop(image, {})
+        except RapidOCRError:  # That is how it says that there are none.
+            return ()
+        return list((found.boxes / scale).astype(np.float32))
+
+    def _spread(self, read: _Read, crops: list[np.ndarray]) -> list[tuple[str, float]]:
+        """A line is too small to share between cores, so on a CPU each core takes its own."""
+        if self._on_gpu:
+            return read(crops) if crops else []
+        with ThreadPoolExecutor(thread_budget(), "veridical-ocr") as pool:
+            return [line for [line] in pool.map(read, ([crop] for crop in crops))]
+
+    def _either_way_up(self, crops: list[np.ndarray]) -> list[tuple[str, float]]:
+        return self._upright(self._engine.cls_and_rotate(crops)[0])
+
+    def _upright(self, crops: list[np.ndarray]) -> list[tuple[str, float]]:
+        result = self._engine.recognize_txt(crops)
+        return [(t.strip(), float(s)) for t, s in zip(result.txts, result.scores, strict=True)]
+
+
+def _bgr(image: Image.Image) -> np.ndarray:
+    return cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR)
 
 
 def _without_denormals(path: Path) -> bytes:

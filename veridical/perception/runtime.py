@@ -26,12 +26,12 @@ def onnxruntime() -> Any:
     return onnxruntime
 
 
-def thread_budget() -> int:
-    """For all of a process's models, since they run one at a time."""
+def thread_budget(processes: int = 1) -> int:
+    """For all the models of one of so many processes. They run one at a time."""
     if (given := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(given):
         return int(given)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_THREADS)
+    return max(1, min((cores or 1) // processes, _MOST_THREADS))
 
 
 def tries_cuda(device: Device) -> bool:
@@ -40,13 +40,13 @@ def tries_cuda(device: Device) -> bool:
     )
 
 
-def open_session(model: Path | bytes, device: Device) -> Any:
+def open_session(model: Path | bytes, device: Device, threads: int | None = None) -> Any:
     """Asked for CUDA, it gives CUDA or raises: ONNX Runtime alone falls back in silence."""
     ort, try_cuda = onnxruntime(), tries_cuda(device)
     if try_cuda:
         ort.preload_dlls()
     options = ort.SessionOptions()
-    options.intra_op_num_threads = thread_budget()
+    options.intra_op_num_threads = threads or thread_budget()
     # Spinning threads would take the cores from the next model, or from a local upstream.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Each session would keep the memory that its largest image took, and a plan for each size.

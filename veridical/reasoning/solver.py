@@ -62,7 +62,7 @@ class Judgement:
 def judge(scene: Scene, claims: Sequence[Claim]) -> list[Judgement]:
     if not claims:
         return []
-    theory = _Theory(scene)
+    theory = Theory(scene)
     terms = [theory.term(claim.formula) for claim in claims]
     if not theory.is_satisfiable():  # From facts at odds with each other, anything would follow.
         return [Judgement(claim, "unknown") for claim in claims]
@@ -90,7 +90,7 @@ def _measure(things: Sequence[Detection], trait: Trait, scene: Scene) -> Measure
     return Measure(traits.describe(things[0], trait, scene), tuple(thing.box for thing in things))
 
 
-class _Theory:
+class Theory:
     """The part of a scene that the claims touch, as definitions and named premises."""
 
     def __init__(self, scene: Scene) -> None:

@@ -19,7 +19,7 @@ from veridical._models import require_models_extra
 from veridical.benchmarks import log
 from veridical.benchmarks.items import Row
 from veridical.benchmarks.log import Run, Timing
-from veridical.benchmarks.plan import LOG_FILE, _revision
+from veridical.benchmarks.plan import LOG_FILE, revision
 from veridical.benchmarks.speed import NAME
 from veridical.benchmarks.speed.parts import Parts
 from veridical.benchmarks.speed.processes import Launcher, find_litellm
@@ -89,7 +89,7 @@ def _run(setup: Setup, settings: Settings, data: str | None) -> Run:
         upstream="a mock on loopback",
         data=data,
         seed=setup.seed,
-        revision=_revision(),
+        revision=revision(),
         settings=settings.model_dump(mode="json", exclude={"token", "audit_log"}),
         request={"delay_s": setup.delay_s, "samples": setup.samples, "threads": thread_budget()},
         started=datetime.now(UTC).isoformat(timespec="seconds"),

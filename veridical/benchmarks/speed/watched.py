@@ -30,6 +30,7 @@ STAGES = {
     "OCR": ("ocr:TextReader.read",),
     "second look": ("closer:second_look",),
 }
+_STAGE_OF_POOL = {"veridical-perception": OTHER, "veridical-ocr": "OCR"}
 
 
 class _Meters:
@@ -98,8 +99,8 @@ class _Meters:
 
     def _run(self, call: Any, session: Any, outputs: Any, feed: Json, *arguments: Any) -> Any:
         shapes = {name: array.shape for name, array in feed.items()}
-        is_perceiving = threading.current_thread().name.startswith("veridical-perception")
-        stage = getattr(self._thread, "stage", OTHER if is_perceiving else READING)
+        pool = threading.current_thread().name.partition("_")[0]
+        stage = getattr(self._thread, "stage", _STAGE_OF_POOL.get(pool, READING))
         self._runs.append({"stage": stage, "model": self._files[id(session)], "shapes": shapes})
         return call(session, outputs, feed, *arguments)
 

@@ -32,7 +32,7 @@ from veridical.reasoning.pairs.describe import (
     view_words,
 )
 from veridical.reasoning.pairs.wording import WORDS
-from veridical.reasoning.solver import Measure, _Theory, judge
+from veridical.reasoning.solver import Measure, Theory, judge
 
 Scenes = Mapping[Kind, tuple[Scene, Scene]]
 """For the kinds that the detector is to count."""
@@ -73,7 +73,7 @@ class _Place:
     events: dict[Event, Any]
 
 
-class _PairTheory(_Theory):
+class _PairTheory(Theory):
     def __init__(self, comparison: Comparison, scenes: Scenes) -> None:
         super().__init__(Scene(width=0, height=0))
         self._comparison, self._scenes = comparison, scenes
