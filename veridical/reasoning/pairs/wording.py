@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from veridical.reasoning.asides import CODE_BUT_JSON, THINKING, blank
 from veridical.reasoning.claims import Span
 from veridical.reasoning.vocabulary import COLOURS, load
 
@@ -63,7 +64,7 @@ _SHORT_FORMS = {
     "'ll": " will",
 }
 _SENTENCE = re.compile(r"(?:[^.!?\n;]|\.(?=\d))+[.!?]*")
-_ASIDE = re.compile(r"<think>.*?(?:</think>|\Z)|```(?!json).*?(?:```|\Z)", re.DOTALL)
+_ASIDE = re.compile(f"{THINKING}|{CODE_BUT_JSON}")
 _EMPTY = re.compile(
     r'(?<=[:|])([\s*]{1,4}|)(?:\[\s{0,40}\]|\{\}|""|null\b|"?n/a\b|nil\b)'
     r"|(?<=[:|])([ *]{1,4})[0–—❌✗✘-](?= {0,40}(?:[,;|}\n]|\.?$))",
@@ -101,7 +102,7 @@ def marked(text: str) -> str:
 
 
 def without_asides(text: str) -> str:
-    return _ASIDE.sub(lambda aside: " " * len(aside[0]), text)
+    return blank(_ASIDE, text)
 
 
 def as_prose(text: str) -> str:

@@ -1,0 +1,35 @@
+"""A comparison of each kind, as perception would give it."""
+
+from tests.fakes import scene
+from veridical.perception.pairs.data import Change, Comparison, Paint, View
+
+BOX = (100, 100, 130, 130)
+RED, BLUE, GREY = (Paint(name=name, possibly={name}) for name in ("red", "blue", "grey"))
+NO_DETECTIONS = scene(ceilings=()), scene(ceilings=())
+
+
+def copy(**fields):
+    known = {"relation": "same", "is_complete": True, "view": View(), "looks_alike": True}
+    return Comparison(**known | fields)
+
+
+def changed(event, **fields):
+    change = Change(boxes=(BOX, BOX), places=(BOX, BOX), event=event, **fields)
+    return copy(relation="changed", changes=(change,))
+
+
+PAIRS = {
+    "copy": copy(),
+    "resized": copy(is_resized=True),
+    "added": changed("added", paints=(GREY, RED)),
+    "removed": changed("removed", paints=(RED, GREY)),
+    "left": changed("moved", step=(-0.1, 0)),
+    "blue": changed("recoloured", paints=(RED, BLUE)),
+    "altered": changed(None),
+    "faint": changed(None, sure=False),
+    "blurred": copy(looks_alike=False, qualities={"sharper": "first"}),
+    "lit": copy(looks_alike=False, tint="slight", qualities={"brighter": "second"}),
+    "panned": Comparison(relation="viewpoint", view=View(step=(-0.15, 0), overlap=0.85)),
+    "unrelated": Comparison(relation="unrelated"),
+    "unclear": Comparison(),
+}

@@ -1,0 +1,179 @@
+"""On a real cluster of our own, with the real detector and OCR and a scripted model."""
+
+import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import httpx
+import openai
+import pytest
+
+from tests.benchmarks.test_bench import Model
+from tests.fakes import closed_port, serving
+from veridical import VeridicalError
+from veridical._cli import reports
+from veridical._cli.main import main
+from veridical._cluster import Pool, WorkerError, cluster
+from veridical._errors import InputError
+from veridical.benchmarks import log
+from veridical.benchmarks.samples import photo
+from veridical.guard.exchange import data_url
+from veridical.perception.decode import encode
+from veridical.ray import app
+
+pytestmark = pytest.mark.models
+
+ASKED = [("cat", "cat", "yes"), ("cat", "dog", "no"), ("coffee", "cup", "yes")]
+ASKED += [("coffee", "horse", "no"), ("astronaut", "person", "yes"), ("astronaut", "bus", "no")]
+
+
+@pytest.fixture(scope="module")
+def ray():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("RAY_ADDRESS", raising=False)
+        with cluster() as module:
+            yield module
+
+
+@pytest.fixture
+def data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, *_ in ASKED:
+        photo(name).save(f"{name}.png")
+    lines = [
+        {"id": f"{name}-{thing}", "images": [f"{name}.png"], "answer": key}
+        | {"question": f"Is there a {thing} in this photo?"}
+        for name, thing, key in ASKED
+    ]
+    Path("set.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    cases = [json.dumps(line | {"answer": "Yes."}) for line in lines]
+    Path("cases.jsonl").write_text("\n".join([*cases[:2], "not JSON", *cases[2:]]))
+
+
+def kill_workers(ray):
+    actors = ray._private.state.actors().values()
+    ours = [a for a in actors if a["ActorClassName"] == "_Worker" and a["State"] == "ALIVE"]
+    assert ours
+    for actor in ours:
+        os.kill(actor["Pid"], signal.SIGKILL)
+
+
+def without_times(text):
+    return [json.loads(line) | {"timings_ms": None} for line in text.splitlines()]
+
+
+def test_cases_equal_one_process_even_when_the_workers_are_killed(ray, data, capsys, monkeypatch):
+    command = ["check", "--cases", "cases.jsonl", "--timeout-s", "120"]
+    assert main(command) == 2
+    alone = without_times(capsys.readouterr().out)
+    assert [line.get("verdict") for line in alone[:3]] == ["pass", "rejected", None]
+
+    add = reports.Reports.add
+
+    def add_and_kill(self, case, report):
+        add(self, case, report)
+        if case.line == 1:
+            kill_workers(ray)
+
+    monkeypatch.setattr(reports.Reports, "add", add_and_kill)
+    assert main([*command, "--ray", "2"]) == 2
+    assert without_times(capsys.readouterr().out) == alone
+
+
+def test_a_bench_equals_one_process_even_when_the_workers_are_killed(ray, data):
+    def bench(out, *more):
+        arguments = ["--upstream", url, "--model", "m", "--data", "set.jsonl", "--out", out]
+        assert main(["bench", "claims", *arguments, "--timeout-s", "120", *more]) == 0
+        return {
+            key: (
+                {arm: (outcome.answer, outcome.extra_calls) for arm, outcome in r.arms.items()},
+                r.report.model_dump(exclude={"id", "timings_ms"}),
+                r.objections,
+            )
+            for key, r in log.read(Path(out, "log.jsonl")).records.items()
+        }
+
+    def answer(prompt, *_):
+        if len(model.calls) == fatal_call:
+            kill_workers(ray)
+        return "No" if "separate check" in prompt else "Yes"
+
+    model, fatal_call = Model(), None
+    model.rule = answer
+    with serving(model.app) as url:
+        alone = bench("alone")
+        assert {report["verdict"] for _, report, _ in alone.values()} == {"pass", "corrected"}
+        fatal_call = len(model.calls) + 5
+        assert bench("spread", "--ray", "2") == alone
+        calls = len(model.calls)
+        assert calls > fatal_call
+        assert bench("spread", "--ray", "2") == alone
+        assert len(model.calls) == calls
+
+
+def test_work_that_ends_every_worker_fails_alone(ray):
+    def make():
+        def work(number):
+            if number == 0:
+                os._exit(1)
+            if number < 0:
+                raise InputError("negative")
+            return 2 * number
+
+        return work
+
+    with closing(Pool(make, 1, gpus=0)) as pool:
+        fatal, wrong, fine = (pool.submit(number) for number in (0, -1, 2))
+        assert fine.result(120) == 4
+        assert (type(fatal.exception()), type(wrong.exception())) == (WorkerError, InputError)
+
+
+def test_the_deployment_guards_as_the_proxy_does(ray):
+    from ray import serve
+
+    model, image = Model(), data_url(encode(photo("cat")))
+    with closed_port() as url:
+        port = httpx.URL(url).port
+    client = openai.OpenAI(base_url=f"{url}/v1", api_key="sk-secret", max_retries=0)
+
+    def ask(thing, **options):
+        parts = [
+            {"type": "text", "text": f"Is there a {thing} in this photo?"},
+            {"type": "image_url", "image_url": {"url": image}},
+        ]
+        messages = [{"role": "user", "content": parts}]
+        return client.chat.completions.create(model="m", messages=messages, **options)
+
+    with serving(model.app) as upstream:
+        serve.start(http_options={"host": "127.0.0.1", "port": port})
+        try:
+            serve.run(app({"upstream": upstream, "timeout_s": "120"}))
+            with ThreadPoolExecutor(12) as pool:
+                replies = pool.map(ask, ["cat", "dog"] * 6)
+            assert [reply.veridical["verdict"] for reply in replies] == ["pass", "rejected"] * 6
+            assert model.calls[0][1] == "Bearer sk-secret"
+            assert httpx.get(f"{url}/readyz").status_code == 200
+            assert 'verdict="rejected"} 6' in httpx.get(f"{url}/metrics").text
+            httpx.post(f"{url}/v1beta/models/m:generateContent?key=sk-secret", json={})
+        finally:
+            serve.shutdown()
+    logs = Path(ray._private.worker._global_node.get_logs_dir_path())
+    assert not [f for f in logs.rglob("*") if f.is_file() and b"sk-secret" in f.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        ({}, "Give upstream"),
+        ({"upstream": "local", "replicas": "0"}, "replicas=N"),
+        ({"upstream": "local", "mdoe": "shadow"}, "The nearest is 'mode'"),
+        ({"upstream": "local", "token": "t"}, "VERIDICAL_TOKEN"),
+        ({"upstream": "ftp://x"}, "base URL"),
+    ],
+)
+def test_a_mistake_in_the_arguments_is_reported_before_deploying(ray, args, cause):
+    with pytest.raises(VeridicalError, match=cause):
+        app(args)
