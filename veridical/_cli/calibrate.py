@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     if out.is_dir() or not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
         raise InputError(f"Can't write {out}. Give --out a file in a folder that you can write to.")
     photos = fitting.photos_of(data.load(args.data, args.images))[: args.limit]
-    detector = open_detector(settings.detector, settings.device, bundle=settings.models)
+    detector = open_detector(settings.detector, settings.device, None, settings.models)
     console = Console(stderr=True)
     shown = track(photos, "Detecting", console=console, disable=not console.is_terminal)
     sightings = [each for photo in shown if (each := fitting.sight(photo, detector))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -33,7 +34,8 @@ def look_ahead(scenes: Scenes, data: bytes, wish: Wish, following: Callable[[Sce
 
     def follow(first: Future[Scene]) -> None:
         if not first.exception():
-            scenes.start(data, following(first.result()))
+            with suppress(RuntimeError):  # The program is ending, and takes no new work.
+                scenes.start(data, following(first.result()))
 
     if started := scenes.start(data, wish):
         started.add_done_callback(follow)
