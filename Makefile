@@ -3,7 +3,7 @@ BIN := .venv/bin
 LITELLM_VENV ?= .venv/litellm
 SITE := -c 'import site; print(site.getsitepackages()[0])'
 
-.PHONY: install demo test test-litellm speed load lint format gate
+.PHONY: install demo test test-wheel test-litellm speed load lint format gate
 
 install: .venv/.installed
 
@@ -18,6 +18,15 @@ demo: install
 
 test: install
 	$(BIN)/pytest
+
+# The base install may get other versions than the extras allow, so it is tried by itself.
+test-wheel: install
+	set -e; dir=$$(mktemp -d); trap 'rm -rf "$$dir"' EXIT; \
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir "$$dir" .; \
+	$(BIN)/veridical models "$$dir/models"; \
+	$(BIN)/python -m venv "$$dir/venv"; cd "$$dir"; \
+	venv/bin/python -m pip install --quiet --no-compile veridical-*.whl; \
+	HF_HUB_OFFLINE=1 HF_HOME=none XDG_CACHE_HOME="$$dir/none" venv/bin/veridical doctor --models models
 
 # LiteLLM pins its own versions, so it has its own venv, which finds the rest in ours.
 $(LITELLM_VENV)/.installed: | install

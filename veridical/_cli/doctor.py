@@ -57,7 +57,7 @@ def _show(result: Result) -> Result:
 def _install(engine: Engine) -> Iterator[Result]:
     try:
         report = check(engine, [], "Is this a crow or a raven?", "It is a crow.")
-        yield Result("the image gate", report.verdict != "pass", f"a mirage is {report.verdict}")
+        yield Result("the image gate", bool(report.findings), f"a mirage is {report.verdict}")
         report = check(engine, [_bill()], "What is the total?", "The total is 73.90.")
         yield Result("OCR and Z3", bool(report.findings), f"a false total is {report.verdict}")
         yield _detector(engine)
