@@ -34,6 +34,7 @@ ASKED += [("coffee", "horse", "no"), ("astronaut", "person", "yes"), ("astronaut
 def ray():
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("RAY_ADDRESS", raising=False)
+        patch.setenv("RAY_OVERRIDE_RESOURCES", '{"CPU": 2}')
         with cluster() as module:
             yield module
 
@@ -115,6 +116,8 @@ def test_a_bench_equals_one_process_even_when_the_workers_are_killed(ray, data):
 
 
 def test_work_that_ends_every_worker_fails_alone(ray):
+    """With more workers than CPUs, so that a dead one may never get its place back."""
+
     def make():
         def work(number):
             if number == 0:
@@ -125,10 +128,10 @@ def test_work_that_ends_every_worker_fails_alone(ray):
 
         return work
 
-    with closing(Pool(make, 1, gpus=0)) as pool:
+    with closing(Pool(make, int(ray.cluster_resources()["CPU"]) + 1, gpus=0)) as pool:
         fatal, wrong, fine = (pool.submit(number) for number in (0, -1, 2))
         assert fine.result(120) == 4
-        assert (type(fatal.exception()), type(wrong.exception())) == (WorkerError, InputError)
+        assert (type(fatal.exception(120)), type(wrong.exception())) == (WorkerError, InputError)
 
 
 def test_the_deployment_guards_as_the_proxy_does(ray):

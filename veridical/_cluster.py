@@ -8,15 +8,18 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from veridical._errors import InputError, MissingExtraError, ModelError, VeridicalError
 
 _ATTEMPTS = 4
-_RESTARTING = {"max_restarts": -1, "max_task_retries": _ATTEMPTS - 1}
 
-_Job = tuple[Future[Any], tuple[Any, ...]]
+
+class _Job(NamedTuple):
+    result: Future[Any]
+    arguments: tuple[Any, ...]
+    deaths: int = 0
 
 
 class WorkerError(VeridicalError):
@@ -77,7 +80,7 @@ class Pool:
         """Each worker calls `make` once, and what it gives for each piece of work."""
         import ray
 
-        kind = ray.remote(num_cpus=1, num_gpus=gpus, **_RESTARTING)(_Worker)
+        kind = ray.remote(num_cpus=1, num_gpus=gpus, max_restarts=-1)(_Worker)
         if gpus and not ray.cluster_resources().get("GPU"):
             raise InputError("device is 'cuda', but the Ray cluster has no GPU.")
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
@@ -88,7 +91,7 @@ class Pool:
 
     def submit(self, *arguments: Any) -> Future[Any]:
         result: Future[Any] = Future()
-        self._jobs.put((result, arguments))
+        self._jobs.put(_Job(result, arguments))
         return result
 
     def close(self) -> None:
@@ -100,27 +103,40 @@ class Pool:
             ray.kill(actor)
 
     def _feed(self, actor: Any) -> None:
+        failure = _once_ready(actor)
+        while (job := self._jobs.get()) and not self._is_closed:
+            if job.deaths or job.result.set_running_or_notify_cancel():
+                if failure:
+                    job.result.set_exception(failure)
+                elif not self._do(actor, job):
+                    failure = _once_ready(actor)
+
+    def _do(self, actor: Any, job: _Job) -> bool:
+        """False if the worker died. Any other may take its work: its own node may be gone."""
         import ray
 
-        failure = None
-        try:  # One for which the cluster has no room yet takes no work.
-            result_of(actor.ready.remote())
-        except ray.exceptions.RayError as error:
-            failure = ModelError(f"A Ray worker didn't start. Is Veridical on every node? {error}")
-        while (job := self._jobs.get()) and not self._is_closed:
-            result, arguments = job
-            if not result.set_running_or_notify_cancel():
-                continue
-            try:
-                if failure:
-                    raise failure
-                result.set_result(result_of(actor.call.remote(*arguments)))
-            except ray.exceptions.RayTaskError as error:
-                result.set_exception(error.cause)
-            except ray.exceptions.RayError:
-                result.set_exception(WorkerError(f"A worker died on it {_ATTEMPTS} times."))
-            except Exception as error:
-                result.set_exception(error)
+        try:
+            job.result.set_result(result_of(actor.call.remote(*job.arguments)))
+        except ray.exceptions.RayTaskError as error:
+            job.result.set_exception(error.cause)
+        except ray.exceptions.RayError:
+            if job.deaths + 1 < _ATTEMPTS:
+                self._jobs.put(job._replace(deaths=job.deaths + 1))
+            else:
+                job.result.set_exception(WorkerError(f"A worker died on it {_ATTEMPTS} times."))
+            return False
+        except Exception as error:
+            job.result.set_exception(error)
+        return True
+
+
+def _once_ready(actor: Any) -> ModelError | None:
+    """Waits, so that a worker for which the cluster has no room takes no work."""
+    try:
+        result_of(actor.ready.options(max_task_retries=-1).remote())
+    except Exception as error:  # Also when the pool was closed meanwhile.
+        return ModelError(f"A Ray worker didn't start. Is Veridical on every node? {error}")
+    return None
 
 
 def result_of(reference: Any) -> Any:
@@ -133,4 +149,5 @@ def beside_us(kind: type, *arguments: Any) -> Any:
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
-    return ray.remote(num_cpus=0, scheduling_strategy=here, **_RESTARTING)(kind).remote(*arguments)
+    remote = ray.remote(num_cpus=0, scheduling_strategy=here, max_restarts=-1, max_task_retries=-1)
+    return remote(kind).remote(*arguments)
