@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from veridical.perception.decode import Picture
+from veridical.perception.denormals import without_denormals
 from veridical.perception.runtime import Device, on_cuda, onnxruntime, open_session, thread_budget
 from veridical.perception.scene import TextLine
 
@@ -22,7 +23,6 @@ _LINES_A_GPU_BATCH = 16
 _MAX_ASPECT = 4
 # For the line finder, by whether it is a photo. A screen has the smallest text.
 _MOST_PIXELS = {True: 1.1e6, False: 2.2e6}
-_NEGLIGIBLE = 1e-25
 _MAX_GLYPH_AREA_SHARE = 0.04
 
 
@@ -48,7 +48,7 @@ class TextReader:
         # Our own sessions share the cores with our other models, and obey `device`.
         self._engine.cfg._set_flag("allow_objects", True)
         for stage, threads in (("Det", None), ("Cls", 1), ("Rec", 1)):
-            model = _without_denormals(next(folder.glob(f"*_{stage.lower()}_*.onnx")))
+            model = without_denormals(next(folder.glob(f"*_{stage.lower()}_*.onnx")))
             self._engine.cfg[stage].session = session = open_session(model, device, threads)
         self._on_gpu = on_cuda(session)
 
@@ -105,18 +105,6 @@ class TextReader:
 
 def _bgr(image: Image.Image) -> np.ndarray:
     return cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR)
-
-
-def _without_denormals(path: Path) -> bytes:
-    """Weights too small to matter, which take an x86 core most of the line finder's time."""
-    import onnx
-
-    model = onnx.load(path)
-    for weights in model.graph.initializer:
-        if weights.data_type == onnx.TensorProto.FLOAT and weights.raw_data:
-            values = np.frombuffer(weights.raw_data, np.float32)
-            weights.raw_data = np.where(np.abs(values) < _NEGLIGIBLE, 0, values).tobytes()
-    return bytes(model.SerializeToString())
 
 
 def _is_a_thing(text: str, extent: np.ndarray) -> bool:

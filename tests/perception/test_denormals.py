@@ -1,0 +1,40 @@
+import numpy as np
+import onnx
+import pytest
+from onnx import helper, numpy_helper
+
+from veridical.perception import denormals
+
+
+def saved(path, *values):
+    weights = numpy_helper.from_array(np.array(values, np.float32), "w")
+    onnx.save(helper.make_model(helper.make_graph([], "g", [], [], [weights])), path)
+    return path
+
+
+def weights_of(model):
+    data = model if isinstance(model, bytes) else model.read_bytes()
+    return numpy_helper.to_array(onnx.load_from_string(data).graph.initializer[0]).tolist()
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(denormals, "cache_dir", lambda: tmp_path / "cache")
+    return tmp_path / "cache"
+
+
+def test_the_second_start_reads_the_kept_model(tmp_path, cache):
+    path = saved(tmp_path / "m.onnx", 0.5, 1e-40, -2)
+    first, second = denormals.without_denormals(path), denormals.without_denormals(path)
+    assert weights_of(first) == weights_of(second) == [0.5, 0, -2]
+    assert list((cache / "ocr").iterdir()) == [second]
+
+
+def test_new_weights_under_an_old_name_are_not_taken_for_the_old(tmp_path, cache):
+    denormals.without_denormals(saved(tmp_path / "m.onnx", 1))
+    assert weights_of(denormals.without_denormals(saved(tmp_path / "m.onnx", 2))) == [2]
+
+
+def test_it_needs_no_cache(tmp_path, cache):
+    cache.touch()
+    assert weights_of(denormals.without_denormals(saved(tmp_path / "m.onnx", 1e-40, 3))) == [0, 3]
