@@ -32,6 +32,7 @@ def said(role, content):
     [
         (RAPTOR, SEES),
         ("How many forks are on the table?", "4"),
+        ("Which animal is under the tree?", "Cat."),
         ("Is there any sign of a hairline fracture here?", "No, I don't see any fracture."),
         ("Is there a goat in the picture?", "There is no goat in the picture."),
         ("whats the wifi password on this", "It says sunflower22."),
@@ -45,6 +46,10 @@ def test_a_mirage_is_rejected(question, answer):
     ("question", "answer"),
     [
         ("Is a kestrel a raptor?", "Yes."),
+        ("Which planet is red?", "Mars."),
+        ("Which animal purrs?", "Cat."),
+        ("Is 4 even?", "Yes"),
+        ("What shape has three sides?", "Triangle."),
         ("How do I take a screenshot on Linux?", "Press Print Screen."),
         ("Why is this Docker image so large? FROM ubuntu", "The image contains a full system."),
         ("What is wrong with this?\n```\nprint('a'\n```", "A bracket is missing."),
