@@ -43,7 +43,7 @@ def app(args: Mapping[str, Any]) -> Any:
             raise InputError("The proxy has a token. Set VERIDICAL_TOKEN on each node.")
         start_tracing()
         warm(engine := Engine(own))
-        return create_app(engine, open_upstream(upstream, own.device))
+        return create_app(engine, open_upstream(upstream, own))
 
     return serve.deployment(
         serve.ingress(build)(),

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from tests.fakes import IMAGE, completion, engine_seeing, saved, scene
+from veridical import Settings
 from veridical.benchmarks.samples import photo
 from veridical.benchmarks.wire import chat_request
 from veridical.guard import probes
@@ -130,7 +131,7 @@ def test_the_doctor_tells_each_loss_apart():
         return completion(body, name, prompt_tokens=20 + 90 * len(seen))
 
     async def run():
-        line = Line(CHAT, httpx.Request("POST", "http://u/chat/completions"), {}, flawed)
+        line = Line(CHAT, httpx.Request("POST", "http://u/chat/completions"), {}, flawed, Settings())
         return [result async for result in diagnose(line.probe)]
 
     user, tool, two, rotation = asyncio.run(run())

@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     engine = Engine(settings_of(args))
-    upstream = open_upstream("local", engine.settings.device)
+    upstream = open_upstream("local", engine.settings)
     engine.load()
     asyncio.run(_show(engine, upstream))
     return 0

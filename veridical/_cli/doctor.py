@@ -19,6 +19,7 @@ from veridical.guard.dialects import CHAT
 from veridical.guard.engine import Engine
 from veridical.guard.exchange import Probe
 from veridical.guard.guard import check
+from veridical.guard.settings import Settings
 from veridical.guard.upstreams import Upstream, local_model, open_upstream
 from veridical.perception.decode import encode
 from veridical.perception.wish import USUAL
@@ -42,10 +43,10 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--model needs --upstream.")
     if args.upstream and not (args.model or local_model(args.upstream)):
         raise InputError("Name the model to test with --model.")
-    upstream = open_upstream(args.upstream, settings.device) if args.upstream else None
+    upstream = open_upstream(args.upstream, settings) if args.upstream else None
     results = [*map(_show, _install(Engine(settings)))]
     if upstream:
-        results += asyncio.run(_route(upstream, args.model or upstream.name))
+        results += asyncio.run(_route(upstream, args.model or upstream.name, settings))
     return int(any(result.is_good is False for result in results))
 
 
@@ -81,12 +82,12 @@ def _detector(engine: Engine) -> Result:
     return Result("the detector", bool(report.findings), f"a false claim is {report.verdict}")
 
 
-async def _route(upstream: Upstream, model: str) -> list[Result]:
+async def _route(upstream: Upstream, model: str, settings: Settings) -> list[Result]:
     headers = {"content-type": "application/json"}
     if key := api_key():
         headers["authorization"] = f"Bearer {key}"
     request = httpx.Request("POST", "http://upstream/v1/chat/completions", headers=headers)
-    line = Line(CHAT, request, {"model": model}, upstream.send)
+    line = Line(CHAT, request, {"model": model}, upstream.send, settings)
     try:
         hello = CHAT.probe(line.body, Probe("Reply with the word OK.", is_greedy=False))
         reply = await line.read(await upstream.send(wire.onward(request, dump(hello))))

@@ -57,13 +57,13 @@ def run(args: argparse.Namespace) -> int:
     with _bind(args.host, args.port) as listener:  # First, so that a taken port fails at once.
         if args.workers == 1:
             engine = _engine(settings)
-            upstream = open_upstream(args.upstream, settings.device)
+            upstream = open_upstream(args.upstream, settings)
             app = _app(engine, upstream)
             listener.listen(2048)
             _announce(upstream, args.host, listener)
             uvicorn.Server(uvicorn.Config(app, **_OPTIONS)).run([listener])
             return 0
-        upstream = open_upstream(args.upstream, settings.device)
+        upstream = open_upstream(args.upstream, settings)
         # In a process that ends, since this one would never get the models' memory back.
         with ProcessPoolExecutor(1, get_context("spawn"), set_up_output) as trial:
             trial.submit(_try_loading, settings).result()

@@ -38,7 +38,7 @@ class Examiner:
     """For one model under test. `watch` has the guard's models, and may serve several."""
 
     def __init__(self, upstream: str, watch: Watch, replies: Replies) -> None:
-        opener = partial(open_upstream, upstream, watch.settings.device)
+        opener = partial(open_upstream, upstream, watch.settings)
         self.caller = Caller(upstream, opener, replies)
         self._first = watch
         self._watches = {watch.settings: watch}

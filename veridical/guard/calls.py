@@ -6,10 +6,11 @@ import httpx
 
 from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
-from veridical.guard import wire
+from veridical.guard import streams, wire
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.exchange import Answer, Probe
 from veridical.guard.probes import Said
+from veridical.guard.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,13 @@ class Line:
     request: httpx.Request
     body: Json
     send: wire.Send
+    settings: Settings
 
     def is_stream(self, response: httpx.Response) -> bool:
         return self.dialect.stream_type in response.headers.get("content-type", "")
 
     async def read(self, response: httpx.Response) -> Reply:
-        content = await wire.read(response)
+        content = await streams.whole(self.dialect, response, self.settings)
         if self.is_stream(response):
             documents = self.dialect.split(content)
         else:

@@ -4,6 +4,12 @@ import base64
 import binascii
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
+
+from veridical._json import Json
+
+Stop = Literal["done", "cut", "refused"]
+"""Why a reply ended: by itself or with a tool call, at a limit, or by a filter or a refusal."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,10 @@ class Conversation:
     image_required: bool = False
     can_requery: bool = False
     """False when asking again has side effects, or no one answer to replace."""
+    schema: Json | None = None
+    """The JSON Schema that the reply must fit. Empty where any JSON will do."""
+    has_tools: bool = False
+    """A tool may fetch an image that the request lacks."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +55,9 @@ class Answer:
     reasoning: str = ""
     cited: tuple[str, ...] = ()
     """What the model says that it rests on, when it was asked."""
+    stop: Stop = "done"
+    used_hosted_tools: bool = False
+    """The vendor ran a tool for it, which may have shown the model an image."""
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ async def _guarded(
         body, conversation = await threads.reading(_read, dialect, request)
     conversation = await with_links_fetched(conversation, engine.settings)
     review = await threads.reading(engine.review, conversation)
-    return await _Call(engine, Line(dialect, request, body, send), review).run()
+    return await _Call(engine, Line(dialect, request, body, send, engine.settings), review).run()
 
 
 def _read(dialect: Dialect, request: httpx.Request) -> tuple[Json, Conversation]:
@@ -116,7 +116,9 @@ class _Call:
                 answers = self.dialect.answers(self.dialect.split(b"".join(kept))) if kept else []
                 advance(self.review.steps(answers or [Answer("")]))
 
-        content = streams.flow(self.dialect, upstream, kept, lambda: threads.later(judge))
+        content = streams.flow(
+            self.dialect, upstream, self.engine.settings, kept, lambda: threads.later(judge)
+        )
         return httpx.Response(200, headers=wire.reply_headers(upstream), content=content)
 
     async def _judge(self, upstream: httpx.Response) -> httpx.Response:

@@ -53,4 +53,5 @@ class Report(_Record):
     claims: list[CheckedClaim] = []
     unchecked: list[Unchecked] = []
     extra_calls: int = 0
+    route_calls: int = 0
     timings_ms: dict[str, float] = {}

@@ -33,7 +33,7 @@ _DROPPED = (
 )
 _ROUTE_UNTESTED = Unchecked(
     code="route_untested",
-    message="The image may not have reached the model, and the test of the route failed.",
+    message="The image may not have reached the model, and no test of the route settled it.",
 )
 
 
@@ -80,7 +80,7 @@ class Review:
         self._rulings = Rulings(
             rules, conversation, senses.scenes, settings.timeout_s, bool(self._checks.images)
         )
-        self._extra_calls = 0
+        self._extra_calls = self._route_calls = 0
         self._may_ask = False
 
     @property
@@ -105,9 +105,15 @@ class Review:
         return routes.doubt(self._conversation, self._checks.images, answers, prompt_tokens)
 
     def steps(
-        self, answers: Sequence[Answer], arrival: Arrival = "arrives", *, is_live: bool = False
+        self,
+        answers: Sequence[Answer],
+        arrival: Arrival = "arrives",
+        *,
+        route_calls: int = 0,
+        is_live: bool = False,
     ) -> Steps:
         """`answers` has one for each choice. `is_live` says that the driver can send a `Probe`."""
+        self._route_calls = route_calls
         self._may_ask = is_live and self._settings.mode == "enforce"
         if arrival == "lost":
             finding = Finding(
@@ -118,7 +124,7 @@ class Review:
         for answer in answers:
             assessments.append((yield from self._assess(answer)))
         first, *others = assessments
-        if arrival == "refused":
+        if arrival != "arrives":
             first.unchecked.append(_ROUTE_UNTESTED)
         outcome = _Outcome(first, policy.verdict([first, *others], self._settings))
         if self._conversation.can_requery and not others and self._settings.mode == "enforce":
@@ -214,6 +220,7 @@ class Review:
             claims=outcome.first.claims,
             unchecked=unchecked,
             extra_calls=self._extra_calls,
+            route_calls=self._route_calls,
             timings_ms={"checks": round((self._checks.spent_s + self._rulings.spent_s) * 1000, 1)},
         )
         conversation, mode = self._conversation, self._settings.mode

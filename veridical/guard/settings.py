@@ -36,6 +36,12 @@ class Settings(BaseSettings):
     timeout_s: float = Field(
         default=10, gt=0, le=86_400, description="for the guard's own work on a request"
     )
+    route_tests: Literal["auto", "off"] = Field(
+        default="auto", description="off sends no test images down a route under suspicion"
+    )
+    upstream_timeout_s: float = Field(
+        default=600, gt=0, le=86_400, description="how long the upstream may stay silent"
+    )
     evidence: Literal["read", "ask"] = Field(
         default="read", description="ask spends a call on what the model says its answer rests on"
     )
@@ -68,6 +74,7 @@ class Settings(BaseSettings):
         default=None, min_length=1, description="callers must send it in x-veridical-token"
     )
     max_body_mb: float = Field(default=64, gt=0, description="the largest request")
+    max_reply_mb: float = Field(default=64, gt=0, description="the largest reply that is held")
     max_image_mpx: float = Field(default=120, gt=0, description="the largest image")
 
     @field_validator("models")

@@ -10,9 +10,15 @@ import httpx
 from veridical._errors import UpstreamError
 from veridical.guard import wire
 from veridical.guard.dialects.base import Dialect, cut_short
+from veridical.guard.settings import Settings
 
 KEEP_ALIVE_S = 15.0
 _OVERLAP_BYTES = 64  # An end marker may be split between two chunks.
+
+
+async def whole(dialect: Dialect, upstream: httpx.Response, settings: Settings) -> bytes:
+    """A reply that must be held, streamed or not."""
+    return await wire.read(upstream)
 
 
 async def hold(
@@ -48,7 +54,11 @@ async def _keep_alive(
 
 
 async def flow(
-    dialect: Dialect, upstream: httpx.Response, kept: list[bytes] | None, on_end: Callable[[], None]
+    dialect: Dialect,
+    upstream: httpx.Response,
+    settings: Settings,
+    kept: list[bytes] | None,
+    on_end: Callable[[], None],
 ) -> AsyncIterator[bytes]:
     """SDKs take a stream that just stops for a whole one, so a cut is made an error.
 

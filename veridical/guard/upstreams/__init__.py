@@ -4,8 +4,8 @@ from typing import Protocol
 
 import httpx
 
+from veridical.guard.settings import Settings
 from veridical.guard.upstreams.remote import Remote
-from veridical.perception.runtime import Device
 
 DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
 
@@ -26,11 +26,11 @@ def local_model(spec: str) -> str | None:
     return (model or DEFAULT_LOCAL_MODEL) if scheme == "local" else None
 
 
-def open_upstream(spec: str, device: Device) -> Upstream:
+def open_upstream(spec: str, settings: Settings) -> Upstream:
     """`spec` is a base URL or `local[:MODEL]`. A local model is loaded now."""
     if model := local_model(spec):
         from veridical.guard.upstreams.local import Local
         from veridical.guard.upstreams.vlm import Vlm
 
-        return Local(Vlm(model, device))
+        return Local(Vlm(model, settings.device))
     return Remote(spec)
