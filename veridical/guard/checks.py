@@ -23,6 +23,7 @@ from veridical.perception.look import defect_of
 from veridical.perception.scene import Scene
 from veridical.perception.wish import Wish
 from veridical.reasoning.answer import read_claims
+from veridical.reasoning.asides import without_thinking
 from veridical.reasoning.claims import Count, Unread, atoms
 from veridical.reasoning.language import is_foreign
 from veridical.reasoning.presumed import presumption
@@ -124,13 +125,13 @@ class Checks:
         return result
 
     def _assess(self, whole: Answer, seek_distractor: bool) -> Assessment:
-        answer = whole.text
+        answer = without_thinking(whole.text).strip()
         if self._crash:
             raise self._crash
         if not self.apply or not answer.strip() or says_it_has_no_image(answer):
             return Assessment()
         if self._absence and not self._focus:
-            return _with(self._absence.judge(answer))
+            return _with(self._absence.judge(replace(whole, text=answer)))
         if any(attachment.data is None for attachment in self.images):
             raise CannotCheck(
                 "opaque_image",
@@ -142,7 +143,8 @@ class Checks:
         return self._assess_one(whole, seek_distractor)
 
     def _assess_one(self, whole: Answer, seek_distractor: bool) -> Assessment:
-        asked, answer, image = self._conversation.question, whole.text, self._focus[0]
+        asked, image = self._conversation.question, self._focus[0]
+        answer = without_thinking(whole.text).strip()
 
         def look(wish: Wish) -> Scene:
             return self._await(self._senses.scenes.start(self.images[0].data or b"", wish))
@@ -156,7 +158,7 @@ class Checks:
             closer = look(replace(wish, objects=True, clarity=True))
             if finding := unusable.mismatched(self._presumed, answer, closer, image):
                 return _with(finding)
-        claims = read_claims(self._question, answer)
+        claims = read_claims(self._question, without_thinking(whole.text))
         if is_foreign(asked) or (not claims and "{" not in answer[:200] and is_foreign(answer)):
             raise CannotCheck("unknown_language", "Claims are read in English only.")
         if not wish.objects and wish_for(claims, scene, wish).objects:
@@ -170,7 +172,7 @@ class Checks:
 
     def _assess_several(self, whole: Answer) -> Assessment:
         """One blank page among many is no fault. Half of a pair is."""
-        answer, defects = whole.text, []
+        answer, defects = without_thinking(whole.text).strip(), []
         for index, attachment in zip(self._focus, self.images, strict=True):
             if defect := defect_of(attachment.data or b""):
                 defects.append((defect, index))

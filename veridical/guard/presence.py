@@ -1,6 +1,7 @@
 """Whether an answer speaks of an image that the request never held."""
 
-from veridical.guard.exchange import Conversation
+from veridical.guard.assessment import CannotCheck
+from veridical.guard.exchange import Answer, Conversation
 from veridical.guard.losses import find_loss
 from veridical.guard.report import Finding
 from veridical.guard.sources import Sources
@@ -35,14 +36,20 @@ class Absence:
         conversation = self._conversation
         is_alone = not (conversation.context or conversation.results or conversation.attachments)
         is_plain = self._need.is_plain and is_alone and not self._sources.has_brief()
+        is_plain = is_plain and not conversation.has_tools
         return self._finding() if conversation.image_required or is_plain else None
 
-    def judge(self, answer: str) -> Finding | None:
+    def judge(self, whole: Answer) -> Finding | None:
         if not self.is_possible:
             return None
-        stance = read_stance(answer, self._encode)
-        is_mirage = stance.claims_to_see(_SEES) and self._is_unfounded(answer, stance)
-        return self._finding() if is_mirage else None
+        stance = read_stance(answer := whole.text, self._encode)
+        if not (stance.claims_to_see(_SEES) and self._is_unfounded(answer, stance)):
+            return None
+        if whole.used_hosted_tools:
+            raise CannotCheck(
+                "opaque_image", "A hosted tool ran, and may have shown the model an image."
+            )
+        return self._finding()
 
     def _is_unfounded(self, answer: str, stance: Stance) -> bool:
         need, sources = self._need, self._sources
@@ -58,4 +65,5 @@ class Absence:
         return need.points or stance.refers or not sources.may_be_meant(answer)
 
     def _finding(self) -> Finding:
-        return Finding(kind="missing_image", message=self._loss.message if self._loss else _NEEDS)
+        message = self._loss.message if self._loss else _NEEDS
+        return Finding(kind="missing_image", strength="sure", message=message)

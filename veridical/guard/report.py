@@ -8,6 +8,7 @@ from veridical.perception.scene import Box
 from veridical.reasoning.claims import Span, Status
 
 Verdict = Literal["pass", "unchecked", "flagged", "corrected", "rejected"]
+Strength = Literal["sure", "doubt"]
 
 
 class _Record(BaseModel):
@@ -19,6 +20,8 @@ class Finding(_Record):
 
     kind: str
     message: str
+    strength: Strength | None = None
+    """None only in a report that was stored before findings had one."""
     choice: int = 0
     span: Span | None = None
     image: int | None = None

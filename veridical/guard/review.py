@@ -53,6 +53,18 @@ def advance(steps: Steps, answer: Answer | None = None) -> Requery | Probe | Rep
         return report
 
 
+def _failure(answer: Answer | None) -> Unchecked | None:
+    if answer is None:
+        what = "the call failed"
+    elif answer.stop != "done":
+        what = "its reply was cut off" if answer.stop == "cut" else "it refused"
+    elif answer.calls_tools or not answer.text.strip():
+        what = "it gave no answer"
+    else:
+        return None
+    return Unchecked(code="requery_failed", message=f"The model was asked again, and {what}.")
+
+
 @dataclass
 class _Outcome:
     first: Assessment
@@ -117,7 +129,10 @@ class Review:
         self._may_ask = is_live and self._settings.mode == "enforce"
         if arrival == "lost":
             finding = Finding(
-                kind="dropped_image", message=_DROPPED, image=self._checks.first_image
+                kind="dropped_image",
+                strength="sure",
+                message=_DROPPED,
+                image=self._checks.first_image,
             )
             return self._report(answers[0].text, _Outcome(Assessment([Fault(finding)]), "rejected"))
         assessments = []
@@ -169,8 +184,12 @@ class Review:
             requery = following
             self._extra_calls += 1
             answer = yield requery
-            if answer is None or answer.calls_tools or not answer.text.strip():
+            if failure := _failure(answer):
+                outcome.first.unchecked.append(failure)
+                if outcome.verdict == "pass":
+                    outcome.verdict = "unchecked"
                 return
+            assert answer
 
             note = latest.distractor
             latest = yield from self._assess(answer, seek_distractor=False)

@@ -58,6 +58,7 @@ def defective(
         return None
     return Finding(
         kind="unusable_image",
+        strength="sure",
         message=f"The image {_DEFECTS[defect]}, so the answer can't have come from it. "
         "Send the image again.",
         image=image,
@@ -69,6 +70,7 @@ def mismatched(presumed: Presumption, answer: str, scene: Scene, image: int) -> 
         return None
     return Finding(
         kind="unusable_image",
+        strength="sure",
         message=f'The question speaks of "{presumed.words}", but the image looks like {genre}. '
         "Check that the right image was attached.",
         image=image,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from veridical.reasoning.asides import without_thinking
 from veridical.reasoning.claims import Span
 
 _TOKEN = re.compile(r'"((?:[^"\\\n]|\\.){0,400})"(\s*:)?|(-?\d[\d.]*(?![\d.eE]))|([{}\[\]])')
@@ -32,10 +33,7 @@ class _Level:
 
 def json_fields(answer: str) -> tuple[list[Field], Span]:
     """The fields of the first JSON value, and where it stands. It may be cut short."""
-    if not (opening := _OPENING.search(answer)):
-        return [], (0, 0)
-    before = answer[: opening.end()]
-    if before.rfind("<think>") > before.rfind("</think>"):
+    if not (opening := _OPENING.search(without_thinking(answer))):
         return [], (0, 0)
     found: list[Field] = []
     stack: list[_Level] = []
