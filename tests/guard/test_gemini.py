@@ -15,7 +15,7 @@ from tests.fakes import IMAGE, Scripted, engine_seeing, event_stream, scene, ser
 from veridical._errors import InputError, UpstreamError
 from veridical.guard import streams
 from veridical.guard.dialects.gemini import Gemini, GeminiArray, GeminiEvents
-from veridical.guard.exchange import Answer, Attachment, Probe, Requery
+from veridical.guard.exchange import Answer, Attachment, Probe, Requery, ToolCall
 from veridical.server.app import create_app
 
 QUESTION = "How many dogs are there?"
@@ -133,7 +133,7 @@ def test_a_bare_error_in_a_stream_and_a_blocked_prompt_are_relayed(proxy):
 
 def test_thoughts_and_calls_are_not_the_answer():
     reply = [said({"text": "Five?", "thought": True}), said({"text": "2"}, CALL)]
-    assert Gemini().answers(reply) == [Answer("2", calls_tools=True, reasoning="Five?")]
+    assert Gemini().answers(reply) == [Answer("2", (ToolCall("look", "{}"),), reasoning="Five?")]
 
 
 def test_usage_is_summed_by_modality():

@@ -22,7 +22,7 @@ from tests.guard.test_responses import (
 from veridical._json import dump
 from veridical.guard.dialects import dialect_of
 from veridical.guard.dialects.messages import Messages
-from veridical.guard.exchange import Answer, Attachment, Probe, Requery
+from veridical.guard.exchange import Answer, Attachment, Probe, Requery, ToolCall
 
 API = Messages()
 COUNT = arguments(QUESTION, IMAGE)
@@ -142,7 +142,7 @@ def test_thoughts_and_calls_are_not_the_answer_and_cached_tokens_count():
     cached = {"cache_read_input_tokens": 800, "cache_creation_input_tokens": None}
     message = ANSWERED | {"usage": {"input_tokens": 3, "output_tokens": 5} | cached}
     for reply in ([message], events_of(message)):
-        assert API.answers(reply) == [Answer("2", True, "Hm.")]
+        assert API.answers(reply) == [Answer("2", (ToolCall("look", "{}"),), "Hm.")]
         assert API.prompt_tokens(reply) == 803
     assert API.prompt_tokens([message | {"usage": None}]) is None
 

@@ -15,7 +15,7 @@ from tests.fakes import IMAGE, Scripted, engine_seeing, scene, serving
 from veridical._errors import InputError, UpstreamError
 from veridical.guard import streams
 from veridical.guard.dialects.ollama import OllamaChat, OllamaGenerate
-from veridical.guard.exchange import Answer, Attachment, Probe, Requery
+from veridical.guard.exchange import Answer, Attachment, Probe, Requery, ToolCall
 from veridical.server.app import create_app
 
 QUESTION = "How many dogs are there?"
@@ -129,7 +129,8 @@ def test_audio_is_opaque():
 
 def test_thinking_and_calls_are_not_the_answer():
     reply = [{"message": {"thinking": "Five?"}}, {"message": {"content": "2", "tool_calls": CALLS}}]
-    assert OllamaChat().answers(reply) == [Answer("2", calls_tools=True, reasoning="Five?")]
+    calls = (ToolCall("look", '{"done": true}'),)
+    assert OllamaChat().answers(reply) == [Answer("2", calls, reasoning="Five?")]
     reply = [{"response": "", "thinking": "Five?"}, {"response": "2"}]
     assert OllamaGenerate().answers(reply) == [Answer("2", reasoning="Five?")]
 

@@ -16,7 +16,7 @@ from veridical._errors import InputError
 from veridical._json import dump
 from veridical.guard.dialects import dialect_of
 from veridical.guard.dialects.responses import Responses
-from veridical.guard.exchange import Answer, Attachment, Probe, Requery, data_url
+from veridical.guard.exchange import Answer, Attachment, Probe, Requery, ToolCall, data_url
 from veridical.server.app import create_app
 
 API = Responses()
@@ -211,7 +211,7 @@ def test_reasoning_remarks_and_calls_are_not_the_answer():
     events = events_of(response)
     terse = [*events[:-1], events[-1] | {"response": response | {"output": []}}]
     for reply in ([response], events, terse):
-        assert API.answers(reply) == [Answer("2", True, "Hm.\nLooking.")]
+        assert API.answers(reply) == [Answer("2", (ToolCall("look", "{}"),), "Hm.\nLooking.")]
         assert API.prompt_tokens(reply) == 900
     assert API.answers([body() | {"status": "queued"}]) == []
 

@@ -66,7 +66,7 @@ def verdicts(route, *keys, **settings):
         (Route(lambda colour: "Blue.", image_tokens=12), "rejected", 4),
         (Route(lambda _: "I see no image.", 900, answer="I can't see an image."), "rejected", 4),
         (Route(str, 900, answer="I can't see an image."), "pass", 4),
-        (Route(lambda colour: "Brown." if colour else "Blue.", usage=False), "pass", 4),
+        (Route(lambda colour: "Brown." if colour else "Blue.", usage=False), "unchecked", 4),
         (Route(lambda colour: None), "unchecked", 7),
     ],
     ids=[
@@ -131,7 +131,8 @@ def test_the_doctor_tells_each_loss_apart():
         return completion(body, name, prompt_tokens=20 + 90 * len(seen))
 
     async def run():
-        line = Line(CHAT, httpx.Request("POST", "http://u/chat/completions"), {}, flawed, Settings())
+        request = httpx.Request("POST", "http://u/chat/completions")
+        line = Line(CHAT, request, {}, flawed, Settings())
         return [result async for result in diagnose(line.probe)]
 
     user, tool, two, rotation = asyncio.run(run())

@@ -49,15 +49,26 @@ class Conversation:
 
 
 @dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: str = ""
+    """JSON, unless the reply was cut or the tool takes free text."""
+
+
+@dataclass(frozen=True)
 class Answer:
     text: str
-    calls_tools: bool = False
+    tool_calls: tuple[ToolCall, ...] = ()
     reasoning: str = ""
     cited: tuple[str, ...] = ()
     """What the model says that it rests on, when it was asked."""
     stop: Stop = "done"
     used_hosted_tools: bool = False
     """The vendor ran a tool for it, which may have shown the model an image."""
+
+    @property
+    def calls_tools(self) -> bool:
+        return bool(self.tool_calls)
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,20 @@ import httpx
 
 from veridical._json import Json, dump
 from veridical.guard import sse
+from veridical.guard.dialects import schemas, tool_calls
 from veridical.guard.dialects.base import IMAGE_FIELDS, PROBE_TOKENS, ROUTING_FIELDS, cut_short
 from veridical.guard.dialects.fields import (
     copied,
     inner,
+    joined,
     json_text,
+    kind_of,
     link_of,
     messages_of,
     objects,
     picked,
     put_first,
+    stop_of,
     summed,
     token_count,
     with_room,
@@ -40,6 +44,13 @@ _TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "thinking", "reas
 _SCHEMA_FIELDS = ("structured_outputs", "guided_json", "json_schema", "grammar")
 _BARE_BASE64 = re.compile(r"/9j/|iVBORw0KGgo|R0lGOD|UklGR")
 _MAX_CHOICES = 128
+# How OpenAI, Azure and xAI switch on a tool of their own, outside "tools".
+_HOSTED_TOOL_FIELDS = ("web_search_options", "data_sources", "search_parameters")
+# What such a tool leaves in a reply, there and at Perplexity, Groq and LiteLLM.
+_HOSTED_TOOL_TRACES = (
+    *("annotations", "citations", "search_results", "executed_tools", "web_search_results"),
+    *("tool_results", "vertex_ai_grounding_metadata", "vertex_ai_url_context_metadata"),
+)
 _ROLES = {**ROLES, "tool": "tool", "function": "tool"}
 
 
@@ -62,9 +73,7 @@ class Chat:
             )
         instructions = "\n".join(texts["system"])
         newest = [(at, message) for at, message in enumerate(messages) if turns[at] == 0]
-        hosts_tools = "web_search_options" in request or any(
-            tool.get("type") not in ("function", "custom") for tool in objects(request.get("tools"))
-        )
+        hosts_tools = _hosts_tools(request)
         return Conversation(
             # When the user sends an image alone, the system prompt sets the task.
             question="\n".join(texts["user"]).strip() or instructions,
@@ -80,6 +89,8 @@ class Chat:
             ignored_field=_ignored_field(request, newest),
             other_text=json_text([request.get("tools"), *(m.get("tool_calls") for m in messages)]),
             can_requery=request.get("n") in (None, 1) and not hosts_tools,
+            schema=schemas.of_chat(request),
+            has_tools=hosts_tools or bool(request.get("tools") or request.get("functions")),
         )
 
     def wants_stream(self, request: Json) -> bool:
@@ -145,22 +156,12 @@ class Chat:
     def answers(self, reply: Sequence[Json]) -> list[Answer]:
         if any(document.get("error") for document in reply):
             return []
-        pieces: dict[int, list[Json]] = {}
+        choices: dict[int, list[Json]] = {}
         for document in reply:
             for position, choice in enumerate(objects(document.get("choices"))):
                 index = choice["index"] if isinstance(choice.get("index"), int) else position
-                said = objects([choice.get("message") or choice.get("delta")])
-                pieces.setdefault(index, []).extend(said)
-        return [
-            Answer(
-                text="".join(text_of(piece.get("content")) for piece in said),
-                calls_tools=any(p.get("tool_calls") or p.get("function_call") for p in said),
-                reasoning="".join(
-                    text_of(p.get("reasoning") or p.get("reasoning_content")) for p in said
-                ),
-            )
-            for _, said in sorted(pieces.items())
-        ]
+                choices.setdefault(index, []).append(choice)
+        return [_answer(choices[index], reply) for index in sorted(choices)]
 
     def refusal(self, request: Json, reply: Sequence[Json], text: str, stream: bool) -> list[Json]:
         formats = objects([request.get("response_format")])
@@ -242,6 +243,38 @@ def usage_of(prompt_tokens: int, completion_tokens: int) -> Json:
 
 def wants_usage(request: Json) -> bool:
     return bool(inner(request, "stream_options").get("include_usage"))
+
+
+def _answer(pieces: Sequence[Json], reply: Sequence[Json]) -> Answer:
+    """`pieces` is one choice: whole, or as each event gave it."""
+    said = objects([piece.get("message") or piece.get("delta") for piece in pieces])
+    written = "".join(text_of(each.get("content")) for each in said)
+    spoken = joined([inner(each, "audio") for each in said], "transcript")
+    parts = [part for each in said for part in objects(each.get("content"))]
+    refuses = joined(said, "refusal") or any(kind_of(part) == "refusal" for part in parts)
+    return Answer(
+        text="\n".join(filter(None, dict.fromkeys([written, spoken]))),
+        tool_calls=tool_calls.of_chat(said),
+        reasoning="".join(text_of(s.get("reasoning") or s.get("reasoning_content")) for s in said),
+        stop="refused" if refuses else stop_of([piece.get("finish_reason") for piece in pieces]),
+        used_hosted_tools=any(map(_has_tool_trace, [*reply, *said])),
+    )
+
+
+def _hosts_tools(request: Json) -> bool:
+    return (
+        any(
+            tool.get("type") not in ("function", "custom") for tool in objects(request.get("tools"))
+        )
+        or any(request.get(field) is not None for field in _HOSTED_TOOL_FIELDS)
+        or any(plugin.get("id") == "web" for plugin in objects(request.get("plugins")))
+    )
+
+
+def _has_tool_trace(holder: Json) -> bool:
+    places = (holder, inner(holder, "provider_specific_fields"), inner(holder, "context"))
+    uses = inner(inner(holder, "usage"), "server_tool_use").values()
+    return any(uses) or any(place.get(name) for place in places for name in _HOSTED_TOOL_TRACES)
 
 
 def _link(part: Json) -> str | None:

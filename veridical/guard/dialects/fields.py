@@ -1,12 +1,22 @@
 """Reading and changing JSON whose fields may be missing, or of any type."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from veridical._errors import InputError
 from veridical._json import Json, dump, load_object
 from veridical.guard.dialects.base import ASIDE_TOKENS
-from veridical.guard.exchange import data_url
+from veridical.guard.exchange import Stop, data_url
+
+# The APIs and the servers that copy them borrow each other's words. Gemini's may be numbers.
+_ENDED = frozenset(
+    {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "end", "complete", "1"}
+    | {"tool_calls", "tool_call", "tool_use", "function_call", "finish_reason_unspecified"}
+)
+_REFUSED = re.compile(
+    r"refusal|filter|safety|recitation|blocklist|prohibited|spii|armor|guardrail|sensitive|^[34]$"
+)
 
 
 def copied(request: Json) -> Json:
@@ -70,6 +80,12 @@ def summed(a: Any, b: Any) -> Any:
 def token_count(value: Any) -> int | None:
     """Servers that don't count say 0."""
     return value if type(value) is int and value > 0 else None
+
+
+def stop_of(reasons: Sequence[Any]) -> Stop:
+    """The last reason given decides. One that we don't know is no proper end."""
+    reason = next((str(each).lower() for each in reversed(reasons) if each), "stop")
+    return "done" if reason in _ENDED else "refused" if _REFUSED.search(reason) else "cut"
 
 
 def json_text(values: Sequence[Any]) -> str:

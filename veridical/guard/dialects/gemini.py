@@ -9,7 +9,8 @@ from veridical._json import Json, dump, load_object
 from veridical.guard import sse
 from veridical.guard.dialects import gemini_request
 from veridical.guard.dialects.base import cut_short
-from veridical.guard.dialects.fields import objects, summed, token_count
+from veridical.guard.dialects.fields import joined, objects, stop_of, summed, token_count
+from veridical.guard.dialects.gemini_calls import calls_in
 from veridical.guard.dialects.gemini_request import get, key_of, many, said
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
@@ -18,6 +19,11 @@ _END = re.compile(rb'"(?:finish|block)(?:R|_r)eason":\s*["1-9]|(?m:^)(?:data: ?)
 _BARE_ERROR = re.compile(rb'^\{\s*"error"', re.MULTILINE)
 _STATUSES = {401: "UNAUTHENTICATED", 422: "FAILED_PRECONDITION", 502: "UNAVAILABLE"}
 _MAX_CANDIDATES = 8
+# What a hosted tool leaves in a candidate, or among its parts.
+_HOSTED_TOOL_TRACES = (
+    *("urlContextMetadata", "groundingMetadata"),
+    *("executableCode", "codeExecutionResult", "toolCall", "toolResponse"),
+)
 
 
 class Gemini:
@@ -62,18 +68,7 @@ class Gemini:
     def answers(self, reply: Sequence[Json]) -> list[Answer]:
         if any(document.get("error") for document in reply):
             return []
-        candidates = [
-            [part for piece in pieces for part in many(piece.get("content"), "parts")]
-            for pieces in _candidates(reply)
-        ]
-        return [
-            Answer(
-                text="".join(said(parts)),
-                calls_tools=any(get(part, "functionCall") is not None for part in parts),
-                reasoning="".join(said(parts, thought=True)),
-            )
-            for parts in candidates
-        ]
+        return [_answer(pieces, _usage(reply)) for pieces in _candidates(reply)]
 
     def refusal(
         self, request: Json, reply: Sequence[Json], text: str, stream: bool
@@ -158,6 +153,19 @@ def _candidates(reply: Sequence[Json]) -> list[list[Json]]:
             index = (token_count(candidate.get("index")) or 0) if is_indexed else position
             pieces.setdefault(index, []).append(candidate)
     return [pieces[index] for index in sorted(pieces)]
+
+
+def _answer(pieces: Sequence[Json], usage: Json) -> Answer:
+    parts = [part for piece in pieces for part in many(piece.get("content"), "parts")]
+    spoken = objects([get(part, "audioTranscription") for part in parts])
+    traces = (get(each, name) for each in (*pieces, *parts) for name in _HOSTED_TOOL_TRACES)
+    return Answer(
+        text="".join(said(parts)) or joined(spoken, "text"),
+        tool_calls=calls_in(parts),
+        reasoning="".join(said(parts, thought=True)),
+        stop=stop_of([get(piece, "finishReason") for piece in pieces]),
+        used_hosted_tools=any(traces) or bool(get(usage, "toolUsePromptTokenCount")),
+    )
 
 
 def _is_whole(events: Sequence[Json]) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from veridical._errors import InputError
 from veridical._json import Json
+from veridical.guard.dialects import schemas
 from veridical.guard.dialects.base import PROBE_TOKENS
 from veridical.guard.dialects.chat import Chat, text_of
 from veridical.guard.dialects.fields import (
@@ -80,6 +81,8 @@ def read(request: Json) -> Conversation:
         ignored_field=_ignored_field(request, contents),
         other_text=json_text([request.get("tools"), *code, *said(parts, thought=True)]),
         can_requery=candidate_count(request) in (None, 1) and not (hosts_tools or has_state),
+        schema=_schema(get(request, "generationConfig")),
+        has_tools=bool(many(request, "tools")),
     )
 
 
@@ -91,8 +94,8 @@ def is_structured(request: Json) -> bool:
     config = get(request, "generationConfig")
     texts = [get(form, "text") for form in many(config, "responseFormat")]
     kinds = [get(config, "responseMimeType"), *(get(text, "mimeType") for text in texts)]
-    schemas = [*(get(config, name) for name in _SCHEMA_FIELDS), *(get(t, "schema") for t in texts)]
-    return any(schemas) or any(kind and kind not in ("text/plain", "TEXT_PLAIN") for kind in kinds)
+    given = [*(get(config, name) for name in _SCHEMA_FIELDS), *(get(t, "schema") for t in texts)]
+    return any(given) or any(kind and kind not in ("text/plain", "TEXT_PLAIN") for kind in kinds)
 
 
 def revise(request: Json, requery: Requery) -> Json:
@@ -136,6 +139,18 @@ def probe(request: Json, probe: Probe) -> Json:
     body |= {"store": False} if "store" in request else {}  # Vertex refuses this field.
     body["contents"] = contents
     return body | ({"generationConfig": _GREEDY} if probe.is_greedy else {})
+
+
+def _schema(config: Any) -> Json | None:
+    texts = [get(form, "text") for form in many(config, "responseFormat")]
+    if given := objects([get(config, "responseJsonSchema"), *(get(t, "schema") for t in texts)]):
+        return given[0]
+    kinds = [get(config, "responseMimeType"), *(get(text, "mimeType") for text in texts)]
+    if "text/x.enum" in kinds:  # The reply is a bare word.
+        return None
+    if schema := get(config, "responseSchema"):
+        return schemas.from_openapi(schema)
+    return {} if any(str(kind).lower().endswith("json") for kind in kinds) else None
 
 
 def _as_messages(content: Json) -> list[Json]:

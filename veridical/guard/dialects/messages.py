@@ -8,7 +8,7 @@ import httpx
 
 from veridical._json import Json
 from veridical.guard import sse
-from veridical.guard.dialects import named_events
+from veridical.guard.dialects import named_events, schemas, tool_calls
 from veridical.guard.dialects.base import PROBE_TOKENS, ROUTING_FIELDS
 from veridical.guard.dialects.fields import (
     copied,
@@ -19,6 +19,7 @@ from veridical.guard.dialects.fields import (
     objects,
     picked,
     put_first,
+    stop_of,
     summed,
     token_count,
     with_room,
@@ -49,7 +50,11 @@ class Messages:
         return segments[-1] == "messages" and segments[-3:-2] != ["threads"]
 
     def read(self, request: Json) -> Conversation:
-        return transcribe(request).conversation(has_side_effects=has_side_effects(request))
+        return transcribe(request).conversation(
+            has_side_effects=has_side_effects(request),
+            has_tools=bool(request.get("tools") or request.get("mcp_servers")),
+            schema=schemas.of_format(_format(request)),
+        )
 
     def wants_stream(self, request: Json) -> bool:
         return request.get("stream") is True
@@ -122,14 +127,16 @@ class Messages:
         return [
             Answer(
                 text=joined(pieces, "text"),
-                calls_tools=any(kind_of(piece).endswith("tool_use") for piece in pieces),
+                tool_calls=tool_calls.of_messages(objects(content), reply),
                 reasoning=joined(pieces, "thinking"),
+                stop=stop_of([each.get("stop_reason") for each in (_message(reply), *pieces)]),
+                used_hosted_tools=any(map(_is_hosted, pieces)),
             )
         ]
 
     def refusal(self, request: Json, reply: Sequence[Json], text: str, stream: bool) -> list[Json]:
         # The SDK's parse() fails on any text that doesn't fit the schema.
-        structured = inner(request, "output_config").get("format") or request.get("output_format")
+        structured = _format(request)
         ending = {
             "stop_reason": "refusal",
             "stop_sequence": None,
@@ -180,6 +187,17 @@ class Messages:
 
     def stream_error(self, error: Json) -> bytes:
         return self.join([error | {"type": "error"}])
+
+
+def _format(request: Json) -> Json:
+    return inner(inner(request, "output_config"), "format") or inner(request, "output_format")
+
+
+def _is_hosted(block: Json) -> bool:
+    """A search among the tools' own definitions shows the model nothing else."""
+    kind = kind_of(block)
+    is_search = str(block.get("name", kind)).startswith("tool_search")
+    return kind.endswith(("_tool_use", "_tool_result")) and not is_search
 
 
 def _message(reply: Sequence[Json]) -> Json:

@@ -12,6 +12,7 @@ import httpx
 
 from veridical._errors import InputError
 from veridical._json import Json, dump, load_object
+from veridical.guard.dialects import tool_calls
 from veridical.guard.dialects.base import PROBE_TOKENS, cut_short
 from veridical.guard.dialects.chat import Chat, text_of
 from veridical.guard.dialects.fields import (
@@ -22,6 +23,7 @@ from veridical.guard.dialects.fields import (
     objects,
     picked,
     put_first,
+    stop_of,
     summed,
     token_count,
     with_room,
@@ -31,7 +33,7 @@ from veridical.guard.exchange import Answer, Attachment, Conversation, Probe, Re
 _END = re.compile(rb'"done":\s*true|^\{\s*"error"', re.MULTILINE)
 _FIELDS = frozenset(
     {"model", "stream", "format", "options", "messages", "role", "content", "images"}
-    | {"prompt", "system", "context", "raw", "suffix"}
+    | {"prompt", "system", "context", "raw", "suffix", "tools"}
 )
 _STATE = Attachment(None, turn=1)
 # Opaque, so that it is forwarded even when the caller requires an image of every request.
@@ -107,8 +109,9 @@ class _Ollama(ABC):
         pieces = [piece for document in reply if (piece := self._said(document))]
         answer = Answer(
             text="".join(text_of(piece.get("content")) for piece in pieces),
-            calls_tools=any(piece.get("tool_calls") for piece in pieces),
+            tool_calls=tool_calls.of_chat(pieces),
             reasoning="".join(text_of(piece.get("thinking")) for piece in pieces),
+            stop=stop_of([document.get("done_reason") for document in reply]),
         )
         return [answer] if pieces else []
 
@@ -164,7 +167,8 @@ class OllamaChat(_Ollama):
         if objects(request["messages"]) != request["messages"]:
             raise InputError('"messages" must be a list of message objects.')
         messages = [_as_message(_folded(message)) for message in request["messages"]]
-        return replace(Chat().read(request | {"messages": messages}), can_requery=True)
+        conversation = Chat().read(request | {"messages": messages})
+        return replace(conversation, can_requery=True, schema=_schema(request))
 
     def _places(self, request: Json) -> tuple[list[Json], Json, str]:
         messages = request["messages"] = [*map(_folded, objects(request.get("messages")))]
@@ -207,6 +211,7 @@ class OllamaGenerate(_Ollama):
             other_text=json_text([request.get("suffix"), request.get("template")]),
             # The model continues a raw or an infill prompt, so a hint can't follow it.
             can_requery=not (has_state or request.get("raw") or request.get("suffix")),
+            schema=_schema(request),
         )
 
     def _places(self, request: Json) -> tuple[list[Json], Json, str]:
@@ -225,6 +230,10 @@ class OllamaGenerate(_Ollama):
 def _folded(holder: Json) -> Json:
     """The server reads keys in any case, so "Images" does reach the model."""
     return {key.lower() if key.lower() in _FIELDS else key: value for key, value in holder.items()}
+
+
+def _schema(request: Json) -> Json | None:
+    return inner(request, "format") if request.get("format") else None
 
 
 def _role(message: Json) -> str:

@@ -9,7 +9,7 @@ import httpx
 
 from veridical._json import Json
 from veridical.guard import sse
-from veridical.guard.dialects import named_events
+from veridical.guard.dialects import named_events, schemas, tool_calls
 from veridical.guard.dialects.base import PROBE_TOKENS, ROUTING_FIELDS
 from veridical.guard.dialects.chat import Chat
 from veridical.guard.dialects.fields import (
@@ -30,9 +30,10 @@ from veridical.guard.dialects.responses_input import (
     image_part,
     put_image,
     settings_of,
+    tools_of,
     transcribe,
 )
-from veridical.guard.exchange import Answer, Conversation, Probe, Requery
+from veridical.guard.exchange import Answer, Conversation, Probe, Requery, Stop
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 # A flat "error" event is no end: the SDK yields it, and raises only on a nested one.
@@ -40,7 +41,17 @@ _END = re.compile(
     rb'"type": ?"response\.(?:completed|incomplete|failed)"'
     rb'|data: ?\{(?:"type": ?"error", ?(?:"sequence_number": ?\d+, ?)?)?"error"'
 )
+_TEXT_DELTAS = ("response.output_text.delta", "response.audio.transcript.delta")
+_ARGUMENT_DELTAS = (
+    "response.function_call_arguments.delta",
+    "response.custom_tool_call_input.delta",
+)
 _KEPT_IN_REFUSAL = ("id", "created_at", "model", "previous_response_id", "conversation")
+# The caller runs these, or they show the model nothing.
+_BLIND_CALLS = (
+    *("function_call", "custom_tool_call", "computer_call", "local_shell_call"),
+    *("apply_patch_call", "tool_search_call", "clock_call"),
+)
 _ECHOED = ("model", "instructions", "metadata", "tools", "tool_choice", "parallel_tool_calls")
 
 
@@ -53,8 +64,12 @@ class Responses:
         return url.path.rstrip("/").endswith("/responses")
 
     def read(self, request: Json) -> Conversation:
-        has_side_effects = bool(request.get("background")) or hosts_tools(request)
-        return transcribe(request).conversation(has_side_effects=has_side_effects)
+        formats = [inner(inner(holder, "text"), "format") for holder in settings_of(request)]
+        return transcribe(request).conversation(
+            has_side_effects=bool(request.get("background")) or hosts_tools(request),
+            has_tools=bool(tools_of(request)),
+            schema=schemas.of_format(next(filter(None, reversed(formats)), {})),
+        )
 
     def wants_stream(self, request: Json) -> bool:
         return request.get("stream") is True
@@ -114,10 +129,8 @@ class Responses:
         is_finished = final.get("status") in (None, "completed", "incomplete")
         if not is_finished or any(document.get("error") for document in [final, *reply]):
             return []
-        # Some servers leave out of the last event what the earlier ones gave.
-        done = [inner(e, "item") for e in reply if kind_of(e) == "response.output_item.done"]
-        items = objects(final.get("output")) or done
-        deltas = [e for e in reply if kind_of(e) == "response.output_text.delta"]
+        items = output_of(reply)
+        deltas = [e for e in reply if kind_of(e) in _TEXT_DELTAS]
         if not (items or deltas or isinstance(final.get("output"), list)):
             return []
         messages = [item for item in items if kind_of(item) == "message"]
@@ -128,10 +141,10 @@ class Responses:
         return [
             Answer(
                 text="".join(_texts(said or remarks, "content")) or joined(deltas, "delta"),
-                calls_tools=any(
-                    kind_of(item).endswith(("_call", "_approval_request")) for item in items
-                ),
+                tool_calls=tool_calls.of_responses(items),
                 reasoning="\n".join(reasoning + _texts(remarks if said else [], "content")),
+                stop=_stop(reply, messages),
+                used_hosted_tools=any(map(_is_hosted, items)),
             )
         ]
 
@@ -185,8 +198,44 @@ def _final(reply: Sequence[Json]) -> Json:
     return next(found, reply[0] if reply else {})
 
 
+def output_of(reply: Sequence[Json]) -> list[Json]:
+    """Some servers leave out of the last event what the earlier ones gave."""
+    if whole := objects(_final(reply).get("output")):
+        return whole
+    items: dict[str, Json] = {}
+    for at, event in enumerate(reply):
+        kind, place = kind_of(event), str(event.get("output_index", -at))
+        if kind in ("response.output_item.added", "response.output_item.done"):
+            items[place] = dict(inner(event, "item"))
+        elif kind in _ARGUMENT_DELTAS and (item := items.get(place)):
+            item["arguments"] = joined([item], "arguments") + joined([event], "delta")
+    return list(items.values())
+
+
+def _stop(reply: Sequence[Json], messages: Sequence[Json]) -> Stop:
+    final = _final(reply)
+    parts = [part for message in messages for part in objects(message.get("content"))]
+    refuses = any(
+        kind_of(each) in ("refusal", "response.refusal.delta") for each in (*parts, *reply)
+    )
+    if refuses or inner(final, "incomplete_details").get("reason") == "content_filter":
+        return "refused"
+    is_cut = any(each.get("status") == "incomplete" for each in (final, *messages[-1:]))
+    return "cut" if is_cut or any(kind_of(e) == "response.incomplete" for e in reply) else "done"
+
+
+def _is_hosted(item: Json) -> bool:
+    """A shell may run on either side, and the vendor's has its output in the same reply."""
+    kind = kind_of(item)
+    if kind == "shell_call" or item.get("execution") == "client":
+        return False
+    call = kind.removesuffix("_output")
+    return kind == "program_output" or (call.endswith("_call") and call not in _BLIND_CALLS)
+
+
 def _texts(items: Sequence[Json], key: str) -> list[str]:
-    texts = (part.get("text") for item in items for part in objects(item.get(key)))
+    parts = (part for item in items for part in objects(item.get(key)))
+    texts = (part.get("text", part.get("transcript")) for part in parts)
     return [text for text in texts if isinstance(text, str)]
 
 

@@ -20,6 +20,7 @@ _CALLER_S_TOOLS = ("function", "custom", "namespace", "local_shell", "apply_patc
 def transcribe(request: Json) -> Transcript:
     transcript = Transcript()
     transcript.has_state = any(request.get(field) for field in _STATE_FIELDS)
+    transcript.has_files = any(map(_holds_files, tools_of(request)))
     items = request.get("input")
     if isinstance(items, str):
         items = [{"role": "user", "content": items}]
@@ -47,9 +48,13 @@ def settings_of(request: Json) -> list[Json]:
     return [request, *(item for item in objects(request.get("input")) if kind_of(item) in kinds)]
 
 
-def hosts_tools(request: Json) -> bool:
+def tools_of(request: Json) -> list[Json]:
     tools = (listed(holder.get("tools") or []) for holder in settings_of(request))
-    return not all(_is_run_by_caller(tool) for each in tools for tool in objects(each))
+    return [tool for each in tools for tool in objects(each)]
+
+
+def hosts_tools(request: Json) -> bool:
+    return not all(map(_is_run_by_caller, tools_of(request)))
 
 
 def image_part(image: bytes) -> Json:
@@ -129,6 +134,13 @@ def _inline_image(part: Json) -> bytes | None:
         return None if part.get("file_id") and not part.get("image_url") else image_of(part)
     data = part.get("file_data")
     return read_data_url(data) if isinstance(data, str) and data.startswith("data:image/") else None
+
+
+def _holds_files(tool: Json) -> bool:
+    """Files given by their ids, or a container that is already there."""
+    places = (tool, inner(tool, "container"), inner(tool, "environment"))
+    is_named = isinstance(tool.get("container"), str) and tool["container"] != "auto"
+    return is_named or any(place.get("file_ids") or place.get("container_id") for place in places)
 
 
 def _is_run_by_caller(tool: Json) -> bool:

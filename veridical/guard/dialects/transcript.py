@@ -35,6 +35,8 @@ class Transcript:
         """The message that holds the end of the question."""
         self.has_state = False
         """Whether the server holds a part of the conversation."""
+        self.has_files = False
+        """Whether a hosted tool starts out with files, which the model can open."""
         self._texts: list[tuple[int, Role, str]] = []
         self._ignored: list[tuple[int | None, str]] = []
         self._turn = 0
@@ -61,13 +63,15 @@ class Transcript:
         turn = self._turn if path else None
         self._ignored += [(turn, path + field) for field in IMAGE_FIELDS if holder.get(field)]
 
-    def conversation(self, *, has_side_effects: bool) -> Conversation:
+    def conversation(
+        self, *, has_side_effects: bool, has_tools: bool, schema: Json | None
+    ) -> Conversation:
         texts: dict[Role, list[str]] = {"user": [], "system": [], "tool": [], "assistant": []}
         for turn, role, text in self._texts:
             texts[role if turn == self._turn or role == "system" else "assistant"].append(text)
         instructions = "\n".join(texts["system"])
         shown = (Attachment(s.data, self._turn - s.turn, s.from_tool, s.url) for s in self.slots)
-        held = [Attachment(None, turn=1)] if self.has_state else []
+        held = [Attachment(None)] * self.has_files + [Attachment(None, turn=1)] * self.has_state
         ignored = (path for turn, path in self._ignored if turn in (None, self._turn))
         return Conversation(
             question="\n".join(texts["user"]).strip() or instructions,
@@ -78,4 +82,6 @@ class Transcript:
             ignored_field=next(ignored, None),
             other_text=json_text(self.other),
             can_requery=not (has_side_effects or self.has_state),
+            schema=schema,
+            has_tools=has_tools,
         )
