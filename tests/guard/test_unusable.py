@@ -29,7 +29,7 @@ def worded(background):
 
 BANDS = np.tile(np.arange(400) // 10 % 2 * 255, (300, 1))
 CASES = {
-    "cut": (IMAGE[:900], "corrupt"),
+    "cut": (IMAGE[:60], "corrupt"),
     "one pixel": (pixels(np.zeros((1, 1))), "tiny"),
     "white": (BLANK, "blank"),
     "transparent": (saved(Image.new("RGBA", (99, 99))), "blank"),
@@ -87,7 +87,7 @@ def test_one_bad_image_among_others(engine):
     def verdict(*attachments):
         return engine.check(Conversation("What is in this photo?", attachments), "A cat.").verdict
 
-    cat, cut = saved(photo("cat")), IMAGE[:900]
+    cat, cut = saved(photo("cat")), IMAGE[:60]
     assert verdict(Attachment(cut, turn=1), Attachment(cat)) == "pass"
     assert verdict(Attachment(cat), Attachment(cut)) == "rejected"
     assert verdict(Attachment(BLANK), Attachment(cat), Attachment(cat)) == "unchecked"

@@ -4,7 +4,7 @@ from PIL import ExifTags, Image
 
 from tests.fakes import IMAGE, drawing, saved
 from veridical._errors import TooLargeError
-from veridical.perception.decode import CorruptImageError, NotAnImageError, decode
+from veridical.perception.decode import CorruptImageError, NotAnImageError, OpaqueImageError, decode
 
 
 def distance(a, b):
@@ -58,9 +58,9 @@ def test_boxes_of_a_reduced_image_are_in_its_full_size():
 @pytest.mark.parametrize(
     ("data", "limit", "error"),
     [
-        (b"%!PS-Adobe-3.0 EPSF-3.0", 1, NotAnImageError),
+        (b"%!PS-Adobe-3.0 EPSF-3.0", 1, OpaqueImageError),
         (b"", 1, NotAnImageError),
-        (IMAGE[:400], 1, CorruptImageError),
+        (IMAGE[:60], 1, CorruptImageError),
         (IMAGE, 0.1, TooLargeError),
     ],
     ids=["postscript", "empty", "cut", "large"],

@@ -15,7 +15,7 @@ from veridical.guard.senses import Senses
 from veridical.guard.settings import Settings
 from veridical.perception.bundle import detector_in
 from veridical.perception.calibration import load_calibration
-from veridical.perception.decode import CorruptImageError, NotAnImageError, inspect
+from veridical.perception.decode import UnreadableImageError, inspect
 from veridical.perception.encoder import Encoder
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.runtime import Device
@@ -67,7 +67,7 @@ class Engine:
         """Begins on a request. Raises `TooLargeError` for an image past the limit."""
         for attachment in conversation.attachments:
             if attachment.data is not None:
-                with suppress(CorruptImageError, NotAnImageError):  # These become findings.
+                with suppress(UnreadableImageError):  # The report says so.
                     inspect(attachment.data, self.settings.max_image_mpx)
                 self.load()  # Here, so that a first download isn't counted as a late check.
         senses = Senses(self.scenes, self._encoder)

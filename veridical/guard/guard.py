@@ -12,7 +12,7 @@ from veridical.guard.engine import Engine
 from veridical.guard.exchange import Attachment, Conversation
 from veridical.guard.report import Report
 from veridical.guard.settings import Settings
-from veridical.perception.decode import CorruptImageError, encode, inspect, to_rgb
+from veridical.perception.decode import CorruptImageError, OpaqueImageError, encode, inspect, to_rgb
 
 ImageInput = str | os.PathLike[str] | bytes | Image.Image
 
@@ -53,11 +53,22 @@ def read_image(image: ImageInput, name: str, settings: Settings) -> bytes:
         name = os.fspath(image)
     try:
         data = _bytes_of(image, settings)
-        with suppress(CorruptImageError):  # That is a finding, not a mistake in the call.
+        with suppress(CorruptImageError, OpaqueImageError):  # For the report, not the caller.
             inspect(data, settings.max_image_mpx)
     except InputError as error:
         raise type(error)(f"{name[:200]}: {error}") from error
     return data
+
+
+def _encoded(image: Image.Image) -> bytes:
+    """Pillow decodes an opened file only now. If it can't, the file is judged as it is."""
+    try:
+        return encode(to_rgb(image))
+    except Exception as error:  # Pillow's plug-ins raise many kinds on a broken file.
+        if file := getattr(image, "fp", None):
+            file.seek(0)
+            return bytes(file.read())
+        raise InputError(f"Can't read it: {error}. Open it again, or give its path.") from error
 
 
 def _bytes_of(image: ImageInput, settings: Settings) -> bytes:
@@ -69,7 +80,7 @@ def _bytes_of(image: ImageInput, settings: Settings) -> bytes:
         raise InputError("URLs aren't read. Save the image, and give its path.")
     try:
         if isinstance(image, Image.Image):
-            return encode(to_rgb(image))
+            return _encoded(image)
         limit = int(settings.max_body_mb * 2**20)
         with Path(image).expanduser().open("rb") as file:
             data = file.read(limit + 1)

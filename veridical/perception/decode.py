@@ -3,31 +3,56 @@
 import io
 import math
 import threading
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageOps, ImageStat, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageStat
 
 from veridical._errors import InputError, TooLargeError
-from veridical.perception.scene import Box
+from veridical.perception import containers
+from veridical.perception.scene import Box, Defect
 
 pillow_heif.register_heif_opener()
 
 # Left open, Pillow would also hand PostScript to Ghostscript.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "PPM", "JPEG2000")
+_USE = "Use JPEG, PNG, WebP, GIF, BMP, TIFF, HEIC or AVIF."
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 MAX_SIDE_PX = 2000
+_LEAST_SHOWN_SHARE = 0.1
 _LEAST_DRAFT_PX = 1900
 _WHITE_INK = 240
 _AT_FULL_SIZE = threading.Semaphore(2)  # Each may take half a gigabyte.
 
 
-class NotAnImageError(InputError):
-    """The bytes are in no image format that we know."""
+class UnreadableImageError(InputError):
+    """We get no pixels from the bytes."""
+
+    defect: Defect = "corrupt"
 
 
-class CorruptImageError(InputError):
-    """The bytes begin as an image, and then break."""
+class NotAnImageError(UnreadableImageError):
+    """The bytes are in no image format."""
+
+
+class CorruptImageError(UnreadableImageError):
+    """The bytes begin as an image, and break before any decoder has a picture to show."""
+
+
+class OpaqueImageError(UnreadableImageError):
+    """Another decoder may show what ours can't, so this says nothing of the image."""
+
+    defect = "opaque"
 
 
 @dataclass(frozen=True)
@@ -52,45 +77,99 @@ class Picture:
 
 def inspect(data: bytes, max_mpx: float) -> Image.Image:
     """Reads the header alone, and raises unless it is an image's within the limit."""
+    try:
+        return _open(data, max_mpx)
+    except UnreadableImageError:
+        return _open_bare(data, max_mpx)
+
+
+def decode(data: bytes, max_mpx: float = float("inf")) -> Picture:
+    with suppress(UnreadableImageError):
+        return _picture(_open(data, max_mpx))
+    try:
+        return _picture(_open_bare(data, max_mpx))
+    except OpaqueImageError as error:
+        if _breaks_at_once(data):
+            raise CorruptImageError("The image is corrupt: it breaks off at its start.") from error
+        raise
+
+
+def _open(data: bytes, max_mpx: float) -> Image.Image:
     too_large = f"the limit of {max_mpx:g} megapixels (max_image_mpx). Send a smaller image."
     try:
         image = Image.open(io.BytesIO(data), formats=_FORMATS)
     except Image.DecompressionBombError as error:
         raise TooLargeError(f"The image is past {too_large}") from error
-    except UnidentifiedImageError as error:
-        raise NotAnImageError(
-            "This is no image. Use JPEG, PNG, WebP, GIF, BMP, TIFF, HEIC or AVIF."
-        ) from error
     except Exception as error:  # Pillow's plug-ins raise many kinds on a broken file.
-        raise CorruptImageError(f"The image is corrupt: {error}") from error
+        if containers.may_be_an_image(data):
+            raise OpaqueImageError(f"The image can't be opened. {_USE}") from error
+        if data.startswith((containers.PNG, containers.JPEG)):
+            raise CorruptImageError("The image is corrupt: it holds no pixels.") from error
+        raise NotAnImageError(f"This is no image. {_USE}") from error
     if image.width * image.height > max_mpx * 1e6:
         raise TooLargeError(f"The image has {image.width}x{image.height} pixels, past {too_large}")
     return image
 
 
-def decode(data: bytes, max_mpx: float = float("inf")) -> Picture:
-    image = inspect(data, max_mpx)
+def _open_bare(data: bytes, max_mpx: float) -> Image.Image:
+    """Pillow refuses a whole file for a fault in its metadata, which a viewer passes over."""
+    bare, exif = containers.without_metadata(data)
+    image = _open(bare, max_mpx)
+    if exif:
+        image.info["exif"] = exif
+    return image
+
+
+def _picture(image: Image.Image) -> Picture:
     try:
         # A phone's MPO file is one photo with previews.
         more_frames = image.format != "MPO" and getattr(image, "is_animated", False)
-        turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         # Pillow reports a TIFF's size as already turned.
-        size = image.size[::-1] if turned and image.format != "TIFF" else image.size
+        size, is_upright = image.size, image.format == "TIFF"
         # A large JPEG is decoded at a half or a quarter of its size, where that still suffices.
         scale = min(1, _LEAST_DRAFT_PX / max(image.size))
         image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
         with _AT_FULL_SIZE:
             pixels = to_rgb(image)
+            if pixels.size != image.size and not is_upright:
+                size = size[::-1]
             image.close()
             pixels.thumbnail((MAX_SIDE_PX, MAX_SIDE_PX))
     except Exception as error:
-        raise CorruptImageError(f"The image is corrupt: {error}") from error
+        raise OpaqueImageError(f"The image can't be decoded: {error}. {_USE}") from error
     return Picture(pixels, size, more_frames)
+
+
+def _breaks_at_once(data: bytes) -> bool:
+    """A viewer shows a PNG or a JPEG down to where it breaks, and fills the rest evenly."""
+    is_png = data.startswith(containers.PNG) and data[12:16] == b"IHDR"
+    if not (is_png or data.startswith(containers.JPEG)):
+        return False
+    with _AT_FULL_SIZE, suppress(Exception):  # What we can't tell is no evidence.
+        bare, _ = containers.without_metadata(data)
+        image = Image.open(io.BytesIO(bare + containers.END_OF_JPEG), formats=("PNG", "JPEG"))
+        with suppress(OSError, SyntaxError) if is_png else nullcontext():
+            image.load()
+        image.tile = []  # Or the next use would decode it again.
+        rows = np.asarray(image)
+        below = rows[math.ceil(len(rows) * _LEAST_SHOWN_SHARE) :]
+        return bool((below == rows[-1, -1]).all())
+    return False
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """`ImageOps.exif_transpose` also writes the EXIF block anew, and raises on any odd tag."""
+    image.load()
+    try:
+        turn = _TURNS[image.getexif()[ExifTags.Base.Orientation]]
+    except Exception:  # With none that can be read, a viewer leaves the image as it is.
+        return image
+    return image.transpose(turn)
 
 
 def to_rgb(image: Image.Image) -> Image.Image:
     """The image as a viewer shows it. A plain `convert` whitens 16 bits and blackens alpha."""
-    image = ImageOps.exif_transpose(image)
+    image = _upright(image)
     if image.mode.startswith(("I", "F")):
         # Scanners and X-ray machines often fill only 10 to 14 of the 16 bits.
         values = np.asarray(image, dtype=np.float32).clip(min=0)
@@ -101,7 +180,9 @@ def to_rgb(image: Image.Image) -> Image.Image:
         ink = ImageStat.Stat(image.convert("L"), image.getchannel("A")).mean[0]
         backdrop = Image.new("RGBA", image.size, "black" if ink > _WHITE_INK else "white")
         image = Image.alpha_composite(backdrop, image)
-    return image.convert("RGB")
+    pixels = image.convert("RGB")
+    pixels.info = {}
+    return pixels
 
 
 def encode(pixels: Image.Image, *, lossless: bool = True) -> bytes:

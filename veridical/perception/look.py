@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageStat
 
-from veridical.perception.decode import CorruptImageError, NotAnImageError, decode
+from veridical.perception.decode import UnreadableImageError, decode
 from veridical.perception.scene import Defect
 
 _LEAST_SIDE_PX = 4
@@ -21,8 +21,8 @@ _COLOURFUL_SATURATION = 20
 def defect_of(data: bytes) -> Defect | None:
     try:
         picture = decode(data)
-    except (CorruptImageError, NotAnImageError):
-        return "corrupt"
+    except UnreadableImageError as error:
+        return error.defect
     return None if picture.has_more_frames else defect(picture.pixels)
 
 

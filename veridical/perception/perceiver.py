@@ -13,7 +13,7 @@ from cachetools import LRUCache, cached
 from veridical._errors import MissingExtraError
 from veridical.perception import closer, colours, look, quality
 from veridical.perception.calibration import Candidate
-from veridical.perception.decode import CorruptImageError, NotAnImageError, Picture, decode
+from veridical.perception.decode import Picture, UnreadableImageError, decode
 from veridical.perception.detector import open_detector
 from veridical.perception.detectors.base import AnyDetector
 from veridical.perception.insets import inset_regions
@@ -98,8 +98,8 @@ class Perceiver:
         with seen.lock:
             try:
                 seen.scene = scene = seen.scene or observe(picture(), self._reader)
-            except (CorruptImageError, NotAnImageError):
-                seen.scene = scene = Scene(width=0, height=0, defect="corrupt")
+            except UnreadableImageError as error:
+                seen.scene = scene = Scene(width=0, height=0, defect=error.defect)
             if scene.defect:
                 return scene
             scene = self._with_extras(scene, wish, seen, picture)

@@ -16,7 +16,8 @@ Colour = tuple[int, int, int]
 Cue = Literal["own colour", "own size", "unaligned", "backed", "framed", "pointing", "crisp"]
 """A sign that text was laid over the picture."""
 
-Defect = Literal["corrupt", "tiny", "blank", "noise", "stripes"]
+Defect = Literal["corrupt", "tiny", "blank", "noise", "stripes", "opaque"]
+"""An opaque image is one that only we can't see. The others show nothing to anyone."""
 
 
 _MOST_REGIONS_AMONG_THINGS = 12
@@ -102,7 +103,7 @@ class Scene(_Frozen):
     width: int = Field(ge=0)
     height: int = Field(ge=0)
     defect: Defect | None = None
-    """Why the image shows nothing, if so."""
+    """Why we see nothing in the image, if so."""
     is_photo: bool = False
     quality: Quality = Quality()
     genres: tuple[tuple[str, float], ...] = ()

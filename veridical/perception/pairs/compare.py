@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from veridical.perception.boxes import around, overlap
-from veridical.perception.decode import CorruptImageError, NotAnImageError, Picture, decode
+from veridical.perception.decode import Picture, UnreadableImageError, decode
 from veridical.perception.pairs.align import Overlay, bent, overlay
 from veridical.perception.pairs.data import Change, Comparison, Relation, Tint, View
 from veridical.perception.pairs.events import Happening, happenings
@@ -32,7 +32,7 @@ _TINTS: list[tuple[Tint, float]] = [("none", 3), ("slight", 14), ("strong", 45),
 def compare(first: bytes, second: bytes) -> Comparison:
     try:
         pictures = decode(first), decode(second)
-    except (CorruptImageError, NotAnImageError):
+    except UnreadableImageError:
         return Comparison()
     if any(picture.has_more_frames for picture in pictures) and first != second:
         return Comparison()
