@@ -16,7 +16,7 @@ def observe(picture: Picture, reader: TextReader) -> Scene:
     if not picture.has_more_frames and (defect := look.defect(picture.pixels)):
         return Scene(width=width, height=height, defect=defect)
     is_photo, measured = look.is_photo(picture.pixels), quality.measure(picture.pixels)
-    lines = reader.read(picture, is_photo)
+    lines, is_all_read = reader.read(picture, is_photo)
     if is_poor := measured.print_loss >= quality.HALF_LOST:
         lines = tuple(map(_doubted, lines))
     legible = _LEGIBLE_HEIGHT_PX * height / picture.pixels.height
@@ -30,10 +30,11 @@ def observe(picture: Picture, reader: TextReader) -> Scene:
         regions=text_regions(picture, lines, is_photo),
         # In a photo, OCR overlooks much that a VLM reads: slanted, small or ornate text.
         text_complete=bool(lines)
+        and is_all_read
         and not (is_photo or picture.has_more_frames or measured.print_loss)
         and all(line.sure and line.box[3] - line.box[1] >= legible for line in lines),
     )
 
 
 def _doubted(line: TextLine) -> TextLine:
-    return line.model_copy(update={"sure": line.score >= _SURE_IN_POOR_PRINT})
+    return line.model_copy(update={"sure": line.sure and line.score >= _SURE_IN_POOR_PRINT})
