@@ -94,6 +94,16 @@ def test_one_bad_image_among_others(engine):
 
 
 @pytest.mark.models
+@pytest.mark.parametrize("beside", [None, BLANK, IMAGE, IMAGE[:60]], ids=range(4))
+@pytest.mark.parametrize("answer", ["The photo shows a cat.", "It is all black."])
+def test_a_file_that_only_we_cannot_open_is_unchecked(engine, beside, answer):
+    images = [*filter(None, [beside]), saved(photo("cat"), "TGA")]
+    report = check(engine, images, "What is in this photo?", answer)
+    assert (report.verdict, report.findings) == ("unchecked", [])
+    assert [each.code for each in report.unchecked] == ["opaque_image"]
+
+
+@pytest.mark.models
 @pytest.mark.parametrize(
     ("question", "answer", "verdict"),
     [

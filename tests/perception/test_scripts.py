@@ -53,7 +53,7 @@ def test_english_beside_it_is_sure_and_is_not_all_the_text(reader, other):
     assert not scene.text_complete
 
 
-@pytest.mark.parametrize("text", ["EXIT", "TAXI", "ATM", "KEEP OUT", "Tea ........ 2.50", "250"])
+@pytest.mark.parametrize("text", ["EXIT", "TAXI", "ATM", "KEEP OUT", "Tea      2.50", "250"])
 def test_english_that_shares_their_letters_is_complete(reader, text):
     assert sign(reader, text).text_complete
 

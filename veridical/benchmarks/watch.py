@@ -11,7 +11,7 @@ from veridical.guard.engine import Engine, models_of
 from veridical.guard.exchange import Attachment, Conversation
 from veridical.guard.report import Report
 from veridical.guard.settings import Settings
-from veridical.perception.decode import CorruptImageError, NotAnImageError, inspect
+from veridical.perception.decode import UnreadableImageError, inspect
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.scene import Scene
 from veridical.perception.wish import Wish
@@ -43,7 +43,7 @@ class Watch:
         for data in images:
             try:
                 inspect(data, self.settings.max_image_mpx)
-            except (CorruptImageError, NotAnImageError) as error:
+            except UnreadableImageError as error:
                 raise InputError(f"An image can't be used. {error}") from error
             self.load()
             while (scene := self.engine.scenes.start(data)) is None:

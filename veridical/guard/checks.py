@@ -180,6 +180,7 @@ class Checks:
                 defects = []
                 break
         broken = [(d, at) for d, at in defects if d != "blank" or len(defects) == len(self._focus)]
+        broken.sort(key=lambda each: each[0] != "opaque")  # The answer may come from that one.
         if broken and not self._conversation.attachments[broken[0][1]].turn:
             asked = self._conversation.question
             return _with(unusable.defective(asked, answer, *broken[0], self._senses.encode))

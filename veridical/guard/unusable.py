@@ -2,6 +2,7 @@
 
 import re
 
+from veridical.guard.assessment import CannotCheck
 from veridical.guard.report import Finding
 from veridical.perception.scene import Defect, Scene
 from veridical.reasoning import grounds
@@ -45,6 +46,10 @@ _SEES = 0.4
 def defective(
     question: str, answer: str, defect: Defect, image: int, encode: Encode
 ) -> Finding | None:
+    if defect == "opaque":
+        raise CannotCheck(
+            "opaque_image", "The guard can't decode the image, so its pixels weren't checked."
+        )
     if _ABOUT_THE_DEFECT.search(question.lower()) or _NOTICED.search(answer.lower()):
         return None
     if is_foreign(answer):
