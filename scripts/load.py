@@ -217,7 +217,7 @@ class Run:
     ) -> tuple[bytes, bytes]:
         api, path, kind = FORMS[case.form]
         body = json.dumps(request_of(api, case.nonce, bool(kind), case.question, case.image))
-        head = f"POST {path.format(case.nonce)} HTTP/1.1\r\nhost: proxy\r\ncontent-type: {JSON}"
+        head = f"POST {path.format(case.nonce)} HTTP/1.1\r\nhost: localhost\r\ncontent-type: {JSON}"
         writer.write(f"{head}\r\ncontent-length: {len(body)}\r\n\r\n{body}".encode())
         return await read_message(reader)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import httpx
 import openai
 import pytest
+from websockets import InvalidStatus
 
 from tests.benchmarks.test_bench import Model
 from tests.fakes import closed_port, serving
@@ -153,12 +154,19 @@ def test_the_deployment_guards_as_the_proxy_does(ray):
     with serving(model.app) as upstream:
         serve.start(http_options={"host": "127.0.0.1", "port": port})
         try:
-            serve.run(app({"upstream": upstream, "timeout_s": "120"}))
+            serve.run(app({"upstream": upstream, "timeout_s": "120", "allow_hosts": "app.example"}))
             with ThreadPoolExecutor(12) as pool:
                 replies = pool.map(ask, ["cat", "dog"] * 6)
             assert [reply.veridical["verdict"] for reply in replies] == ["pass", "rejected"] * 6
             assert model.calls[0][1] == "Bearer sk-secret"
             assert httpx.get(f"{url}/readyz").status_code == 200
+            for foreign in ({"origin": "https://page.example"}, {"host": "page.example"}):
+                assert httpx.get(f"{url}/v1/models", headers=foreign).status_code == 403
+            allowed = {"origin": "https://app.example", "host": "app.example"}
+            assert httpx.get(f"{url}/metrics", headers=allowed).status_code == 200
+            with pytest.raises(InvalidStatus) as refused, client.responses.connect():
+                pass
+            assert b"websocket_unsupported" in refused.value.response.body
             assert 'verdict="rejected"} 6' in httpx.get(f"{url}/metrics").text
             httpx.post(f"{url}/v1beta/models/m:generateContent?key=sk-secret", json={})
         finally:
@@ -180,3 +188,9 @@ def test_the_deployment_guards_as_the_proxy_does(ray):
 def test_a_mistake_in_the_arguments_is_reported_before_deploying(ray, args, cause):
     with pytest.raises(VeridicalError, match=cause):
         app(args)
+
+
+def test_an_empty_token_deploys_nothing(monkeypatch):
+    monkeypatch.setenv("VERIDICAL_TOKEN", "")
+    with pytest.raises(VeridicalError, match="VERIDICAL_TOKEN is empty"):
+        app({"upstream": "local"})

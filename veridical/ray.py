@@ -7,7 +7,12 @@ from typing import Any
 from veridical._cluster import require_ray
 from veridical._errors import InputError
 from veridical.guard.engine import Engine
-from veridical.guard.settings import Settings, for_another_process, load_settings
+from veridical.guard.settings import (
+    Settings,
+    for_another_process,
+    load_settings,
+    refuse_empty_token,
+)
 from veridical.guard.upstreams import local_model, open_upstream
 from veridical.guard.upstreams.remote import Remote
 from veridical.server.app import create_app
@@ -35,15 +40,18 @@ def app(args: Mapping[str, Any]) -> Any:
     if not local_model(upstream):
         Remote(upstream)  # A wrong address is reported here, and not in a replica's log.
     settings = load_settings(Path(config) if config else None, flags)
+    refuse_empty_token(settings)
     values, needs_token = for_another_process(settings), settings.token is not None
 
     def build() -> Any:
         own = Settings(**values)
+        refuse_empty_token(own)
         if needs_token and own.token is None:  # Or this replica would let anyone in.
             raise InputError("The proxy has a token. Set VERIDICAL_TOKEN on each node.")
         start_tracing()
         warm(engine := Engine(own))
-        return create_app(engine, open_upstream(upstream, own))
+        host = serve.context._get_global_client().http_config.host  # No public call gives it.
+        return create_app(engine, open_upstream(upstream, own), host or "")
 
     return serve.deployment(
         serve.ingress(build)(),

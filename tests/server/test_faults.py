@@ -121,7 +121,7 @@ def test_a_caller_that_leaves_cancels_the_upstream_call():
                 raise
 
     body = chat_request({}, "Tell me a joke.", []).content
-    head = f"POST {PATHS[0]} HTTP/1.1\r\nhost: a\r\ncontent-length: {len(body)}\r\n\r\n"
+    head = f"POST {PATHS[0]} HTTP/1.1\r\nhost: localhost\r\ncontent-length: {len(body)}\r\n\r\n"
     with serving(create_app(ENGINE, Stuck())) as url:
         with socket.create_connection(("127.0.0.1", httpx.URL(url).port)) as caller:
             caller.sendall(head.encode() + body)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from veridical._cli.main import set_up_output
 from veridical._cli.options import add_settings, settings_of
 from veridical._errors import InputError
-from veridical.guard.settings import Settings
+from veridical.guard.settings import Settings, refuse_empty_token
 from veridical.perception.runtime import thread_budget
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from veridical.guard.upstreams import Upstream
 
 _UPSTREAM = "_VERIDICAL_UPSTREAM"
+_HOST = "_VERIDICAL_HOST"
 _OPTIONS: dict[str, Any] = {
     "log_level": "warning",
     "access_log": False,
@@ -52,13 +53,14 @@ def run(args: argparse.Namespace) -> int:
     from veridical.guard.upstreams import local_model, open_upstream
 
     settings = settings_of(args)
+    refuse_empty_token(settings)
     if args.workers < 1 or (args.workers > 1 and local_model(args.upstream)):
         raise InputError("--workers must be 1 or more, and just 1 with the embedded VLM.")
     with _bind(args.host, args.port) as listener:  # First, so that a taken port fails at once.
         if args.workers == 1:
             engine = _engine(settings)
             upstream = open_upstream(args.upstream, settings)
-            app = _app(engine, upstream)
+            app = _app(engine, upstream, args.host)
             listener.listen(2048)
             _announce(upstream, args.host, listener)
             uvicorn.Server(uvicorn.Config(app, **_OPTIONS)).run([listener])
@@ -70,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
         _announce(upstream, args.host, listener)
         port = listener.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(_as_variables(settings), **{_UPSTREAM: args.upstream})
+        os.environ.update(_as_variables(settings), **{_UPSTREAM: args.upstream, _HOST: args.host})
         os.environ.setdefault("PROMETHEUS_MULTIPROC_DIR", folder)
         os.environ.setdefault("OMP_NUM_THREADS", str(thread_budget(args.workers)))
         uvicorn.run(
@@ -86,10 +88,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def worker() -> "FastAPI":
-    from veridical.guard.upstreams.remote import Remote
+    from veridical.guard.upstreams import open_upstream
 
     set_up_output()
-    return _app(_engine(Settings()), Remote(os.environ[_UPSTREAM]))
+    settings = Settings()
+    upstream = open_upstream(os.environ[_UPSTREAM], settings)
+    return _app(_engine(settings), upstream, os.environ[_HOST])
 
 
 def _engine(settings: Settings) -> "Engine":
@@ -100,12 +104,12 @@ def _engine(settings: Settings) -> "Engine":
     return Engine(settings)
 
 
-def _app(engine: "Engine", upstream: "Upstream") -> "FastAPI":
+def _app(engine: "Engine", upstream: "Upstream", host: str) -> "FastAPI":
     from veridical.server.app import create_app
     from veridical.server.warming import warm
 
     warm(engine)
-    return create_app(engine, upstream)
+    return create_app(engine, upstream, host)
 
 
 def _try_loading(settings: Settings) -> None:
@@ -122,9 +126,8 @@ def _announce(upstream: "Upstream", host: str, listener: socket.socket) -> None:
 
 
 def _as_variables(settings: Settings) -> dict[str, str]:
-    values = settings.model_dump(exclude_none=True) | {
-        "fetch_hosts": ",".join(settings.fetch_hosts)
-    }
+    values = settings.model_dump(exclude_none=True)
+    values |= {name: ",".join(value) for name, value in values.items() if isinstance(value, tuple)}
     if settings.token:
         values["token"] = settings.token.get_secret_value()
     return {f"VERIDICAL_{name.upper()}": str(value) for name, value in values.items()}
@@ -134,7 +137,8 @@ def _bind(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     # Unless the protocol is named, asyncio leaves Nagle's delay on.
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    if os.name == "posix":  # On Windows it would let two servers bind one port.
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
         listener.bind((host, port))
     except (OSError, OverflowError) as error:

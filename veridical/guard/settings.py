@@ -8,13 +8,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from veridical._errors import InputError
 from veridical._json import problems
 
 _PREFIX = "VERIDICAL_"
+_TOKEN_ADVICE = "Give a secret, or to run with no token, leave the setting out"
 _HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d+)?")
 
 
@@ -30,7 +31,8 @@ class Settings(BaseSettings):
     )
     strictness: Literal["balanced", "strict"] = Field(
         default="balanced",
-        description="strict also rejects on a side claim, and when the main claim is unknown",
+        description="strict also rejects on a side claim, on a doubt, when the main claim or a "
+        "rule is unknown, and when an answer about an image went unread",
     )
     max_extra_calls: int = Field(default=2, ge=0, description="extra calls for one request")
     timeout_s: float = Field(
@@ -71,7 +73,12 @@ class Settings(BaseSettings):
     )
     device: Literal["auto", "cpu", "cuda"] = Field(default="auto", description="where models run")
     token: SecretStr | None = Field(
-        default=None, min_length=1, description="callers must send it in x-veridical-token"
+        default=None, description="callers must send it in x-veridical-token"
+    )
+    allow_hosts: Annotated[tuple[str, ...], NoDecode] = Field(
+        default=(),
+        description="with no token, the hosts besides this machine that a request's Origin or "
+        "Host may name, with commas between",
     )
     max_body_mb: float = Field(default=64, gt=0, description="the largest request")
     max_reply_mb: float = Field(default=64, gt=0, description="the largest reply that is held")
@@ -82,9 +89,19 @@ class Settings(BaseSettings):
     def _expand_home(cls, value: Path | None) -> Path | None:
         return value and value.expanduser()
 
-    @field_validator("fetch_hosts", mode="before")
+    @field_validator("token")
     @classmethod
-    def _read_hosts(cls, value: Any) -> Any:
+    def _require_text(cls, value: SecretStr | None) -> SecretStr | None:
+        if value is None:
+            return None
+        # No header can carry the line break that a secret's file ends with.
+        if not (token := value.get_secret_value().strip()):
+            raise ValueError(f"it is empty. {_TOKEN_ADVICE}")
+        return SecretStr(token)
+
+    @field_validator("fetch_hosts", "allow_hosts", mode="before")
+    @classmethod
+    def _read_hosts(cls, value: Any, info: ValidationInfo) -> Any:
         if isinstance(value, str):
             value = re.findall(
                 r"""[^\s,"']+""",
@@ -93,6 +110,8 @@ class Settings(BaseSettings):
         if not isinstance(value, list | tuple | set | frozenset):
             return () if value is None else value
         hosts = tuple(str(host).strip().lower() for host in value)
+        if info.field_name == "allow_hosts":  # An origin, as a browser shows it.
+            hosts = tuple(host.split("://")[-1].removesuffix("/") for host in hosts)
         if not all(_HOST.fullmatch(host) for host in hosts):
             raise ValueError(
                 "give each as cdn.example.com or cdn.example.com:8443, with no * or path"
@@ -113,6 +132,12 @@ class Settings(BaseSettings):
 def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:
     stored = _read(config) if config else {}
     return Settings(**{**stored, **EnvSettingsSource(Settings)(), **flags})
+
+
+def refuse_empty_token(settings: Settings) -> None:
+    """For a server. An empty variable counts as unset, but this is a secret that didn't arrive."""
+    if settings.token is None and f"{_PREFIX}TOKEN" in map(str.upper, os.environ):
+        raise InputError(f"{_PREFIX}TOKEN is empty. {_TOKEN_ADVICE}.")
 
 
 def for_another_process(settings: Settings) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The FastAPI app: our own routes, and the relay for every other path."""
 
-import hmac
 import logging
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -8,9 +7,9 @@ from contextlib import asynccontextmanager
 
 import httpx
 from anyio import to_thread
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response, WebSocket
 from pydantic import BaseModel, ValidationError
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, HTTPConnection
 
 from veridical._errors import InputError
 from veridical._json import dump, load_object, problems
@@ -23,12 +22,19 @@ from veridical.guard.guard import check
 from veridical.guard.relay import relay
 from veridical.guard.review import new_id
 from veridical.guard.upstreams import Upstream
+from veridical.server.admission import Admission, Refusal
 from veridical.server.bridge import to_httpx, to_starlette, unless_caller_leaves
 from veridical.server.metrics import Metrics
 from veridical.server.tracing import flush_spans
 
 _METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 _CALLER_LEFT = 499
+_NO_WEBSOCKETS = Refusal(
+    400,
+    "websocket_unsupported",
+    "The proxy can't guard a WebSocket, such as the Responses API's WebSocket mode, and relays "
+    "none. Make the call over HTTP, or connect to the upstream itself, unguarded.",
+)
 
 Handler = Callable[[httpx.Request], Awaitable[httpx.Response]]
 
@@ -41,7 +47,9 @@ class _Case(BaseModel, extra="forbid"):
     answer: str
 
 
-def create_app(engine: Engine, upstream: Upstream) -> FastAPI:
+def create_app(engine: Engine, upstream: Upstream, host: str = "127.0.0.1") -> FastAPI:
+    """`host` is what the server listens on."""
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         await to_thread.run_sync(engine.load)
@@ -49,11 +57,11 @@ def create_app(engine: Engine, upstream: Upstream) -> FastAPI:
         await upstream.aclose()
         await to_thread.run_sync(flush_spans)
 
-    metrics = Metrics()
+    admission, metrics = Admission(engine.settings, host), Metrics()
     engine.listeners.append(metrics.count_verdict)
 
     async def handle(request: Request, handler: Handler) -> Response:
-        response = await _handle(engine, request, handler)
+        response = await _handle(engine, admission, request, handler)
         metrics.count_reply(response.status_code)
         return response
 
@@ -74,7 +82,7 @@ def create_app(engine: Engine, upstream: Upstream) -> FastAPI:
             headers = {"content-type": "text/plain; version=0.0.4; charset=utf-8"}
             return httpx.Response(200, headers=headers, content=metrics.text())
 
-        return await _handle(engine, request, text)
+        return await _handle(engine, admission, request, text)
 
     @app.post("/veridical/check")
     async def check_route(request: Request) -> Response:
@@ -83,41 +91,51 @@ def create_app(engine: Engine, upstream: Upstream) -> FastAPI:
     async def proxy(request: Request) -> Response:
         return await handle(request, lambda r: relay(engine, r, upstream.send))
 
+    @app.websocket("/{path:path}")
+    async def websocket_route(websocket: WebSocket) -> None:
+        refusal = admission.refusal(websocket.headers) or _NO_WEBSOCKETS
+        await websocket.send_denial_response(_sent(websocket, _refused(websocket, refusal)))
+
     # A plain route: it has no parameters for FastAPI to work out on each request.
     app.add_route("/{path:path}", proxy, _METHODS)
     return app
 
 
-async def _handle(engine: Engine, request: Request, handler: Handler) -> Response:
-    path = request.scope["path"]
+async def _handle(
+    engine: Engine, admission: Admission, request: Request, handler: Handler
+) -> Response:
+    # A server with no WebSocket library hands one over as a plain request.
+    is_websocket = request.headers.get("upgrade", "").lower() == "websocket"
+    if refusal := admission.refusal(request.headers) or (_NO_WEBSOCKETS if is_websocket else None):
+        return _sent(request, _refused(request, refusal))
     try:
-        if _is_admitted(engine, request):
-            incoming = await to_httpx(request, engine.settings.max_body_mb)
-            response = await unless_caller_leaves(request, handler(incoming))
-        else:
-            message = "Send this proxy's token in the header x-veridical-token."
-            response = wire.error_response(_dialect(request), 401, "invalid_token", message)
+        incoming = await to_httpx(request, engine.settings.max_body_mb)
+        response = await unless_caller_leaves(request, handler(incoming))
     except InputError as error:
         response = wire.failure(_dialect(request), error)
     except ClientDisconnect:
         return Response(status_code=_CALLER_LEFT)
+    return _sent(request, response)
+
+
+def _refused(request: HTTPConnection, refusal: Refusal) -> httpx.Response:
+    return wire.error_response(_dialect(request), refusal.status, refusal.code, refusal.message)
+
+
+def _sent(request: HTTPConnection, response: httpx.Response) -> Response:
     request_id = response.headers.setdefault(wire.ID_HEADER, new_id())
     verdict = response.headers.get(wire.VERDICT_HEADER, "-")
+    method, path = request.scope.get("method", "GET"), request.scope["path"]
     # The query is left out: some APIs put the key there.
-    _log.info("%s %r %d %s %s", request.method, path, response.status_code, verdict, request_id)
+    _log.info("%s %r %d %s %s", method, path, response.status_code, verdict, request_id)
     return to_starlette(response)
 
 
-def _dialect(request: Request) -> Dialect:
+def _dialect(request: HTTPConnection) -> Dialect:
     """For the shape of an error, even where the path is no valid URL's."""
     path = "/" + re.sub(r"[^\w/:.-]", "", request.scope["path"][-200:])
-    return dialect_of(request.method, httpx.URL("http://proxy", path=path)) or CHAT
-
-
-def _is_admitted(engine: Engine, request: Request) -> bool:
-    token = engine.settings.token
-    sent = request.headers.get("x-veridical-token", "").encode("latin-1")
-    return token is None or hmac.compare_digest(sent, token.get_secret_value().encode())
+    url = httpx.URL("http://proxy", path=path)
+    return dialect_of(request.scope.get("method", "GET"), url) or CHAT
 
 
 def _check(engine: Engine, request: httpx.Request) -> httpx.Response:
