@@ -70,6 +70,7 @@ def test_only_labels_that_are_covered_and_found_can_be_ruled_out(run, rows, tmp_
 
 
 def test_with_few_present_things_no_miss_is_evidence(run, tmp_path, capsys):
+    assert run(COUNTED) == 0  # The file of this run is replaced.
     assert run(COUNTED, "--limit", "40") == 0
     assert not load_calibration(tmp_path / "c.toml", "a/b").labels
     assert "No miss is evidence" in capsys.readouterr().out

@@ -2,18 +2,19 @@
 
 import argparse
 import math
-import os
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import track
 
 from veridical._cli.options import add_settings, settings_of
-from veridical._errors import InputError
+from veridical._files import Output
 from veridical.benchmarks import data, fitting
 from veridical.benchmarks.results import Figure
 from veridical.perception.calibration import Calibration, to_toml
 from veridical.perception.detector import open_detector
+
+_BEGINS = rb'schema = \d+\s+detector = "[^\n]*\s+absent_below = '
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     settings, out = settings_of(args), args.out.expanduser()
-    if out.is_dir() or not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
-        raise InputError(f"Can't write {out}. Give --out a file in a folder that you can write to.")
+    file = Output(out, _BEGINS, "Change --out.")
+    file.require_room()
     photos = fitting.photos_of(data.load(args.data, args.images))[: args.limit]
     detector = open_detector(settings.detector, settings.device, None, settings.models)
     console = Console(stderr=True)
@@ -48,10 +49,7 @@ def run(args: argparse.Namespace) -> int:
         )
     fitted, tested = sightings[::2], sightings[1::2]
     calibration, notes = fitting.fit(fitted, args.false_alarms)
-    try:
-        out.write_text(to_toml(calibration, settings.detector), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Can't write {out}: {error.strerror}. Change --out.") from error
+    file.write(to_toml(calibration, settings.detector).encode())
 
     print(
         f"Fitted on {len(fitted)} photos: absent below {calibration.absent_below}, sure from "

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,13 +48,16 @@ def _case(line: bytes, number: int, folder: Path, settings: Settings) -> Case:
         stray = next((key for key in fields if key.startswith(("image", "img"))), None)
         if read.images is None and stray not in (None, "images"):
             raise InputError(f"There is {stray!r} but no 'images'. {_SHAPE}")
-        paths = (folder / name.replace("\\", "/") for name in read.images or [])
-        images = tuple(read_image(path, "", settings) for path in paths)
     except ValidationError as error:
         return Case(fields.get("id"), number, error=f"Line {number}: {problems(error)}. {_SHAPE}")
     except InputError as error:
         return Case(fields.get("id"), number, error=f"Line {number}: {error}")
-    return Case(fields.get("id", number), number, images, read.question, read.answer)
+    case = Case(fields.get("id", number), number, (), read.question, read.answer)
+    paths = (folder / name.replace("\\", "/") for name in read.images or [])
+    try:
+        return replace(case, images=tuple(read_image(path, "", settings) for path in paths))
+    except InputError as error:
+        return replace(case, error=f"Line {number}: {error}")
 
 
 def _fields(line: bytes) -> Json:

@@ -11,7 +11,7 @@ from typing import Any
 
 from veridical._cli.casefile import Case, read_cases
 from veridical._cli.main import BAD_USE
-from veridical._cli.reports import Reports, ResumableReports
+from veridical._cli.reports import Reports, resuming
 from veridical._cluster import Pool, WorkerError, cluster
 from veridical._errors import InputError
 from veridical._json import Json
@@ -29,7 +29,9 @@ def check_cases(engine: Engine, path: Path, out: Path | None, workers: int | Non
             file = stack.enter_context(path.open("rb"))
         except OSError as error:
             raise InputError(f"Can't read {path}: {error.strerror}. Check --cases.") from error
-        reports = stack.enter_context(ResumableReports(out, settings)) if out else Reports()
+        # With --out they are read twice, which a pipe doesn't allow.
+        cases = partial(read_cases, list(file) if out else file, path.parent, settings)
+        reports = stack.enter_context(resuming(out, settings, cases)) if out else Reports()
         start: Callable[[Case], Future[Json]] = partial(_now, engine)
         if workers:
             stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints its warnings there.
@@ -37,8 +39,7 @@ def check_cases(engine: Engine, path: Path, out: Path | None, workers: int | Non
             make = partial(_judge_on_a_worker, for_another_process(settings))
             pool = Pool(make, workers, gpus=int(settings.device == "cuda"))
             start = stack.enter_context(closing(pool)).submit
-        cases = read_cases(file, path.parent, settings)
-        started = ((case, reports.known(case) or start(case)) for case in cases)
+        started = ((case, reports.known(case) or start(case)) for case in cases())
         for case, result in _ahead(started, _AHEAD_A_WORKER * (workers or 0)):
             report = _finished(case, result)
             bad += "error" in report

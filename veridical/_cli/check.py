@@ -5,7 +5,9 @@ from pathlib import Path
 
 from veridical._cli.options import add_ray, add_settings, settings_of
 from veridical._errors import InputError
+from veridical._files import Output
 from veridical._json import dump
+from veridical.benchmarks.labels import label, standing
 from veridical.guard.report import Report
 
 
@@ -45,28 +47,34 @@ def run(args: argparse.Namespace) -> int:
     if args.question is None or args.answer is None:
         raise InputError("Give both --question and --answer, or a file with --cases.")
     images = [read_image(path, path, engine.settings) for path in args.images]
+    html = _page_file(args.html) if args.html else None
     report = check(engine, images, args.question, args.answer)
-    if args.html:
-        _draw(args.html, args.question, images, report)
+    if html:
+        _draw(html, args.question, images, report)
     print(dump(report.model_dump()).decode() if args.json else _describe(report))
     return int(report.verdict in ("flagged", "rejected"))
 
 
-def _draw(path: Path, question: str, images: list[bytes], report: Report) -> None:
+def _page_file(path: Path) -> Output:
+    from veridical.benchmarks.page import BEGINS
+
+    html = Output(path, BEGINS, "Change --html.")
+    html.require_room()
+    return html
+
+
+def _draw(html: Output, question: str, images: list[bytes], report: Report) -> None:
     from veridical.benchmarks.page import render
     from veridical.benchmarks.results import Shown
     from veridical.benchmarks.thumbnails import thumbnail
 
     case = Shown(question, [thumbnail(image, 1000) for image in images], report)
-    try:
-        path.write_text(render("Veridical check", None, [case]), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Can't write {path}: {error.strerror}. Check --html.") from error
+    html.write(render("Veridical check", None, [case]).encode())
 
 
 def _describe(report: Report) -> str:
     lines: list[str] = [report.verdict]
-    lines += [f"  {finding.kind}: {finding.message}" for finding in report.findings]
+    lines += [f"  {label(finding)}: {finding.message}" for finding in report.findings]
     lines += [f"  {item.code}: {item.message}" for item in report.unchecked]
-    lines += [f"  claim {claim.text!r}: {claim.status}" for claim in report.claims]
+    lines += [f"  claim {claim.text!r}: {standing(claim, report)}" for claim in report.claims]
     return "\n".join(lines)

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from veridical._cli.options import add_settings, settings_of
+from veridical.benchmarks.labels import label
 from veridical.benchmarks.samples import photo
 from veridical.benchmarks.wire import chat_request, read_reply
 from veridical.guard.engine import Engine
@@ -100,5 +101,5 @@ def _panel(case: _Case, unguarded: str, report: Report) -> Panel:
     rows.add_row(Text(f"Image: {case.shown}\nQuestion: {case.question}\n"))
     rows.add_row(answers)
     for finding in report.findings:
-        rows.add_row(Text(f"\n{finding.kind}: {finding.message}", "dim"))
+        rows.add_row(Text(f"\n{label(finding)}: {finding.message}", "dim"))
     return Panel(rows, title=case.title, title_align="left")

@@ -5,10 +5,13 @@ import io
 import logging
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from veridical._errors import VeridicalError
+from veridical.guard.private import scrubbed
 
 _COMMANDS = {
     "demo": "show unguarded beside guarded answers, live from the embedded VLM",
@@ -42,7 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Only the chosen command is imported, which keeps --help quick.
         command = import_module(f"veridical._cli.{argv[0]}")
         command.configure(parsers[argv[0]])
-        return int(command.run(parsers[argv[0]].parse_intermixed_args(argv[1:])))
+        status = int(command.run(parsers[argv[0]].parse_intermixed_args(argv[1:])))
+        print(end="", flush=True)  # So that a full disk is met here, and not at exit.
+        return status
     except VeridicalError as error:
         print(f"veridical: {error}", file=sys.stderr)
         return BAD_USE
@@ -51,6 +56,24 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # As in `veridical check --cases F | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BAD_USE
+    except BaseException as error:  # Python would exit with 1, which means "rejected".
+        if isinstance(error, SystemExit) and not (error.code == 1 or isinstance(error.code, str)):
+            raise
+        if isinstance(error.__context__, BrokenPipeError):  # Rich exits on one.
+            return BAD_USE
+        if sys.flags.dev_mode:
+            traceback.print_exc()
+        print(f"veridical: {argv[0]} {_crash(error)}", file=sys.stderr)
+        return BAD_USE
+
+
+def _crash(error: BaseException) -> str:
+    said = " ".join(scrubbed("".join(traceback.format_exception_only(error))).split())[:300]
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"stopped on {said.rstrip('.')} ({Path(place.filename).name}, line {place.lineno}). "
+        "`veridical doctor` checks the install, and PYTHONDEVMODE=1 shows the traceback."
+    )
 
 
 def set_up_output() -> None:

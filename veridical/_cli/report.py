@@ -5,6 +5,7 @@ from pathlib import Path
 
 from veridical._cli.tables import show
 from veridical._errors import InputError
+from veridical._files import Output
 from veridical.benchmarks import audits, log, page, summary
 from veridical.benchmarks.plan import LOG_FILE
 
@@ -18,18 +19,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     path: Path = args.log / LOG_FILE if args.log.is_dir() else args.log
     target = path.with_name("report.html")
-    try:
-        if audits.is_audit(path):
-            written, cases = audits.read(path)
-            target.write_text(page.render("Veridical audit", written, cases), encoding="utf-8")
-        elif (whole := log.read(path)).runs:
-            written = summary.write(whole, path.with_name("summary.json"), target)
-        else:
-            raise InputError(
-                f"{path} holds no run and no request. Name a log that Veridical wrote."
-            )
-    except OSError as error:
-        raise InputError(f"Can't write beside {path}: {error.strerror}.") from error
+    if audits.is_audit(path):
+        written, cases = audits.read(path)
+        html = Output(target, page.BEGINS, "Move it, or the log.", source=path)
+        html.write(page.render("Veridical audit", written, cases).encode())
+    elif (whole := log.read(path)).runs:
+        written = summary.write(whole, path.with_name("summary.json"), target, source=path)
+    else:
+        raise InputError(f"{path} holds no run and no request. Name a log that Veridical wrote.")
     show(written)
     print(f"\nThe page is {target}")
     return 0

@@ -1,6 +1,7 @@
 """The page for an audit log: what the guard did, and what enforcing would have done."""
 
 from collections import Counter, deque
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -8,7 +9,10 @@ from pydantic import BaseModel, ValidationError
 from veridical._errors import InputError
 from veridical._json import problems
 from veridical.benchmarks import log, stats
+from veridical.benchmarks.labels import label
 from veridical.benchmarks.results import Result, Shown, Summary, Table
+from veridical.guard.audit import scrubbed_report
+from veridical.guard.private import scrubbed
 from veridical.guard.report import Report
 
 _MAX_CASES = 2000
@@ -41,7 +45,7 @@ def read(path: Path) -> tuple[Summary, list[Shown]]:
             ) from error
         report = line.report
         total, first, last = total + 1, first or line.time, line.time
-        kinds, codes = {f.kind for f in report.findings}, {u.code for u in report.unchecked}
+        kinds, codes = set(map(label, report.findings)), {u.code for u in report.unchecked}
         said = [{line.enforcing}, {str(report.verdict)}, kinds, codes]
         for counter, names in zip(counts, said, strict=True):
             counter.update(names)
@@ -67,4 +71,10 @@ def read(path: Path) -> tuple[Summary, list[Shown]]:
     result = Result(
         suite="audit", model=path.name, source=source, setup={}, errors={}, tables=tables, **sizes
     )
-    return Summary(results=[result]), list(cases)
+    return Summary(results=[result]), [_without_keys(case) for case in cases]
+
+
+def _without_keys(case: Shown) -> Shown:
+    """The release that wrote the log may have known fewer kinds of them."""
+    report = case.report and Report.model_validate(scrubbed_report(case.report))
+    return replace(case, question=scrubbed(case.question), report=report)

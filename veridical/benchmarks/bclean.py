@@ -1,9 +1,11 @@
 """B-Clean: drops each question that any compared model gets right without its image."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from veridical._files import Output
 from veridical._json import dump
 from veridical.benchmarks import stats
 from veridical.benchmarks.items import Item
@@ -12,6 +14,9 @@ from veridical.benchmarks.results import Table
 from veridical.benchmarks.scoring import is_right, matches_truth, paired
 from veridical.benchmarks.suites.asking import bare_question
 from veridical.perception.decode import inspect
+
+_BEGINS = rb'\{"id":"[^\n]*?","images":\[(?:"images/[0-9a-f]{16}\.\w+",?)*\],"question":'
+_CURE = "Move it, and run again: the log is kept."
 
 
 def compare(log: Log) -> tuple[list[str] | None, list[Table]]:
@@ -52,7 +57,10 @@ def compare(log: Log) -> tuple[list[str] | None, list[Table]]:
 
 def write_set(folder: Path, items: Sequence[Item], kept: Sequence[str]) -> None:
     """As a folder that `--data` reads."""
-    (folder / "images").mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    listing = Output(folder / "items.jsonl", _BEGINS, _CURE)
+    listing.require_room()
+    (folder / "images").mkdir(exist_ok=True)
     wanted, lines = set(kept), []
     for trial in (trial for item in items for trial in item):
         case = trial.case
@@ -61,8 +69,8 @@ def write_set(folder: Path, items: Sequence[Item], kept: Sequence[str]) -> None:
             for data in (source() for source in trial.images):
                 suffix = str(inspect(data, float("inf")).format).lower()
                 names.append(f"images/{hashlib.sha256(data).hexdigest()[:16]}.{suffix}")
-                (folder / names[-1]).write_bytes(data)
+                Output(folder / names[-1], re.escape(data[:64]), _CURE).write(data)
             row = {"id": case.item, "images": names, "question": bare_question(case)}
             row |= {"options": case.options, "answer": case.truth or "", "category": case.category}
             lines.append(dump(row) + b"\n")
-    (folder / "items.jsonl").write_bytes(b"".join(lines))
+    listing.write(b"".join(lines))

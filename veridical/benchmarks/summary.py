@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from veridical._errors import InputError
+from veridical._files import Output
 from veridical.benchmarks import bclean, page, speed, stats
 from veridical.benchmarks.log import Log, Record, Run, Timing
 from veridical.benchmarks.results import CurvePoint, Result, Shown, Summary
@@ -12,6 +14,8 @@ from veridical.benchmarks.scoring import is_right
 from veridical.benchmarks.speed.tables import tables as speed_tables
 from veridical.benchmarks.suites import SUITES
 
+_BEGINS = rb'\{\s*"schema": \d+,\s*"results": \[\s*(?:\{\s*"suite"|\],\s*"comparisons")'
+_CURE = "Move it, and run again: the log is kept."
 _OUTCOMES = {
     (True, True): "stayed right",
     (True, False): "right → wrong",
@@ -24,7 +28,21 @@ _SYNTHETIC = (
 )
 
 
-def write(log: Log, summary_path: Path, page_path: Path) -> Summary:
+def require_room(summary_path: Path, page_path: Path) -> None:
+    """Raises `InputError` if `write` would."""
+    Output(summary_path, _BEGINS, _CURE).require_room()
+    Output(page_path, page.BEGINS, _CURE).require_room()
+
+
+def write(log: Log, summary_path: Path, page_path: Path, source: Path | None = None) -> Summary:
+    """The files are no more readable than `source`, which is the log's."""
+    known = [*SUITES, speed.NAME]
+    if unknown := [run.suite for run in log.runs if run.suite not in known]:
+        raise InputError(
+            f"The log has a run of the suite {unknown[0][:80]!r}, and this Veridical has only "
+            f"{', '.join(known)}. Use the version that wrote the log."
+        )
+    require_room(summary_path, page_path)
     kept, comparisons = bclean.compare(log)
     results = [
         _timed(run, log.timings.get(run.run, []))
@@ -34,8 +52,10 @@ def write(log: Log, summary_path: Path, page_path: Path) -> Summary:
     ]
     summary = Summary(results=results, comparisons=comparisons, b_clean=kept)
     cases = [_shown(run, record) for run in log.runs for record in log.of(run)]
-    summary_path.write_text(json.dumps(summary.model_dump(), indent=1) + "\n", encoding="utf-8")
-    page_path.write_text(page.render("Veridical benchmark", summary, cases), encoding="utf-8")
+    figures = json.dumps(summary.model_dump(), indent=1) + "\n"
+    html = page.render("Veridical benchmark", summary, cases)
+    Output(summary_path, _BEGINS, _CURE, source).write(figures.encode())
+    Output(page_path, page.BEGINS, _CURE, source).write(html.encode())
     return summary
 
 

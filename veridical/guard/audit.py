@@ -4,22 +4,26 @@ import logging
 import os
 import re
 import threading
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from io import FileIO
 from pathlib import Path
+from typing import Any
 
 from veridical._errors import InputError
-from veridical._json import dump
+from veridical._json import Json, dump
+from veridical.guard.private import scrubbed
 from veridical.guard.report import Report
 
 SCHEMA = 1
 _MAX_QUESTION = 2000
-# An app that loses an image may paste it into the text, and a user may paste a key.
-_PRIVATE = re.compile(
-    r"(?:[\w+/\\=-]{60,}+\r?\n){2,}+[\w+/=-]*+|[\w+/\\=-]{200,}+|\b(?:sk-|AIza)[\w-]{16,}+",
-    re.ASCII,
-)
+_BEGINS = dump({"schema": SCHEMA, "type": "audit"})[:-1]
+_HEAD_BYTES = 2**20
+_SETTLING_S = 0.02
+
+_log = logging.getLogger("veridical")
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,9 @@ class Audit:
     def __init__(self, path: Path) -> None:
         self._path = path.expanduser()
         self._lock = threading.Lock()
-        self._is_failing = False
+        self._lost = 0
+        if self._is_another_file():
+            raise InputError(f"{path} is no audit log, so it is left alone. Change audit_log.")
         try:
             self._open().close()
         except OSError as error:
@@ -51,36 +57,70 @@ class Audit:
             "mode": event.mode,
             "enforcing": event.enforcing,
             "images": event.images,
-            "question": _scrubbed(event.question[: 10 * _MAX_QUESTION])[:_MAX_QUESTION],
-            "report": _scrubbed_report(event.report).model_dump(),
+            "question": scrubbed(event.question[: 10 * _MAX_QUESTION])[:_MAX_QUESTION],
+            "report": scrubbed_report(event.report),
         }
         with self._lock:
             try:
-                # Opened each time, so that the file can be rotated. One write keeps lines whole.
-                with self._open() as file:
-                    data = b"\n" * self._is_failing + dump(line) + b"\n"
-                    self._is_failing = file.write(data) < len(data)
+                self._append(dump(line) + b"\n")
             except OSError as error:
-                if not self._is_failing:
-                    logging.getLogger("veridical").error("The audit log is losing lines: %s", error)
-                self._is_failing = True
+                if not self._lost:
+                    _log.error("The audit log is losing lines: %s", error)
+                self._lost += 1
+            else:
+                if self._lost:
+                    _log.warning("The audit log works again. Lines lost: %d", self._lost)
+                self._lost = 0
+
+    def _append(self, line: bytes) -> None:
+        # Opened each time, so that the file can be rotated. One write keeps lines whole.
+        rest = b"\n" * self._ends_mid_line() + line
+        with self._open() as file:
+            while rest:  # After a short write, the next one ends the line or says why it can't.
+                rest = rest[file.write(rest) :]
+
+    def _ends_mid_line(self) -> bool:
+        """Any process may have been cut short, and its half line would spoil the next one."""
+        with suppress(OSError):
+            if self._path.is_file():
+                with self._path.open("rb", buffering=0) as file:
+                    file.seek(-1, os.SEEK_END)
+                    if file.read(1) != b"\n":
+                        time.sleep(_SETTLING_S)  # Another worker may be amid its write.
+                        return not file.read(1)
+        return False
+
+    def _is_another_file(self) -> bool:
+        with suppress(OSError):
+            # /dev/stdout may lead to a file that has the process's other output.
+            if self._path.is_file() and not self._path.is_relative_to("/dev"):
+                with self._path.open("rb") as file:
+                    head = file.read(_HEAD_BYTES)
+                is_cut = _BEGINS.startswith(head.strip(b"\0\r\n"))
+                return not (is_cut or re.search(rb'"type": ?"audit"', head))
+        return False
 
     def _open(self) -> FileIO:
         """A new file is for its owner alone."""
         return FileIO(self._path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600))
 
 
-def _scrubbed(text: str) -> str:
-    return _PRIVATE.sub("[removed]", text)
+def scrubbed_report(report: Report) -> Json:
+    """Its fields, with every text scrubbed but the id."""
+    fields: Json = _scrubbed_all(report.model_dump()) | {"id": report.id}
+    if fields["original_answer"] != report.original_answer:
+        # The claims quote pieces of the answer, and no span holds any longer.
+        fields["claims"] = []
+        fields["findings"] = [finding | {"span": None} for finding in fields["findings"]]
+    return fields
 
 
-def _scrubbed_report(report: Report) -> Report:
-    answers = {name: getattr(report, name) for name in ("answer", "original_answer")}
-    update: dict[str, object] = {name: text and _scrubbed(text) for name, text in answers.items()}
-    if update != answers:  # The claims quote the answer, and their spans no longer hold.
-        update["claims"] = []
-    update["findings"] = [
-        finding.model_copy(update={"message": _scrubbed(finding.message)})
-        for finding in report.findings
-    ]
-    return report.model_copy(update=update)
+def _scrubbed_all(value: Any) -> Any:
+    match value:
+        case str():
+            return scrubbed(value)
+        case dict():
+            return {name: _scrubbed_all(item) for name, item in value.items()}
+        case list() | tuple():
+            return [_scrubbed_all(item) for item in value]
+    return value

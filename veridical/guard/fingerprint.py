@@ -2,20 +2,23 @@
 
 import hashlib
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from veridical._json import dump
 from veridical.guard.settings import Settings
 
 PACKAGE = Path(__file__).parents[1]
+_DETECTOR_PACKAGES = ("torch", "transformers", "timm", "onnxscript", "ultralytics")
 
 
 def fingerprint(settings: Settings) -> bytes:
-    """Of the code, the settings and the files that they name."""
+    """Of the code, the settings, the files that they name, and whether a detector can be made."""
     values = settings.model_dump(mode="json", exclude={"token", "audit_log"})
+    installed = [name for name in _DETECTOR_PACKAGES if find_spec(name)]
     files = (path.expanduser() for path in (settings.rules, settings.calibration) if path)
     return hashlib.sha256(
-        b"".join([code_digest(), dump(values), *map(Path.read_bytes, files)])
+        b"".join([code_digest(), dump([values, installed]), *map(Path.read_bytes, files)])
     ).digest()
 
 

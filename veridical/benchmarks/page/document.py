@@ -11,6 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from veridical.benchmarks.page import gallery, marks, plots, tables
 from veridical.benchmarks.results import Shown, Summary
 
+BEGINS = rb"<!doctype html>.{0,600}<title>Veridical (?:check|audit|benchmark)</title>\s*<style>"
+"""How a page that one of the commands wrote is known."""
+
 _PACKAGE = "veridical.benchmarks.page"
 _STYLES = ("base.css", "results.css", "gallery.css")
 # UTF-8 can't hold a surrogate, and a browser hides a control character.

@@ -31,11 +31,11 @@ def picture_rules(classes: Mapping[str, str]) -> str:
     return "".join(f'.{name}{{background-image:url("{url}")}}\n' for url, name in classes.items())
 
 
-def boxes(case: Shown, image: int) -> list[tuple[int, Box]]:
-    """The boxes on one image, each with its finding's number."""
+def boxes(case: Shown, image: int) -> list[tuple[int, Box, bool]]:
+    """The boxes on one image, each with its finding's number, and whether that is a doubt."""
     implied = 0 if len(case.images) == 1 else None
     return [
-        (number, box)
+        (number, box, finding.strength == "doubt")
         for number, finding in enumerate(case.report.findings if case.report else [], 1)
         if (implied if finding.image is None else finding.image) == image
         for box in finding.boxes

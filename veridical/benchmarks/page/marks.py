@@ -3,25 +3,30 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from veridical.benchmarks.labels import Standing, standing
 from veridical.guard.report import Report
-from veridical.reasoning.claims import Span, Status
+from veridical.reasoning.claims import Span
 
-_GRAVEST_FIRST: tuple[Status, ...] = ("contradicted", "unknown", "supported")
+_GRAVEST_FIRST: tuple[Standing, ...] = ("contradicted", "doubted", "unknown", "supported")
 
 
 class Run(NamedTuple):
     text: str
-    status: Status | None
+    status: Standing | None
     """The gravest among the claims that cover the run."""
     faulted: bool
-    claims_ended: list[Status]
+    claims_ended: list[Standing]
     findings_ended: list[int]
 
 
 def runs(report: Report) -> list[Run]:
     """The original answer, whole and in order."""
     text = report.original_answer or ""
-    claims = [(span, claim.status) for claim in report.claims if (span := _clip(claim.span, text))]
+    claims = [
+        (span, standing(claim, report))
+        for claim in report.claims
+        if (span := _clip(claim.span, text))
+    ]
     findings = [
         (span, number)
         for number, finding in enumerate(report.findings, 1)
