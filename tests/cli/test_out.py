@@ -188,3 +188,11 @@ def test_the_files_beside_a_private_one_are_private(judge):
     judge.on["5"] = ctrl_c
     check("145")
     assert {path.stat().st_mode & 0o777 for path in (OUT, PARTIAL, EARLIER)} == {0o600}
+
+
+def test_a_checked_line_that_was_since_broken_is_named(capsys):
+    check("12")
+    before = OUT.read_bytes()
+    Path("c.jsonl").write_text(Path("c.jsonl").read_text()[:-1])
+    assert (main(COMMAND), OUT.read_bytes()) == (2, before)
+    assert "Line 2: It isn't JSON" in capsys.readouterr().err

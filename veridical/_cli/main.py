@@ -70,9 +70,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _crash(error: BaseException) -> str:
     said = " ".join(scrubbed("".join(traceback.format_exception_only(error))).split())[:300]
     place = traceback.extract_tb(error.__traceback__)[-1]
+    cure = "Mend that" if isinstance(error, OSError | MemoryError) else "Try `veridical doctor`"
     return (
         f"stopped on {said.rstrip('.')} ({Path(place.filename).name}, line {place.lineno}). "
-        "`veridical doctor` checks the install, and PYTHONDEVMODE=1 shows the traceback."
+        f"{cure}, or set PYTHONDEVMODE=1 for the traceback."
     )
 
 

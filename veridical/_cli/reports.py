@@ -83,8 +83,9 @@ class _Resumable(Reports):
         """Cases may have been added or edited, but these must be the ones that were checked."""
         if not self._finished:
             return
-        ids, digests, names = set(), set(), set()
+        ids, digests, names, unread = set(), set(), set(), ""
         for case in cases():
+            unread = unread or (case.error if case.id is None else "")
             ids.add(dump(case.id))
             digests.add(self._digest(case))
             names.add(_name(case.id, case.answer))
@@ -95,6 +96,8 @@ class _Resumable(Reports):
         ]
         gone = [report for report in changed if dump(report["id"]) not in ids]
         if others := changed if len(changed) == len(self._finished) else gone:
+            if unread:
+                raise InputError(f"{unread} Nothing is changed, as it may be a case with a report.")
             files = [str(each.path) for each in (self._out, self._partial) if each.path.exists()]
             raise InputError(
                 f"There are reports of other cases than these in {' and '.join(files)}: "
