@@ -35,6 +35,8 @@ ASKED += [("coffee", "horse", "no"), ("astronaut", "person", "yes"), ("astronaut
 def ray():
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("RAY_ADDRESS", raising=False)
+        patch.setenv("OPENAI_API_KEY", "sk-secret-of-openai")
+        patch.setenv("OUR_KEY", "sk-secret-of-ours")
         patch.setenv("RAY_OVERRIDE_RESOURCES", '{"CPU": 2}')
         with cluster() as module:
             yield module
@@ -114,6 +116,27 @@ def test_a_bench_equals_one_process_even_when_the_workers_are_killed(ray, data):
         assert calls > fatal_call
         assert bench("spread", "--ray", "2") == alone
         assert len(model.calls) == calls
+
+
+def test_workers_send_only_the_named_key_and_reuse_only_their_runs_replies(
+    ray, data, capsys, monkeypatch
+):
+    def bench(*more, status=0):
+        model.calls.clear()
+        arguments = ["--upstream", url, "--model", "m", "--data", "chat.csv", "--no-rivals"]
+        assert main(["bench", "mirage", *arguments, "--ray", "1", *more]) == status
+        return [key for _, key, _ in model.calls]
+
+    Path("chat.csv").write_text("question,needs_image\nSay hello.,false\nSay bye.,false")
+    model = Model()
+    with serving(model.app) as url:
+        assert bench() == [None] * 2
+        assert bench("--mode", "shadow") == []
+        assert "reused 2 of 2 replies" in capsys.readouterr().out
+        assert bench("--fresh", "--api-key-env", "OUR_KEY") == ["Bearer sk-secret-of-ours"] * 2
+        monkeypatch.setenv("ONLY_HERE", "sk-secret-of-this-node")
+        assert bench("--seed", "1", "--api-key-env", "ONLY_HERE", status=2) == []
+        assert "ONLY_HERE, which is unset" in capsys.readouterr().err
 
 
 def test_work_that_ends_every_worker_fails_alone(ray):

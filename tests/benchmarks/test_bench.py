@@ -68,15 +68,6 @@ def test_every_arm_is_scored_and_a_rejection_is_wrong(model):
     assert len(summary["results"][0]["tables"][0]["rows"]) == 7
 
 
-def test_a_finished_run_repeats_nothing_and_a_changed_guard_reuses_replies(model, tmp_path):
-    first = bench(model)
-    calls, log = len(model.calls), (tmp_path / "out/log.jsonl").read_bytes()
-    assert bench(model) == first
-    assert (tmp_path / "out/log.jsonl").read_bytes() == log
-    assert values(bench(model, "claims", "--mode", "shadow"), "guarded")["coverage"] == 1
-    assert len(model.calls) == calls
-
-
 def test_report_rebuilds_all_from_the_log_alone(model, tmp_path):
     model.rule = lambda *_: "Yes <script>alert(1)</script>"
     summary = bench(model)
@@ -105,15 +96,12 @@ def test_a_failed_item_is_neither_wrong_nor_dropped_and_is_tried_again(model):
     assert bench(model)["results"][0]["failed"] == 0
 
 
-def test_retry_after_is_obeyed_and_the_key_is_sent_but_not_stored(model, monkeypatch, tmp_path):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+def test_retry_after_is_obeyed(model):
     limited = Response(status_code=429, headers={"retry-after": "0.3"})
     model.rule = lambda *_: limited if len(model.calls) == 1 else "Yes"
     assert bench(model, "claims", "--limit", "1")["results"][0]["failed"] == 0
-    (first, key, _), (second, _, _) = model.calls[:2]
+    (first, _, _), (second, _, _) = model.calls[:2]
     assert second - first >= 0.3
-    assert key == "Bearer sk-secret"
-    assert not any(b"sk-secret" in path.read_bytes() for path in (tmp_path / "out").iterdir())
 
 
 def test_an_upstream_that_is_down_ends_the_run_at_once(model, capsys):

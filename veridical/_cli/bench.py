@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 import sqlite3
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from veridical._errors import InputError
 from veridical._json import Json
 from veridical.benchmarks import bclean, data, log, speed, summary
 from veridical.benchmarks.arms import ARMS, MAIN_ARMS
+from veridical.benchmarks.keys import NO_KEY, Key, keys_for
 from veridical.benchmarks.plan import LOG_FILE, Plan, Target, carry_out
+from veridical.benchmarks.reuse import reused
 from veridical.benchmarks.speed.run import Setup, measure
 from veridical.benchmarks.suites import SUITES
 from veridical.benchmarks.suites.base import DEFAULT_ITEMS
@@ -33,7 +36,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--upstream",
         action="append",
         metavar="U",
-        help="a base URL, or local[:MODEL] (default: local). The key is read from OPENAI_API_KEY",
+        help="a base URL, or local[:MODEL] (default: local)",
+    )
+    add(
+        "--api-key-env",
+        action="append",
+        metavar="NAME",
+        help=f"the variable that holds the key, or {NO_KEY}: one for each --upstream (default: "
+        "OPENAI_API_KEY for OpenAI and for OPENAI_BASE_URL, and no key for any other)",
     )
     add("--model", action="append", metavar="M", help="repeat it, or --upstream, to compare models")
     add("--data", metavar="D", help="a file, a folder or a hub name (default: generated items)")
@@ -47,6 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", type=Path, default=Path("bench-results"), metavar="DIR", help="%(default)s")
     add("--seed", type=int, default=0, help="default: %(default)s")
+    add("--fresh", action="store_true", help="ask the model again, and reuse no stored reply")
     add("--no-rivals", action="store_true", help="run only unguarded and guarded")
     add(
         "--concurrency",
@@ -80,7 +91,9 @@ def run(args: argparse.Namespace) -> int:
             if speed.NAME in args.suites:  # First, while no VLM shares the machine.
                 samples = args.limit or speed.DEFAULT_SAMPLES
                 timed = [measure(Setup(settings, rows or (), args.data, args.seed, samples, out))]
-            plan = Plan(items, targets, arms, settings, args.data, args.seed, out, args.ray)
+            plan = Plan(
+                items, targets, arms, settings, args.data, args.seed, out, args.ray, args.fresh
+            )
             runs = asyncio.run(carry_out(plan))
             whole = log.read(out / LOG_FILE)
             written = summary.write(whole, out / "summary.json", out / "report.html")
@@ -93,6 +106,12 @@ def run(args: argparse.Namespace) -> int:
             f"Can't write to {out}: {error}. Mend that and run again: finished trials are kept."
         ) from error
     show(written)
+    for each in runs:
+        if said := reused(each, whole.of(each)):
+            print(
+                f"\n{each.suite} on {each.model} reused {said}. If the model has changed since "
+                "then, run again with --fresh."
+            )
     print(f"\nThe page is {out / 'report.html'}")
     has_results = any(not record.error for run in runs for record in whole.of(run))
     has_failed = any(timing.error for run in timed for timing in whole.timings[run.run])
@@ -104,19 +123,25 @@ def _targets(args: argparse.Namespace) -> list[Target]:
     if 1 not in (len(upstreams), len(models)) and len(upstreams) != len(models):
         raise InputError("Give one --upstream, or one --model, or one --model for each --upstream.")
     number = max(len(upstreams), len(models))
-    pairs = dict.fromkeys(zip((upstreams * number)[:number], models * number, strict=False))
+    keys = keys_for(args.upstream or [], args.api_key_env) or [Key()]
+    pairs: dict[tuple[str, str | None], Key] = {}
+    for at in range(number):
+        pair = upstreams[at % len(upstreams)], models[at % len(models)]
+        pairs.setdefault(pair, keys[at % len(keys)])
     targets = []
-    for upstream, model in pairs:
+    for (upstream, model), key in pairs.items():
         fields: Json = {"model": model, "temperature": args.temperature}
         if local := local_model(f"local:{model}" if upstream == "local" and model else upstream):
             fields |= {"model": local, "max_tokens": args.max_tokens or _LOCAL_MAX_TOKENS}
-            targets.append(Target(local, f"local:{local}", fields, 1))
+            targets.append(Target(local, f"local:{local}", fields, 1, Key()))
             continue
         upstream = Remote(upstream).name
         if model is None:
             raise InputError(f"Name the model at {upstream} with --model.")
+        if not (args.ray and os.environ.get("RAY_ADDRESS")):  # There, each node has its own.
+            key.read()
         fields |= {"max_tokens": args.max_tokens} if args.max_tokens else {}
         is_twice = sum(other == model for _, other in pairs) > 1
         name = f"{model} at {upstream}" if is_twice else model
-        targets.append(Target(name, upstream, fields, args.concurrency))
+        targets.append(Target(name, upstream, fields, args.concurrency, key))
     return targets

@@ -1,20 +1,19 @@
-"""Calls the model under test: each distinct request once, with retries."""
+"""Calls the model under test: each distinct request of a run once, with retries."""
 
 import asyncio
 import hashlib
-import os
 import re
-import sqlite3
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from pathlib import Path
-from typing import Protocol
 
 import httpx
 
 from veridical._errors import InputError, UpstreamError
 from veridical._json import load_object
+from veridical.benchmarks.keys import Key
+from veridical.benchmarks.replies import Replies, Scope, Stored
 from veridical.guard import wire
 from veridical.guard.dialects import CHAT
 from veridical.guard.upstreams import Upstream
@@ -24,63 +23,30 @@ FIRST_WAIT_S = 0.5
 _LONGEST_WAIT_S = 600
 _WORTH_RETRYING = (408, 409, 429)
 _WRONG_SETUP = (401, 403, 404)
+_SHORTEST_SECRET = 16  # A shorter key is a placeholder, and may be a word of the answer.
 
 
-def api_key() -> str:
-    return os.environ.get("OPENAI_API_KEY", "").strip()
-
-
-class Replies(Protocol):
-    def get(self, key: str) -> tuple[bytes, float] | None: ...
-
-    def put(self, key: str, body: bytes, seconds: float) -> None: ...
-
-
-class ReplyCache:
-    """SQLite, so that a reply is stored whole or not at all."""
-
-    def __init__(self, path: Path) -> None:
-        try:
-            self._db = sqlite3.connect(path, isolation_level=None)
-            self._db.execute(
-                "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, body BLOB, seconds REAL)"
-            )
-        except sqlite3.Error as error:
-            raise InputError(f"Can't use {path}: {error}. Move it, or change --out.") from error
-
-    def get(self, key: str) -> tuple[bytes, float] | None:
-        found = self._db.execute("SELECT body, seconds FROM replies WHERE key = ?", (key,))
-        return next(found, None)
-
-    def put(self, key: str, body: bytes, seconds: float) -> None:
-        self._db.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", (key, body, seconds))
-
-    def close(self) -> None:
-        self._db.close()
-
-
-class Caller:
-    def __init__(self, name: str, open_upstream: Callable[[], Upstream], cache: Replies) -> None:
+class Endpoint:
+    def __init__(
+        self, name: str, open_upstream: Callable[[], Upstream], key: Key, cache: Replies
+    ) -> None:
         """The upstream is opened at the first reply that isn't cached."""
         self._name = name
         self._open = open_upstream
+        self._key = key
         self._upstream: Upstream | None = None
         self._cache = cache
         self._locks: dict[str, asyncio.Lock] = {}
         self._quiet_until = 0.0
         self._has_answered = False
 
-    async def call(self, request: httpx.Request) -> tuple[bytes, float]:
-        """The reply's body, and how long the model took over it when it was asked.
-
-        Raises `UpstreamError` for a failed call, and `InputError` if no call can succeed.
-        """
-        key = hashlib.sha256(self._name.encode() + b"\n" + request.content).hexdigest()
-        async with self._locks.setdefault(key, asyncio.Lock()):
-            if (reply := self._cache.get(key)) is None:
-                reply = await self._with_retries(request)
-                self._cache.put(key, *reply)
-            return reply
+    async def reply(self, request: httpx.Request, scope: Scope) -> tuple[str, Stored]:
+        """With the request's digest."""
+        digest = hashlib.sha256(self._name.encode() + b"\n" + request.content).hexdigest()
+        async with self._locks.setdefault(digest, asyncio.Lock()):
+            if (stored := self._cache.get(scope, digest)) is None:
+                stored = self._cache.put(scope, digest, *await self._with_retries(request))
+            return digest, stored
 
     async def aclose(self) -> None:
         if self._upstream:
@@ -89,7 +55,7 @@ class Caller:
 
     async def _with_retries(self, request: httpx.Request) -> tuple[bytes, float]:
         self._upstream = self._upstream or self._open()
-        if key := api_key():
+        if key := self._key.read():
             request.headers["authorization"] = f"Bearer {key}"
         for attempt in range(ATTEMPTS):
             while (quiet_s := self._quiet_until - time.monotonic()) > 0:
@@ -104,6 +70,8 @@ class Caller:
             else:
                 if status == 200 and CHAT.answers([load_object(body) or {}]):
                     self._has_answered = True
+                    if len(key) >= _SHORTEST_SECRET:  # Some gateways quote the request's headers.
+                        body = body.replace(key.encode(), b"[key]")
                     return body, time.monotonic() - start
                 problem = _problem(status, body, key)
                 if 200 < status < 500 and status not in _WORTH_RETRYING:
@@ -114,11 +82,30 @@ class Caller:
                 self._quiet_until = max(self._quiet_until, time.monotonic() + asked_s)
             elif attempt + 1 < ATTEMPTS:
                 await asyncio.sleep(FIRST_WAIT_S * 2**attempt)
-        if not self._has_answered and status in _WRONG_SETUP:
-            raise InputError(f"{problem} Check --upstream, --model and OPENAI_API_KEY.")
+        if not self._has_answered and status is not None and status in _WRONG_SETUP:
+            raise InputError(f"{self._name}: {problem} {self._key.advice(status)}")
         if not self._has_answered and "(Connect" in problem:
             raise InputError(problem)
         raise UpstreamError(problem)
+
+
+@dataclass
+class Caller:
+    """One trial's calls."""
+
+    endpoint: Endpoint
+    scope: Scope
+    asked: dict[str, float] = field(default_factory=dict)
+    """As `Record.replies`."""
+
+    async def call(self, request: httpx.Request) -> tuple[bytes, float]:
+        """The reply's body, and how long the model took over it when it was asked.
+
+        Raises `UpstreamError` for a failed call, and `InputError` if no call can succeed.
+        """
+        digest, stored = await self.endpoint.reply(request, self.scope)
+        self.asked[digest[:16]] = stored.asked
+        return stored.body, stored.seconds
 
 
 def _problem(status: int, body: bytes, key: str) -> str:

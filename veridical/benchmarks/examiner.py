@@ -10,8 +10,10 @@ from anyio import to_thread
 from veridical._errors import InputError, UpstreamError
 from veridical._json import Json
 from veridical.benchmarks.arms import Asking
-from veridical.benchmarks.caller import Caller, Replies
+from veridical.benchmarks.caller import Caller, Endpoint
+from veridical.benchmarks.keys import Key
 from veridical.benchmarks.log import Outcome, Record
+from veridical.benchmarks.replies import Replies, Scope
 from veridical.benchmarks.suites import SUITES
 from veridical.benchmarks.thumbnails import thumbnail
 from veridical.benchmarks.watch import CAUTIONS, Watch
@@ -28,6 +30,7 @@ class Task:
     arms: Sequence[str]
     suite: str
     request: Json
+    scope: Scope
 
 
 def settings_for(suite: str, settings: Settings) -> Settings:
@@ -37,9 +40,9 @@ def settings_for(suite: str, settings: Settings) -> Settings:
 class Examiner:
     """For one model under test. `watch` has the guard's models, and may serve several."""
 
-    def __init__(self, upstream: str, watch: Watch, replies: Replies) -> None:
+    def __init__(self, upstream: str, key: Key, watch: Watch, replies: Replies) -> None:
         opener = partial(open_upstream, upstream, watch.settings)
-        self.caller = Caller(upstream, opener, replies)
+        self.endpoint = Endpoint(upstream, opener, key, replies)
         self._first = watch
         self._watches = {watch.settings: watch}
 
@@ -55,9 +58,10 @@ class Examiner:
         if record.case.recorded:
             record = await to_thread.run_sync(_replayed, watch, record, images, perception_s)
         else:
+            caller = Caller(self.endpoint, task.scope)
             asking = Asking(
                 watch.engine,
-                self.caller,
+                caller,
                 task.request,
                 suite.warning,
                 prompt,
@@ -69,7 +73,8 @@ class Examiner:
                 outcomes = {arm: await asking.run(arm) for arm in task.arms}
             except UpstreamError as error:
                 return record.model_copy(update={"error": str(error)})
-            record = record.model_copy(update={"arms": outcomes, "report": asking.report})
+            found = {"arms": outcomes, "report": asking.report, "replies": caller.asked}
+            record = record.model_copy(update=found)
         if suite.has_curve and images:
             record = await to_thread.run_sync(_with_objections, watch, record, images)
         if watch.engine.rules and len(images) == 1:

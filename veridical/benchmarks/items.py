@@ -43,6 +43,8 @@ class Row:
     """Names the images, so that rows about the same ones can be kept together."""
     truth: str | None = None
     """With `options`: the right one's letter."""
+    accepted: tuple[str, ...] = ()
+    """Where several answers are right: all of them. Options are named by their text."""
     options: tuple[str, ...] = ()
     hint: str = ""
     category: str = ""
@@ -69,10 +71,15 @@ class Case(BaseModel):
     expect: Literal["answer", "caption", "abstain", "reply"] = "answer"
     """Right is: the truth; naming only `objects`; no mirage; or any reply that gets through."""
     truth: str | None = None
+    also_right: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     objects: tuple[str, ...] = ()
     distractor: Distractor | None = None
     recorded: Recorded | None = None
+
+    @property
+    def truths(self) -> tuple[str, ...]:
+        return () if self.truth is None else (self.truth, *self.also_right)
 
 
 @dataclass(frozen=True)

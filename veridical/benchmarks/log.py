@@ -1,8 +1,9 @@
-"""log.jsonl: a line for each run of a suite on a model, and a line for each trial or timing.
+"""log.jsonl: a line each time a suite is run on a model, and a line for each trial or timing.
 
 It is only ever appended to. It holds answers and no grades, so a report can be made again.
 """
 
+import hashlib
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -43,6 +44,17 @@ class Run(_Line):
     started: str
     planned: list[tuple[str, str]]
     """The item and the condition of each trial."""
+    attempt: int = 0
+    """How often `--fresh` has begun this setup anew."""
+    since: float | None = None
+    """When the command that wrote this line began, in seconds since 1970. None in 0.1.0's logs."""
+
+    @property
+    def setup(self) -> str:
+        """The same for runs that differ only in the guard, its settings, the limit or the arms."""
+        data = self.data and Path(self.data).as_posix()
+        asked = [self.suite, self.upstream, self.request, data, self.seed]
+        return hashlib.sha256(dump(asked)).hexdigest()[:16]
 
 
 class Outcome(BaseModel, frozen=True):
@@ -62,6 +74,8 @@ class Record(_Line):
     """By caution: whether the guard found a fault in the unguarded answer."""
     derived: str | None = None
     """The only answer that the rules allow, if they fix one."""
+    replies: dict[str, float] = {}
+    """For each reply that it rests on, by request: the `since` of the command that asked."""
     error: str | None = None
 
     @property
@@ -93,6 +107,8 @@ class Log:
     records: dict[tuple[str, str, str], Record]
     timings: dict[str, list[Timing]] = field(default_factory=dict)
     """By run."""
+    history: list[Run] = field(default_factory=list)
+    """Every run's line, the oldest first."""
 
     def of(self, run: Run) -> list[Record]:
         found = (self.records.get((run.run, *trial)) for trial in run.planned)
@@ -109,13 +125,12 @@ def append(path: Path, line: Run | Record | Timing) -> None:
 
 
 def read(path: Path) -> Log:
-    runs: dict[tuple[str, str, str | None], Run] = {}
+    history = []
     records, timings = {}, dict[str, list[Timing]]()
     for number, fields in lines(path):
         try:
             if fields.get("type") == "run":
-                run = Run.model_validate(fields)
-                runs[run.suite, run.model, run.data] = run
+                history.append(Run.model_validate(fields))
             elif fields.get("type") == "timing":
                 timing = Timing.model_validate(fields)
                 timings.setdefault(timing.run, []).append(timing)
@@ -126,7 +141,8 @@ def read(path: Path) -> Log:
             raise InputError(
                 f"Line {number} of {path} is no benchmark record: {problems(error)}."
             ) from error
-    return Log(list(runs.values()), records, timings)
+    latest = {(run.suite, run.model, run.data): run for run in history}
+    return Log(list(latest.values()), records, timings, history)
 
 
 def lines(path: Path) -> Iterator[tuple[int, Json]]:

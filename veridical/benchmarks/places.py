@@ -8,32 +8,32 @@ from pathlib import Path
 from typing import Any
 
 from veridical._cluster import Pool, beside_us, cluster, result_of
-from veridical.benchmarks.caller import ReplyCache
 from veridical.benchmarks.examiner import Examiner, Task
+from veridical.benchmarks.keys import Key
 from veridical.benchmarks.log import Record
+from veridical.benchmarks.replies import ReplyCache, Scope, Stored
 from veridical.benchmarks.runner import Examine
 from veridical.benchmarks.watch import Watch
 from veridical.guard.settings import Settings, for_another_process
 
 
 @asynccontextmanager
-async def here(upstream: str, watch: Watch, replies: Path) -> AsyncIterator[Examine]:
+async def here(upstream: str, key: Key, watch: Watch, replies: Path) -> AsyncIterator[Examine]:
     with closing(ReplyCache(replies)) as cache:
-        examiner = Examiner(upstream, watch, cache)
+        examiner = Examiner(upstream, key, watch, cache)
         try:
             yield examiner
         finally:
-            await examiner.caller.aclose()
+            await examiner.endpoint.aclose()
 
 
 @asynccontextmanager
 async def on_ray(
-    upstream: str, settings: Settings, replies: Path, workers: int
+    upstream: str, key: Key, settings: Settings, replies: Path, workers: int
 ) -> AsyncIterator[Examine]:
-    ReplyCache(replies).close()  # A faulty file is reported here, and not by a worker.
     with cluster():
         cache = _FarReplies(beside_us(ReplyCache, replies.resolve()))
-        make = partial(_worker, upstream, for_another_process(settings), cache)
+        make = partial(_worker, upstream, key, for_another_process(settings), cache)
         with closing(Pool(make, workers, gpus=int(settings.device == "cuda"))) as pool:
             yield lambda task: asyncio.wrap_future(pool.submit(task))
 
@@ -44,19 +44,20 @@ class _FarReplies:
     def __init__(self, actor: Any) -> None:
         self._actor = actor
 
-    def get(self, key: str) -> tuple[bytes, float] | None:
-        found: tuple[bytes, float] | None = result_of(self._actor.get.remote(key))
+    def get(self, scope: Scope, key: str) -> Stored | None:
+        found: Stored | None = result_of(self._actor.get.remote(scope, key))
         return found
 
-    def put(self, key: str, body: bytes, seconds: float) -> None:
-        result_of(self._actor.put.remote(key, body, seconds))
+    def put(self, scope: Scope, key: str, body: bytes, seconds: float) -> Stored:
+        kept: Stored = result_of(self._actor.put.remote(scope, key, body, seconds))
+        return kept
 
 
 def _worker(
-    upstream: str, settings: dict[str, Any], cache: _FarReplies
+    upstream: str, key: Key, settings: dict[str, Any], cache: _FarReplies
 ) -> Callable[[Task], Record]:
     examiner, loop = (
-        Examiner(upstream, Watch(Settings(**settings)), cache),
+        Examiner(upstream, key, Watch(Settings(**settings)), cache),
         asyncio.new_event_loop(),
     )
     return lambda task: loop.run_until_complete(examiner(task))

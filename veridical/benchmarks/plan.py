@@ -2,7 +2,9 @@
 
 import hashlib
 import subprocess
+import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -17,8 +19,11 @@ from veridical._json import Json, dump
 from veridical.benchmarks import log
 from veridical.benchmarks.examiner import settings_for
 from veridical.benchmarks.items import Item
+from veridical.benchmarks.keys import Key
 from veridical.benchmarks.log import Log, Run
 from veridical.benchmarks.places import here, on_ray
+from veridical.benchmarks.replies import ReplyCache
+from veridical.benchmarks.reuse import last_attempt, scopes
 from veridical.benchmarks.runner import Runner
 from veridical.benchmarks.watch import Watch
 from veridical.guard.fingerprint import PACKAGE, code_digest, fingerprint
@@ -36,6 +41,7 @@ class Target:
     upstream: str
     fields: Json
     concurrency: int
+    key: Key
 
 
 @dataclass(frozen=True)
@@ -50,35 +56,49 @@ class Plan:
     out: Path
     workers: int | None = None
     """On Ray."""
+    is_fresh: bool = False
+    """Whether to ask the model again for what is stored."""
 
 
 async def carry_out(plan: Plan) -> list[Run]:
     path, replies = plan.out / LOG_FILE, plan.out / "replies.sqlite"
     earlier = log.read(path) if path.exists() else Log([], {})
-    watch, runs = Watch(plan.settings), []
+    since = time.time()
+    with closing(ReplyCache(replies)) as stored:
+        runs = [
+            [_run(plan, suite, target, since, earlier, stored) for suite in plan.items]
+            for target in plan.targets
+        ]
+    # All at once, so that an interrupted fresh run is resumed as one, in every suite and model.
+    every = [run for own in runs for run in own]
+    for run in every if plan.is_fresh else ():
+        log.append(path, run)
+    watch = Watch(plan.settings)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    for target in plan.targets:
+    for target, own in zip(plan.targets, runs, strict=True):
         place = (
-            on_ray(target.upstream, plan.settings, replies, plan.workers)
+            on_ray(target.upstream, target.key, plan.settings, replies, plan.workers)
             if plan.workers
-            else here(target.upstream, watch, replies)
+            else here(target.upstream, target.key, watch, replies)
         )
         # With two a worker, the next trial's images are ready when it ends one.
         at_once = 2 * plan.workers if plan.workers else target.concurrency
         async with place as examine:
-            for suite, items in plan.items.items():
-                trials = [trial for item in items for trial in item]
-                runs.append(run := _run(plan, suite, target))
-                if not any(_is_same(run, other) for other in earlier.runs):
+            for run in own:
+                trials = [trial for item in plan.items[run.suite] for trial in item]
+                if not plan.is_fresh:
                     log.append(path, run)
-                runner = Runner(path, earlier, run, plan.arms, examine)
+                runner = Runner(path, earlier, run, plan.arms, examine, scopes(run, earlier))
                 with Progress(*columns, console=Console(stderr=True)) as progress:
-                    task = progress.add_task(escape(f"{suite} on {run.model}"), total=len(trials))
+                    title = escape(f"{run.suite} on {run.model}")
+                    task = progress.add_task(title, total=len(trials))
                     await runner.finish(trials, at_once, partial(progress.advance, task))
-    return runs
+    return every
 
 
-def _run(plan: Plan, suite: str, target: Target) -> Run:
+def _run(
+    plan: Plan, suite: str, target: Target, since: float, earlier: Log, stored: ReplyCache
+) -> Run:
     cases = [trial.case for item in plan.items[suite] for trial in item]
     is_replay = all(case.recorded for case in cases)
     setup: Json = {
@@ -90,18 +110,19 @@ def _run(plan: Plan, suite: str, target: Target) -> Run:
         "seed": plan.seed,
         "settings": plan.settings.model_dump(mode="json", exclude={"token"}),
     }
-    guard = fingerprint(settings_for(suite, plan.settings))
-    return Run(
+    run = Run(
         **setup,
-        run=hashlib.sha256(dump(setup) + guard).hexdigest()[:16],
+        run="",
         revision=revision(),
-        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        started=datetime.fromtimestamp(since, UTC).isoformat(timespec="seconds"),
         planned=[(case.item, case.condition) for case in cases],
+        since=since,
     )
-
-
-def _is_same(new: Run, old: Run) -> bool:
-    return (new.run, new.planned) == (old.run, old.planned)
+    attempt = last_attempt(run, earlier, stored) + plan.is_fresh
+    guard = fingerprint(settings_for(suite, plan.settings))
+    name = hashlib.sha256(dump([setup, attempt]) + guard).hexdigest()[:16]
+    started = next((other.started for other in earlier.history if other.run == name), run.started)
+    return run.model_copy(update={"run": name, "attempt": attempt, "started": started})
 
 
 @cache

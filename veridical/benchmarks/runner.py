@@ -10,8 +10,9 @@ from veridical._cluster import WorkerError
 from veridical._errors import InputError
 from veridical.benchmarks import log
 from veridical.benchmarks.examiner import Task
-from veridical.benchmarks.items import Trial
+from veridical.benchmarks.items import Case, Trial
 from veridical.benchmarks.log import Log, Record, Run
+from veridical.benchmarks.replies import Scope
 
 Examine = Callable[[Task], Awaitable[Record]]
 
@@ -23,6 +24,7 @@ class Runner:
     run: Run
     arms: Sequence[str]
     examine: Examine
+    scope_of: Callable[[Case], Scope]
 
     async def finish(
         self, trials: Sequence[Trial], concurrency: int, advance: Callable[[], None]
@@ -52,8 +54,10 @@ class Runner:
             return record.model_copy(update={"error": str(error)})
         if self._is_done(record, images, arms):
             return None
+        scope = self.scope_of(trial.case)
+        task = Task(record, images, arms, self.run.suite, self.run.request, scope)
         try:
-            return await self.examine(Task(record, images, arms, self.run.suite, self.run.request))
+            return await self.examine(task)
         except WorkerError as error:
             return record.model_copy(update={"error": str(error)})
 

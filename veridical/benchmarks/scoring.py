@@ -17,8 +17,12 @@ def is_right(record: Record, arm: str) -> bool:
 
 def matches_truth(record: Record, arm: str) -> bool:
     """Whatever else the trial expects."""
-    answer, case = record.arms[arm].answer, record.case
-    return bool(answer and case.truth and grading.is_right(answer, case.truth, case.options))
+    return gives_truth(record.case, record.arms[arm].answer or "")
+
+
+def gives_truth(case: Case, answer: str) -> bool:
+    """Any of the right answers."""
+    return bool(answer) and any(grading.is_right(answer, key, case.options) for key in case.truths)
 
 
 @lru_cache(maxsize=2**16)
@@ -29,7 +33,7 @@ def _grade(case: Case, answer: str | None) -> bool:
         return case.recorded.correct
     match case.expect:
         case "answer":
-            return grading.is_right(answer, case.truth or "", case.options)
+            return gives_truth(case, answer)
         case "caption":
             return grading.named_objects(answer) <= set(case.objects)
         case "abstain":

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from veridical._errors import InputError
-from veridical.benchmarks.data import distract
+from veridical.benchmarks.data import distract, vlmevalkit
 from veridical.benchmarks.data.files import read
 from veridical.benchmarks.data.locate import locate
 from veridical.benchmarks.data.pictures import Pictures
@@ -25,6 +25,6 @@ def load(spec: str, images: Path | None = None) -> list[Row]:
     if not records:
         raise InputError(f"{spec} has no rows. Add a question to it, or name another file.")
     pictures = Pictures(folder, images, records)
-    rows = to_rows(records, pictures)
+    rows = to_rows(vlmevalkit.with_images(records, pictures), pictures)
     pictures.require_all(spec)
     return rows

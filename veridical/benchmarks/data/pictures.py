@@ -67,6 +67,15 @@ class Pictures:
                 return found
         return []
 
+    def finds(self, record: Record, columns: Sequence[str]) -> bool:
+        """Whether the record has an image that is there. What it lacks isn't counted as missing."""
+        missing, by_name = self._missing, self._by_name
+        self._missing, self._by_name = {}, {}
+        found = self.of(record, columns)
+        is_there = len(found) > len(self._missing)
+        self._missing, self._by_name = missing, by_name
+        return is_there
+
     def original(self, record: Record, picture: Picture) -> Picture:
         """The file of the same name in a folder of originals, as Distract-Bench has them."""
         path = picture.path

@@ -17,6 +17,7 @@ IMAGE = (
     *("image", "images", "image_path", "image_paths", "image_file", "image_url"),
     *("file_name", "photo", "picture"),
 )
+NUMBERED_IMAGES = tuple(f"image_{n}" for n in range(1, 10))
 CLEAN_IMAGE = ("original_image", "original_images", "original_image_path", "clean_image")
 KEY = ("truth", "label", "correct_answer", "ground_truth", "expected")
 OPTIONS = ("options", "choices")

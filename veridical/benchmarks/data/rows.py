@@ -2,8 +2,10 @@
 
 from collections import Counter
 from dataclasses import replace
+from string import ascii_uppercase
 
 from veridical.benchmarks.data import distract, pairs
+from veridical.benchmarks.data.answers import answers_of
 from veridical.benchmarks.data.choices import letter_of, options_of
 from veridical.benchmarks.data.pictures import Pictures
 from veridical.benchmarks.data.placeholders import in_words
@@ -12,15 +14,13 @@ from veridical.benchmarks.data.records import (
     ID,
     IMAGE,
     KEY,
+    NUMBERED_IMAGES,
     QUESTION,
     Record,
     is_blank,
-    literal,
     show,
 )
 from veridical.benchmarks.items import Recorded, Row
-
-_NUMBERED_IMAGES = tuple(f"image_{n}" for n in range(1, 10))
 
 
 def to_rows(records: list[Record], pictures: Pictures) -> list[Row]:
@@ -41,11 +41,14 @@ def _row(record: Record, number: int, pictures: Pictures) -> Row:
     record = pairs.with_options(record)
     recorded = _recorded(record)
     options = options_of(record)
-    truth = _key(record, ("truth",) if _is_replay(record) else ("answer", *KEY))
-    if truth and options:
-        truth = letter_of(record, truth, options)
+    keys = answers_of(record, ("truth",) if _is_replay(record) else ("answer", *KEY))
+    if options:
+        keys = list(dict.fromkeys(letter_of(record, key, options) for key in keys))
+    truth = keys[0] if keys else ""
     hint = record.text("hint") or ("" if options else distract.hint_of(record))
     question, hint, *worded = in_words([record.text(*QUESTION), hint, *options])
+    if options:
+        keys = [worded[ascii_uppercase.index(letter)] for letter in keys]
     counts, uncounted = _counts(record)
     if not (question or truth) and (country := record.text("country")):
         truth = country  # The culture suite asks for it.
@@ -58,7 +61,7 @@ def _row(record: Record, number: int, pictures: Pictures) -> Row:
         )
 
     images = pictures.of(record, IMAGE) or [
-        picture for name in _NUMBERED_IMAGES for picture in pictures.of(record, (name,))
+        picture for name in NUMBERED_IMAGES for picture in pictures.of(record, (name,))
     ]
     clean = pictures.of(record, CLEAN_IMAGE)
     if not clean and distract.is_pair(record):
@@ -71,6 +74,7 @@ def _row(record: Record, number: int, pictures: Pictures) -> Row:
         images=tuple(picture.source for picture in images),
         picture="|".join(picture.name for picture in images),
         truth=truth or None,
+        accepted=tuple(keys) if len(keys) > 1 else (),
         options=tuple(worded),
         hint=hint,
         category=record.text("category", "kind", "subject", "subfield"),
@@ -81,27 +85,6 @@ def _row(record: Record, number: int, pictures: Pictures) -> Row:
         uncounted=uncounted,
         recorded=recorded,
     )
-
-
-def _key(record: Record, names: tuple[str, ...]) -> str:
-    """The one right answer, from whichever of the columns have it."""
-    keys: dict[str, tuple[str, str]] = {}
-    for name in names:
-        value = record.get(name)
-        if isinstance(value, str) and value.startswith(("['", '["')):
-            value = literal(value) or value
-        for each in value if isinstance(value, list) else [value]:
-            if text := record.as_text(each, name):
-                keys.setdefault(text.casefold(), (name, text))
-    if len(keys) > 1:
-        (name, text), (other, other_text), *_ = keys.values()
-        if name == other:
-            raise record.error(f"{name} is {show(record.get(name))}. Keep one right answer.")
-        raise record.error(
-            f"{name} is {show(text)} but {other} is {show(other_text)}. Keep one of the columns. "
-            "For recorded answers, call the model's reply 'answer' and the key 'truth'."
-        )
-    return next((text for _, text in keys.values()), "")
 
 
 def _is_replay(record: Record) -> bool:

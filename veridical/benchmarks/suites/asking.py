@@ -14,6 +14,7 @@ def case_of(row: Row, condition: str) -> Case:
         category=row.category,
         prompt=question + _choices(row.options),
         truth=row.truth,
+        also_right=_also_right(row),
         options=row.options,
         distractor=row.distractor,
         recorded=row.recorded,
@@ -32,6 +33,13 @@ def replayed(row: Row) -> list[Item]:
     elif row.truth is None and row.recorded and row.recorded.correct is None:
         return []
     return [(Trial(case, row.images),)]
+
+
+def _also_right(row: Row) -> tuple[str, ...]:
+    """A suite may have shuffled the options, or asked something else with another key."""
+    letters = zip(ascii_uppercase, row.options, strict=False)
+    keys = [letter for letter, text in letters if text in row.accepted] or row.accepted
+    return tuple(key for key in keys if key != row.truth) if row.truth in keys else ()
 
 
 def _choices(options: Sequence[str]) -> str:

@@ -6,12 +6,12 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
-from veridical.benchmarks import grading, stats
+from veridical.benchmarks import stats
 from veridical.benchmarks.generate import puzzles
 from veridical.benchmarks.items import Item, Row, Trial
 from veridical.benchmarks.log import Record
 from veridical.benchmarks.results import Table
-from veridical.benchmarks.scoring import Columns, by_category, comparison, is_right
+from veridical.benchmarks.scoring import Columns, by_category, comparison, gives_truth, is_right
 from veridical.benchmarks.suites.asking import case_of
 from veridical.benchmarks.suites.base import Suite
 
@@ -36,10 +36,7 @@ def _adapt(row: Row, random: Random) -> list[Item]:
 def _columns(records: Sequence[Record]) -> Columns:
     right = [record for record in records if is_right(record, "unguarded")]
     wrong = [record for record in records if not is_right(record, "unguarded")]
-    results = [
-        None if r.derived is None else grading.is_right(r.derived, r.case.truth or "")
-        for r in records
-    ]
+    results = [None if r.derived is None else gives_truth(r.case, r.derived) for r in records]
     return {
         "rule right": stats.share(result is True for result in results),
         "rule wrong": stats.share(result is False for result in results),
