@@ -34,7 +34,7 @@ def arriving(base_url, path):
 
 @pytest.mark.parametrize(
     ("base", "arrives"),
-    [("", "/v1"), ("/v1", "/v1"), ("/v1/", "/v1"), ("/gw", "/gw/v1"), ("/v1beta/x", "/v1beta/x")],
+    [("", "/v1"), ("/v1", "/v1"), ("/v1/", "/v1"), ("/gw", "/gw"), ("/v1beta/x", "/v1beta/x")],
 )
 def test_the_base_url_works_with_or_without_v1(echo, base, arrives):
     assert arriving(echo + base, "/v1/chat/completions") == f'"{arrives}/chat/completions?a=1"'

@@ -241,11 +241,12 @@ def test_cancelling_a_held_stream_ends_the_upstream_call(upstream):
     asyncio.run(leave())
 
 
-def test_a_slow_held_stream_has_its_report(upstream, client, monkeypatch):
+def test_a_slow_held_stream_has_its_report_and_its_verdict_header(upstream, client, monkeypatch):
     monkeypatch.setattr(streams, "KEEP_ALIVE_S", 0.001)
     upstream.script(CHAT, "5", "2")
     stream = client.chat.completions.create(**COUNT, stream=True)
     assert report_of(list(stream)[-1]).verdict == report_of(stream).verdict == "corrected"
+    assert stream.response.headers["x-veridical-verdict"] == "corrected"
 
 
 def test_a_sync_client_works_inside_a_running_loop(upstream, client):

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
@@ -13,7 +14,7 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 
 from veridical._errors import InputError
 from veridical._json import dump, load_object, problems
-from veridical.guard import wire
+from veridical.guard import packing, signing, streams, wire
 from veridical.guard.dialects import CHAT, dialect_of
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.engine import Engine
@@ -89,7 +90,9 @@ def create_app(engine: Engine, upstream: Upstream, host: str = "127.0.0.1") -> F
         return await handle(request, lambda r: to_thread.run_sync(_check, engine, r))
 
     async def proxy(request: Request) -> Response:
-        return await handle(request, lambda r: relay(engine, r, upstream.send))
+        streams.caller_waits_since.set(time.monotonic())
+        send = signing.once_if_signed(upstream.send)
+        return await handle(request, lambda r: relay(engine, r, send))
 
     @app.websocket("/{path:path}")
     async def websocket_route(websocket: WebSocket) -> None:
@@ -140,6 +143,7 @@ def _dialect(request: HTTPConnection) -> Dialect:
 
 def _check(engine: Engine, request: httpx.Request) -> httpx.Response:
     shape = 'Send {"images": [data URLs], "question": "...", "answer": "..."}.'
+    request = packing.unpacked(request, engine.settings.max_body_mb)
     try:
         case = _Case.model_validate(load_object(request.content))
     except ValidationError as error:

@@ -5,6 +5,7 @@
 
 import json
 import re
+import socket
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import aclosing, suppress
@@ -16,15 +17,17 @@ import anyio
 import httpx
 
 from veridical._errors import UpstreamError
+from veridical.guard import packing, signing
 from veridical.guard.engine import Engine
 from veridical.guard.relay import relay
 from veridical.guard.report import Report
 from veridical.guard.sdk import loop, reports
 from veridical.guard.wire import ID_HEADER
 
+SIGN = "veridical.sign"
+"""The extension of a request that holds the SDK's way to sign another."""
+
 _REPORT_FIELD = re.compile(rb'"veridical":(?=\{)')
-# The relay drops these for a next hop. Here there is none.
-_OWN_HEADERS = ("host", "accept-encoding")
 
 
 class Call:
@@ -37,6 +40,7 @@ class Call:
         self._error: BaseException | None = None
         self._has_asked = False
         self._began = time.perf_counter()
+        self._signed = signing.signed_headers(request.headers) if SIGN in request.extensions else []
 
     async def run(self, engine: Engine) -> Any:
         """The response for the SDK. Raises what the caller's own request raised."""
@@ -44,6 +48,9 @@ class Call:
         relayed = httpx.Request(
             request.method, str(request.url), headers=request.headers.raw, content=request.content
         )
+        if self._signed:  # Each call gets a signature of its own.
+            for name in signing.SIGNATURE_HEADERS:
+                relayed.headers.pop(name, None)
         reply = await relay(engine, relayed, self._ask)
         if self._error:
             raise self._error
@@ -73,7 +80,9 @@ class Call:
     async def _ask(self, request: httpx.Request) -> httpx.Response:
         is_own, self._has_asked = not self._has_asked, True
         headers = request.headers.copy()
-        headers.update({k: v for k, v in self.request.headers.items() if k in _OWN_HEADERS})
+        # The relay drops these for a next hop. Here there is none.
+        headers.update({k: v for k, v in self.request.headers.items() if k == "host"})
+        headers["accept-encoding"] = packing.acceptable(self.request.headers)
         onward = self.library.Request(
             request.method,
             str(request.url),
@@ -82,15 +91,28 @@ class Call:
             extensions=self.request.extensions,
         )
         try:
+            if self._signed:
+                await self._sign(onward)
             response = await self._open(onward)
         except Exception as error:
             raise self.failed(error, is_own) from None
         if is_own:
             self.upstream = response
         headers = httpx.Headers(response.headers.raw)
-        headers.pop("content-encoding", None)  # The SDK's library decodes the body.
+        if not _is_ours_to_unpack(response):
+            headers.pop("content-encoding", None)
         body = _UpstreamBody(self, response, is_own)
-        return httpx.Response(response.status_code, headers=headers, stream=body)
+        return httpx.Response(response.status_code, headers=headers, stream=body, request=request)
+
+    async def _sign(self, request: Any) -> None:
+        """What the SDK left unsigned stays so: tracing rewrites its headers on the way out."""
+        names = [name for name in request.headers if name not in self._signed]
+        unsigned = {name: request.headers.pop(name) for name in names}
+        await self._run(self.request.extensions[SIGN], request)
+        request.headers.update(unsigned)
+
+    async def _run(self, function: Callable[[Any], Any], request: Any) -> None:
+        await function(request)
 
     def failed(self, error: Exception, is_own: bool) -> UpstreamError:
         """A failed re-query is the relay's to handle, and a failed first call the SDK's."""
@@ -103,7 +125,8 @@ class Call:
         return await self.send(request)
 
     def read(self, response: Any) -> AsyncGenerator[bytes, None]:
-        chunks: AsyncGenerator[bytes, None] = response.aiter_bytes()
+        read = response.aiter_raw if _is_ours_to_unpack(response) else response.aiter_bytes
+        chunks: AsyncGenerator[bytes, None] = read()
         return chunks
 
     async def close(self, response: Any) -> None:
@@ -115,6 +138,9 @@ class Call:
 
 class SyncCall(Call):
     """For a sync client, whose blocking calls must stay off the shared loop."""
+
+    async def _run(self, function: Callable[[Any], Any], request: Any) -> None:
+        await _in_thread(function, request)
 
     async def _open(self, request: Any) -> Any:
         is_abandoned, opened = False, []
@@ -134,9 +160,13 @@ class SyncCall(Call):
             raise
 
     async def read(self, response: Any) -> AsyncGenerator[bytes, None]:
-        chunks = response.iter_bytes()
-        while (chunk := await _in_thread(next, chunks, None)) is not None:
-            yield chunk
+        chunks = response.iter_raw() if _is_ours_to_unpack(response) else response.iter_bytes()
+        try:
+            while (chunk := await _in_thread(next, chunks, None)) is not None:
+                yield chunk
+        except anyio.get_cancelled_exc_class():
+            _hang_up(response)
+            raise
 
     async def close(self, response: Any) -> None:
         if not response.is_closed:
@@ -156,6 +186,20 @@ async def _in_thread(function: Callable[..., Any], *args: Any) -> Any:
     # A limiter of its own: slow upstreams must not use up the threads that the checks run on.
     limiter = anyio.CapacityLimiter(1)
     return await anyio.to_thread.run_sync(function, *args, abandon_on_cancel=True, limiter=limiter)
+
+
+def _is_ours_to_unpack(response: Any) -> bool:
+    """The SDK's library would unpack with no limit. A hook may have had it do so already."""
+    encoding = packing.encoding_of(response.headers)
+    return encoding in packing.ENCODINGS and not response.is_stream_consumed
+
+
+def _hang_up(response: Any) -> None:
+    """Closing a socket doesn't wake the thread that reads it. HTTP/2 shares its socket."""
+    network = response.extensions.get("network_stream")
+    if network and response.http_version != "HTTP/2" and not response.is_closed:
+        with suppress(OSError):
+            network.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
 
 
 def _note_report(content: bytes, reply: httpx.Response) -> bool:

@@ -3,8 +3,10 @@
 from functools import partial
 from typing import Any
 
+from veridical.guard import signing
 from veridical.guard.engine import Engine
 from veridical.guard.sdk import reports
+from veridical.guard.sdk.call import SIGN
 from veridical.guard.sdk.clients import Guarded, guarded_http
 
 
@@ -17,6 +19,7 @@ def guarded(client: Any, engine: Engine) -> Any:
 def _hooked(client: Any, engine: Engine) -> Any:
     client.copy = client.with_options = partial(_copy, client, engine)
     client._process_response_data = partial(_parse, client)
+    client._prepare_request = partial(_prepare, client)
     return client
 
 
@@ -26,6 +29,14 @@ def _copy(client: Any, engine: Engine, /, **options: Any) -> Any:
     if not isinstance(copy._client, Guarded):
         copy._client = guarded_http(copy._client, engine)
     return _hooked(copy, engine)
+
+
+def _prepare(client: Any, request: Any) -> Any:
+    """This is where the SDK signs a request, so the guard's own calls must come here too."""
+    prepare = partial(type(client)._prepare_request, client)
+    if not signing.signed_headers(request.headers):  # Else it isn't the SDK that signs.
+        request.extensions[SIGN] = prepare
+    return prepare(request)
 
 
 def _parse(client: Any, /, *, response: Any, **arguments: Any) -> Any:

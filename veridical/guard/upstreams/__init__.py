@@ -33,4 +33,4 @@ def open_upstream(spec: str, settings: Settings) -> Upstream:
         from veridical.guard.upstreams.vlm import Vlm
 
         return Local(Vlm(model, settings.device))
-    return Remote(spec)
+    return Remote(spec, settings.upstream_timeout_s)

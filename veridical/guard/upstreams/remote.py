@@ -1,30 +1,22 @@
 """A model at a base URL."""
 
-import re
 from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack
 
 import httpx
+from cachetools import LRUCache
 
 from veridical._errors import InputError, UpstreamError
+from veridical.guard import packing
+from veridical.guard.upstreams.paths import paths_under
 
-_TIMEOUT = httpx.Timeout(600, connect=10).as_dict()  # 600 s is what the SDKs wait.
 _CALLS_A_POOL = 4
-_UNVERSIONED = (b"/chat/completions", b"/responses", b"/messages", b"/models")
-_VERSION = rb"/v\d[a-z\d]*"
-_GEMINI = rb"[^?]*(?::|%3[Aa])[a-z]+[A-Z]"  # A method, such as :generateContent.
-_ENDS_VERSIONED = _VERSION + rb"(?:/projects/[^/]+/locations/[^/]+)?$"
-_HAS_VERSION = rb"/v\d|/openai/deployments/[^/]+$"
-# A path that starts like the first is whole, and replaces that end of the base URL's.
-_OVERLAPS = (
-    (rb"/api/", rb"(?:/api(?:/chat|/generate)?)?(?:/v1)?$"),
-    (rb"/openai/", rb"(?:/openai(?:/deployments(?:/[^/]+)?)?)?(?:/v1)?$"),
-    (_VERSION + rb"/projects/", _ENDS_VERSIONED),
-    (rb"/(?:upload|download)/v\d", _VERSION + rb"$"),
-)
+_CONNECT_S = 10
+_NO_SUCH_PATH = (404, 405)
 
 
 class Remote:
-    def __init__(self, base_url: str) -> None:
+    def __init__(self, base_url: str, timeout_s: float = 600) -> None:
         try:
             url = httpx.URL(base_url.strip())
         except httpx.InvalidURL:
@@ -35,29 +27,66 @@ class Remote:
                 "in it, such as https://api.openai.com/v1."
             )
         self._base = url
-        self._prefix = url.raw_path.rstrip(b"/").removesuffix(b"/chat/completions")
         self.name = str(url)
+        self._timeout_s = timeout_s
         self._client = _Pools()
+        self._which_path: LRUCache[bytes, int] = LRUCache(64)
+        """By endpoint, which of two paths has answered."""
 
     async def send(self, request: httpx.Request) -> httpx.Response:
+        paths = paths_under(self._base.raw_path, request.url.raw_path)
+        if len(paths) == 1:
+            return await self._send(request, paths[0])
+        endpoint = paths[0].partition(b"?")[0]
+        if endpoint in self._which_path:
+            return await self._send(request, paths[self._which_path[endpoint]])
+        which, response = 0, await self._send(request, paths[0])
+        if response.status_code in _NO_SUCH_PATH:
+            async with AsyncExitStack() as unwanted:
+                unwanted.push_async_callback(response.aclose)
+                other = await self._send(request, paths[1])
+                if other.status_code in _NO_SUCH_PATH:
+                    await other.aclose()
+                    unwanted.pop_all()
+                else:
+                    which, response = 1, other
+        if response.is_success:
+            self._which_path[endpoint] = which
+        return response
+
+    async def _send(self, request: httpx.Request, path: bytes) -> httpx.Response:
         headers = request.headers.copy()
         headers.pop("host", None)
+        headers["accept-encoding"] = "identity"
+        timeout = httpx.Timeout(self._timeout_s, connect=min(self._timeout_s, _CONNECT_S))
         # Built here and not by the client, which would add one caller's cookies to the next's.
         onward = httpx.Request(
             request.method,
-            self._base.copy_with(raw_path=_path(self._prefix, request.url.raw_path)),
+            self._base.copy_with(raw_path=path),
             headers=headers,
             content=request.content,
-            extensions={"timeout": _TIMEOUT},
+            extensions={"timeout": timeout.as_dict()},
         )
         try:
-            return await self._client.send(onward)
+            response = await self._client.send(onward)
+        except (httpx.ReadTimeout, httpx.WriteTimeout) as error:
+            raise UpstreamError(
+                f"The upstream at {self.name} was silent for {self._timeout_s:g} s. "
+                "To wait longer, raise upstream_timeout_s."
+            ) from error
         except httpx.HTTPError as error:
             # The error's own text may quote a header, and so a key.
             raise UpstreamError(
                 f"Can't reach the upstream at {self.name} ({type(error).__name__}). "
                 "Check that it is running, and that --upstream is its address."
             ) from error
+        if packing.encoding_of(response.headers) not in ("", *packing.ENCODINGS):
+            await response.aclose()
+            raise UpstreamError(
+                "The upstream compressed its reply, unasked, in a way that can't be unpacked "
+                "within max_reply_mb. Have it send gzip, or no Content-Encoding."
+            )
+        return response
 
     async def aclose(self) -> None:
         await self._client.aclose()
@@ -107,23 +136,3 @@ class _Body(httpx.AsyncByteStream):
             await self._stream.aclose()
         finally:
             self._on_close()
-
-
-def _path(prefix: bytes, path: bytes) -> bytes:
-    """Joins the base URL's path to the caller's, so that what both have comes once."""
-    if path.startswith(_UNVERSIONED):
-        path = b"/v1" + path
-    if path.startswith(prefix + b"/"):
-        return path
-    for start, overlap in _OVERLAPS:
-        if re.match(start, path):
-            return re.sub(overlap, b"", prefix) + path
-    if version := re.match(_VERSION + b"(?=/)", path):
-        rest = path[version.end() :]
-        if version[0] != b"/v1" and re.search(_VERSION + b"$", prefix):
-            return prefix.rpartition(b"/")[0] + path  # The caller needs what that version has.
-        # Google's and Anthropic's SDKs add the version to a base URL, and OpenAI's doesn't.
-        is_added = re.match(_GEMINI + rb"|/messages\b", rest) or version[0] != b"/v1"
-        if re.search(_ENDS_VERSIONED if is_added else _HAS_VERSION, prefix):
-            return prefix + rest
-    return prefix.removesuffix(b"/v1") + path
