@@ -9,7 +9,7 @@ from opentelemetry import propagate, trace
 
 from veridical._errors import InputError, TooLargeError, UpstreamError
 from veridical._json import Json, dump, load_object
-from veridical.guard import streams, threads, wire
+from veridical.guard import packing, streams, threads, wire
 from veridical.guard.calls import Line, Reply
 from veridical.guard.dialects import CHAT, dialect_of
 from veridical.guard.dialects.base import Dialect
@@ -56,6 +56,8 @@ async def relay(engine: Engine, request: httpx.Request, send: Send) -> httpx.Res
 async def _guarded(
     engine: Engine, dialect: Dialect, request: httpx.Request, send: Send
 ) -> httpx.Response:
+    if packing.encoding_of(request.headers):
+        request = await threads.reading(packing.unpacked, request, engine.settings.max_body_mb)
     if len(request.content) <= _SMALL_BYTES:
         body, conversation = _read(dialect, request)
     else:
