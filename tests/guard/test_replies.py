@@ -104,14 +104,15 @@ def test_a_requery_s_reply_has_the_limit_too(ways):
 
 @each_way
 @pytest.mark.parametrize("stream", [False, True], ids=["plain", "streamed"])
-def test_a_compressed_reply_is_unpacked_only_up_to_the_limit(ways, way, stream):
-    packed, ask = gzip.compress(b" " * 2**26), ways.asker(CHAT, way, max_reply_mb=1)
-    ways.upstream.script(CHAT, "2")
+@pytest.mark.parametrize("kit", [CHAT, KITS["ollama-chat"]], ids=["httpx2", "httpx"])
+def test_a_compressed_reply_is_unpacked_only_up_to_the_limit(ways, kit, way, stream):
+    packed, ask = gzip.compress(b" " * 2**26), ways.asker(kit, way, max_reply_mb=1)
+    ways.upstream.script(kit, "2")
     ask()  # What loads on first use isn't counted.
-    script(ways, CHAT, "2", changed(lambda _: packed), **{"content-encoding": "gzip"})
+    script(ways, kit, "2", changed(lambda _: packed), **{"content-encoding": "gzip"})
     tracemalloc.start()
     try:
-        with pytest.raises(openai.InternalServerError, match="max_reply_mb"):
+        with pytest.raises(Exception, match="max_reply_mb"):
             ask(stream=stream)
         assert tracemalloc.get_traced_memory()[1] < 2**24
     finally:
