@@ -34,13 +34,14 @@ DOWNLOADS += ["BLOG_POSTS", "POLICY_TEMPLATES"]
 
 class Model:
     def __init__(self):
-        self.replies, self.requests, self.paths = [], [], []
+        self.replies, self.requests, self.paths, self.ids = [], [], [], []
         self.app = FastAPI()
         self.app.post("/{deployment}/chat/completions")(self.answer)
 
     async def answer(self, deployment: str, request: Request):
         self.requests.append(body := await request.json())
         self.paths.append(deployment)
+        self.ids.append(request.headers.get("x-client-request-id"))
         reply = self.replies.pop(0)
         if isinstance(reply, str):
             reply = completion(body, reply, f"call-{len(self.requests)}")
@@ -80,7 +81,7 @@ def config(url):
         ],
         "router_settings": {"num_retries": 0, "disable_cooldowns": True},
         "litellm_settings": {"telemetry": False},
-        "general_settings": {"master_key": KEY},
+        "general_settings": {"master_key": KEY, "forward_client_headers_to_llm_api": True},
     }
 
 
@@ -118,7 +119,7 @@ def is_up(url):
 @pytest.fixture
 def model(running):
     model = running[1]
-    model.replies, model.requests, model.paths = [], [], []
+    model.replies, model.requests, model.paths, model.ids = [], [], [], []
     return model
 
 
@@ -172,6 +173,33 @@ def test_a_failed_requery_ends_in_a_refusal(ask, stream):
     text, report, _, documents = ask(stream, "7", httpx.Response(500, json={"error": "down"}))
     assert (report["verdict"], report["answer"]) == ("rejected", text)
     assert documents[0]["choices"][0]["delta" if stream else "message"]["refusal"] == text
+
+
+def test_a_requery_has_no_request_id_of_the_caller_s(ask, model):
+    ask(False, "7", "1", extra_headers={"X-Client-Request-Id": "1"})
+    assert model.ids == ["1", None]
+
+
+@pytest.mark.parametrize(
+    ("status", "replies", "codes"),
+    [(400, ["Green.", "Yellow."], []), (429, [], ["route_untested"])],
+)
+def test_a_route_test_goes_on_after_a_400_and_not_after_a_429(ask, status, replies, codes):
+    error = httpx.Response(status, json={"error": {"message": "No."}})
+    _, report, _, _ = ask(False, "I can't see an image.", error, *replies, model=f"any/{status}")
+    assert [item["code"] for item in report["unchecked"]] == codes
+    assert report["route_calls"] == 1 + len(replies)
+
+
+@both_ways
+def test_a_corrected_reply_has_no_signed_thinking(ask, model, stream):
+    reply = completion({"stream": stream}, "1")
+    thought = b'"thinking_blocks": [{"type": "thinking", "thinking": "", "signature": "sealed"}], '
+    content = reply.content.replace(b'"role"', thought + b'"role"')
+    signed = httpx.Response(200, headers=reply.headers, content=content)
+    assert "sealed" in json.dumps(ask(stream, signed)[3])
+    text, _, _, documents = ask(stream, "7", signed)
+    assert (text, "sealed" in json.dumps(documents)) == ("1", False)
 
 
 @both_ways

@@ -20,6 +20,7 @@ from litellm.types.utils import ModelResponse, ModelResponseStream, all_litellm_
 from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard import sse
+from veridical.guard.calls import OF_ONE_CALL
 from veridical.guard.dialects import CHAT
 from veridical.guard.engine import Engine
 from veridical.guard.relay import relay
@@ -117,6 +118,8 @@ class _Call:
     async def _send(self, request: httpx.Request) -> httpx.Response:
         is_first, self._has_asked = not self._has_asked, True
         reply = self._first if is_first else await self._ask_again(json.loads(request.content))
+        if isinstance(reply, httpx.Response):
+            return reply
         if isinstance(reply, ModelResponse):
             return httpx.Response(200, content=dump(_document(reply)))
         headers = {"content-type": CHAT.stream_type}
@@ -130,10 +133,15 @@ class _Call:
         # The reservation is the first call's: a re-query would settle it, and lose that spend.
         data["metadata"] = without_budget_reservation(data.get("metadata") or {})
         data["proxy_server_request"] = data["proxy_server_request"] | {"body": body}
+        for field in {"headers", "extra_headers"} & set(data):
+            sent = (data[field] or {}).items()
+            data[field] = {name: value for name, value in sent if name.lower() not in OF_ONE_CALL}
         router, model = proxy_server.llm_router, proxy_server.user_model
         try:
             return await (await route_request(data, router, model, "acompletion", self._caller))
         except Exception as error:
+            if (status := getattr(error, "status_code", None)) in (400, 422, 429):
+                return httpx.Response(status)  # These say whether a further call may be made.
             raise _failed(error) from None
 
     async def _frames(self, chunks: Any, is_first: bool) -> AsyncIterator[bytes]:

@@ -87,13 +87,13 @@ def test_text_beside_a_tool_result_is_a_new_question():
     assert (read.question, read.attachments[-1]) == ("Cats?", Attachment(IMAGE, 0, True))
 
 
-def test_a_revision_keeps_signatures_and_cache_markers():
+def test_a_revision_keeps_cache_markers_and_no_later_signature():
     before = dump(EVERYWHERE)
     revised = API.revise(EVERYWHERE, Requery(dict.fromkeys(range(5), OTHER), "Hint.", OTHER))
     read = API.read(revised)
     assert [each.data for each in read.attachments] == [OTHER] * 6
     assert read.question.split() == [*QUESTION.split(), "Hint."]
-    assert revised["messages"][3] == EVERYWHERE["messages"][3]
+    assert revised["messages"][3]["content"] == EVERYWHERE["messages"][3]["content"][1:]
     source = image_block(OTHER)["source"] | {"media_type": "image/jpeg"}
     assert revised["messages"][4]["content"][0]["content"][2] == LINKED | {"source": source}
     assert dump(EVERYWHERE) == before
@@ -132,9 +132,10 @@ def test_an_image_in_a_field_that_the_api_ignores():
 @pytest.mark.parametrize("from_tool", [False, True])
 def test_a_probe_has_a_tool_only_if_it_needs_one(from_tool):
     probe = API.probe(EVERYWHERE, Probe("Colour?", (IMAGE,), from_tool, is_greedy=False))
-    assert probe.keys() - {"max_tokens", "messages"} == (
+    assert probe.keys() - {"max_tokens", "messages", "output_config"} == (
         {"tools", "tool_choice"} if from_tool else set()
     )
+    assert probe["output_config"].keys() == {"effort"}
     assert API.read(probe).attachments == (Attachment(IMAGE, 0, from_tool),)
 
 

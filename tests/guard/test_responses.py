@@ -81,7 +81,7 @@ def survives(api, request, reply):
     assert all(isinstance(answer.text + answer.reasoning, str) for answer in api.answers(reply))
     api.prompt_tokens(reply)
     api.add_usage(reply, reply)
-    for documents in filter(None, (reply, api.refusal(request, reply, "No.", True))):
+    for documents in filter(None, (api.detach(reply), api.refusal(request, reply, "No.", True))):
         api.attach(documents, {})
         api.join(documents)
 
@@ -201,7 +201,8 @@ def test_an_aside_is_free_unstored_and_has_room():
 @pytest.mark.parametrize("from_tool", [False, True])
 def test_a_probe_is_unstored_and_has_no_tools(from_tool):
     probe = API.probe(EVERYWHERE | {"model": "m"}, Probe("Colour?", (IMAGE,), from_tool, False))
-    assert probe | {"input": None} == {"model": "m", "store": False, "input": None}
+    assert set(probe) == {"model", "store", "max_output_tokens", "input"}
+    assert probe["store"] is False
     assert API.read(probe).attachments == (Attachment(IMAGE, 0, from_tool),)
 
 

@@ -8,7 +8,7 @@ import httpx
 import pytest
 from PIL import Image
 
-from tests.fakes import IMAGE, completion, engine_seeing, saved, scene
+from tests.fakes import IMAGE, Scripted, completion, engine_seeing, saved, scene
 from veridical import Settings
 from veridical.benchmarks.samples import photo
 from veridical.benchmarks.wire import chat_request
@@ -59,15 +59,15 @@ def verdicts(route, *keys, **settings):
     ("route", "verdict", "calls"),
     [
         (Route(str, image_tokens=64), "pass", 1),
-        (Route(str, usage=False), "pass", 4),
-        (Route(str, image_tokens=1), "pass", 4),
+        (Route(str, usage=False), "pass", 3),
+        (Route(str, image_tokens=1), "pass", 3),
         (Route(lambda colour: "Blue."), "rejected", 4),
         (Route(lambda colour: "Blue.", usage=False), "rejected", 4),
         (Route(lambda colour: "Blue.", image_tokens=12), "rejected", 4),
         (Route(lambda _: "I see no image.", 900, answer="I can't see an image."), "rejected", 4),
-        (Route(str, 900, answer="I can't see an image."), "pass", 4),
+        (Route(str, 900, answer="I can't see an image."), "pass", 3),
         (Route(lambda colour: "Brown." if colour else "Blue.", usage=False), "unchecked", 4),
-        (Route(lambda colour: None), "unchecked", 7),
+        (Route(lambda colour: None), "unchecked", 3),
     ],
     ids=[
         *("healthy", "no usage", "one token an image", "stripped", "stripped, no usage"),
@@ -116,6 +116,18 @@ def test_a_gateway_that_strips_images_before_a_real_model(small_vlm):
         return lost.json()["veridical"]["findings"][0]["kind"], len(calls)
 
     assert asyncio.run(run()) == ("dropped_image", 1)
+
+
+def test_the_doctor_stops_at_a_rate_limit_and_concludes_nothing():
+    upstream = Scripted(httpx.Response(429))
+
+    async def run():
+        request = httpx.Request("POST", "http://u/chat/completions")
+        line = Line(CHAT, request, {}, upstream.send, Settings())
+        return [result.detail async for result in diagnose(line.probe)]
+
+    assert ["rate limit" in detail for detail in asyncio.run(run())] == [True] * 4
+    assert len(upstream.requests) == 1
 
 
 def test_the_doctor_tells_each_loss_apart():

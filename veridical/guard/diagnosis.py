@@ -22,8 +22,9 @@ from veridical.guard.probes import (
 _ARRIVALS = {
     "arrives": (True, "reaches the model"),
     "lost": (False, "is lost: the model answers as it does with no image"),
-    "unclear": (None, "can't tell: the model got the colours wrong, and reports no usage"),
+    "unclear": (None, "can't tell: the model missed a colour, and no token count settles it"),
     "refused": (None, "is refused with an error, so it isn't lost in silence"),
+    "failed": (None, "can't tell: a call failed or met a rate limit. Try again later"),
 }
 _UPSIDE_DOWN = 3
 
@@ -39,7 +40,9 @@ class Result:
 async def diagnose(ask: Ask) -> AsyncIterator[Result]:
     found = await arrival(ask)
     is_good, detail = _ARRIVALS[found]
-    yield Result("an image in a user turn", False if found == "refused" else is_good, detail)
+    yield Result(
+        "an image in a user turn", False if found in ("refused", "failed") else is_good, detail
+    )
     yield Result("an image in a tool result", *_ARRIVALS[await arrival(ask, from_tool=True)])
     yield Result("two images of one size", *await _two_images(ask))
     yield Result("EXIF rotation", *await _rotation(ask))
@@ -51,8 +54,12 @@ async def _two_images(ask: Ask) -> tuple[bool | None, str]:
     pairs = [("red", "green"), ("blue", "green"), ("red", "yellow")]
     probes = [Probe(prompt, (swatch(a), swatch(b))) for a, b in pairs]
     replies = await ask_all(ask, [*probes, Probe(prompt, (swatch("red"),))])
-    if replies is None:
+    if replies == "failed":
+        return _ARRIVALS[replies]
+    if isinstance(replies, str):
         return None, "are refused with an error, so they aren't lost in silence"
+    if not all(said.is_answer for said in replies):
+        return None, "can't tell: the model's replies are empty or cut off"
     base, first, second, single = replies
     unseen = [
         name for name, said in (("first", first), ("second", second)) if said.text == base.text
@@ -72,7 +79,9 @@ async def _rotation(ask: Ask) -> tuple[bool | None, str]:
         _halves("blue", "red", _UPSIDE_DOWN),
     ]
     replies = await ask_all(ask, [Probe(prompt, (image,)) for image in images])
-    upright, stored, tagged = map(colours, replies) if replies else (set(), set(), set())
+    if isinstance(replies, str):
+        return _ARRIVALS[replies]
+    upright, stored, tagged = map(colours, replies)
     if upright == stored or tagged not in (upright, stored):
         return None, "can't tell: the model doesn't tell top from bottom"
     if tagged == upright:

@@ -3,7 +3,7 @@
 import base64
 import binascii
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from veridical._json import Json
@@ -46,6 +46,23 @@ class Conversation:
     """The JSON Schema that the reply must fit. Empty where any JSON will do."""
     has_tools: bool = False
     """A tool may fetch an image that the request lacks."""
+    has_files: bool = False
+    """A hosted tool starts out with files, and one may be an image."""
+    expects_usage: bool = True
+    """False where the API counts tokens only on request, and the caller didn't ask."""
+    prefill: str = ""
+    """The first words of the answer, which the caller wrote and the reply continues."""
+
+    def in_full(self, answer: "Answer") -> "Answer":
+        """With what only the request tells of it. Some servers repeat a prefill, or start anew."""
+        first = answer.text[:1]
+        is_new = self.prefill[-1:].isalnum() and (first.isupper() or first.isdigit())
+        is_rest = first and not (is_new or answer.text.startswith(self.prefill.strip()))
+        return replace(
+            answer,
+            text=self.prefill + answer.text if is_rest else answer.text,
+            used_hosted_tools=answer.used_hosted_tools or self.has_files,
+        )
 
 
 @dataclass(frozen=True)
@@ -96,6 +113,12 @@ class Probe:
     from_tool: bool = False
     is_greedy: bool = True
     """False for a model that refuses a temperature."""
+    has_room: bool = False
+    """For a model that thinks before it answers. One that isn't greedy always has it."""
+
+    @property
+    def max_tokens(self) -> int:
+        return 16 if self.is_greedy and not self.has_room else 1024
 
 
 _OPAQUE_TYPES = ("image/svg", "application/pdf", "video/", "audio/", "text/")

@@ -9,17 +9,17 @@ from opentelemetry import propagate, trace
 
 from veridical._errors import InputError, TooLargeError, UpstreamError
 from veridical._json import Json, dump, load_object
-from veridical.guard import packing, streams, threads, wire
+from veridical.guard import chains, packing, streams, threads, wire
 from veridical.guard.calls import Line, Reply
-from veridical.guard.dialects import CHAT, dialect_of
+from veridical.guard.dialects import CHAT, dialect_of, own_ids
 from veridical.guard.dialects.base import Dialect
+from veridical.guard.dialects.responses import Responses
 from veridical.guard.engine import Engine
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 from veridical.guard.fetch import with_links_fetched
 from veridical.guard.probes import Arrival
 from veridical.guard.report import Report
 from veridical.guard.review import Review, advance, new_id
-from veridical.guard.routes import route_of
 from veridical.guard.wire import ID_HEADER, VERDICT_HEADER, Send
 
 # Parsed, a body of nothing but brackets takes thirty times its size in memory.
@@ -62,9 +62,13 @@ async def _guarded(
         body, conversation = _read(dialect, request)
     else:
         body, conversation = await threads.reading(_read, dialect, request)
+    if isinstance(dialect, Responses) and own_ids.are_in(body):
+        request = await threads.reading(chains.REFUSED.resume, request, body)
+        body, conversation = await threads.reading(_read, dialect, request)
     conversation = await with_links_fetched(conversation, engine.settings)
     review = await threads.reading(engine.review, conversation)
-    return await _Call(engine, Line(dialect, request, body, send, engine.settings), review).run()
+    line = Line(dialect, request, body, send, engine.settings)
+    return await _Call(engine, line, conversation, review).run()
 
 
 def _read(dialect: Dialect, request: httpx.Request) -> tuple[Json, Conversation]:
@@ -88,8 +92,11 @@ def _as_it_came(response: httpx.Response, content: bytes | None = None) -> httpx
 
 
 class _Call:
-    def __init__(self, engine: Engine, line: Line, review: Review) -> None:
+    def __init__(
+        self, engine: Engine, line: Line, conversation: Conversation, review: Review
+    ) -> None:
         self.engine, self.line, self.review = engine, line, review
+        self.in_full = conversation.in_full
         self.dialect, self.body = line.dialect, line.body
 
     async def run(self) -> httpx.Response:
@@ -116,7 +123,7 @@ class _Call:
         def judge() -> None:
             with suppress(UpstreamError):
                 answers = self.dialect.answers(self.dialect.split(b"".join(kept))) if kept else []
-                advance(self.review.steps(answers or [Answer("")]))
+                advance(self.review.steps([*map(self.in_full, answers)] or [Answer("")]))
 
         content = streams.flow(
             self.dialect, upstream, self.engine.settings, kept, lambda: threads.later(judge)
@@ -127,13 +134,22 @@ class _Call:
         replies = [await self.line.read(upstream)]
         if not replies[0].answers:
             return _as_it_came(upstream, replies[0].content)
-        steps = self.review.steps(replies[0].answers, await self._arrival(replies[0]), is_live=True)
+        answers = [*map(self.in_full, replies[0].answers)]
+        arrival = await self._arrival(replies[0])
+        steps = self.review.steps(answers, arrival, route_calls=self.line.route_calls, is_live=True)
         step = await threads.judging(advance, steps) if self.review.has_checks else advance(steps)
         asides: list[Reply] = []
         while not isinstance(step, Report):
-            if reply := await self._ask_again(step):
-                (asides if isinstance(step, Probe) else replies).append(reply)
-            step = await threads.judging(advance, steps, reply.answers[0] if reply else None)
+            reply = await self._ask_again(step)
+            answer = reply.answers[0] if reply else None
+            if reply and (isinstance(step, Probe) or step.is_aside):
+                asides.append(reply)
+            elif reply:
+                replies.append(reply)
+                answer = self.in_full(reply.answers[0])
+            step = await threads.judging(advance, steps, answer)
+        if step.verdict == "rejected" and isinstance(self.dialect, Responses):
+            await chains.withdraw(self.line, replies[0].documents)
         return self._deliver(step, replies, asides)
 
     async def _ask_again(self, requery: Requery | Probe) -> Reply | None:
@@ -148,12 +164,7 @@ class _Call:
     async def _arrival(self, reply: Reply) -> Arrival:
         """Tests the route if this reply gives a reason to."""
         doubt = self.review.doubt(reply.answers, self.dialect.prompt_tokens(reply.documents))
-        if doubt is None:
-            return "arrives"
-        route = route_of(self.line.request, self.body, doubt.from_tool)
-        return await self.engine.routes.arrival(
-            route, self.line.probe, from_tool=doubt.from_tool, afresh=doubt.is_strong
-        )
+        return await self.engine.routes.arrival(self.line, doubt) if doubt else "arrives"
 
     def _deliver(
         self, report: Report, replies: Sequence[Reply], asides: Sequence[Reply] = ()
@@ -167,6 +178,8 @@ class _Call:
             for reply in (*replies, *asides):
                 if reply is not winner:
                     self.dialect.add_usage(documents, reply.documents)
+            if report.verdict == "corrected":
+                documents = self.dialect.detach(documents)
 
         status, text = 200, report.answer or ""
         if report.verdict == "rejected":
@@ -174,6 +187,8 @@ class _Call:
             refusal = as_message and self.dialect.refusal(self.body, documents, text, stream)
             documents = refusal or [self.dialect.error(422, "veridical_rejected", text)]
             status, stream = (200, stream) if refusal else (422, False)
+            if refusal and isinstance(self.dialect, Responses):
+                chains.REFUSED.keep(self.line, refusal)
         if status == 200:
             self.dialect.attach(documents, report.model_dump())
         else:

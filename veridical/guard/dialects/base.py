@@ -15,8 +15,12 @@ from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
 IMAGE_FIELDS = ("images", "image", "image_url", "image_urls", "image_data", "attachments")
 # Gateways route by these.
-ROUTING_FIELDS = ("model", "provider", "route", "user")
-PROBE_TOKENS = 16
+ROUTING_FIELDS = ("model", "models", "provider", "providerOptions", "route")
+# Who pays, at what rate, and where the data may go.
+ACCOUNT_FIELDS = (
+    *("user", "safety_identifier", "service_tier", "prompt_cache_retention", "storage_routing"),
+    *("inference_geo", "anthropic_version"),
+)
 ASIDE_TOKENS = 400
 
 
@@ -36,8 +40,11 @@ class Dialect(Protocol):
     def revise(self, request: Json, requery: Requery) -> Json:
         """A changed copy."""
 
+    def detach(self, reply: Sequence[Json]) -> list[Json]:
+        """A re-query's reply, less what holds only after the changed request."""
+
     def probe(self, request: Json, probe: Probe) -> Json:
-        """A new request for the same model and route: short, not stored, with no side effects."""
+        """A new request on the same route and terms: capped, not stored, with no side effects."""
 
     def prompt_tokens(self, reply: Sequence[Json]) -> int | None: ...
 

@@ -10,8 +10,8 @@ import httpx
 
 from veridical._json import Json, dump
 from veridical.guard import sse
-from veridical.guard.dialects import schemas, tool_calls
-from veridical.guard.dialects.base import IMAGE_FIELDS, PROBE_TOKENS, ROUTING_FIELDS, cut_short
+from veridical.guard.dialects import schemas, thinking, tool_calls
+from veridical.guard.dialects.base import IMAGE_FIELDS, cut_short
 from veridical.guard.dialects.fields import (
     copied,
     inner,
@@ -22,10 +22,13 @@ from veridical.guard.dialects.fields import (
     messages_of,
     objects,
     picked,
+    prefill_of,
     put_first,
     stop_of,
     summed,
+    terms_of,
     token_count,
+    unless_unheard,
     with_room,
 )
 from veridical.guard.dialects.transcript import ROLES
@@ -51,6 +54,7 @@ _HOSTED_TOOL_TRACES = (
     *("annotations", "citations", "search_results", "executed_tools", "web_search_results"),
     *("tool_results", "vertex_ai_grounding_metadata", "vertex_ai_url_context_metadata"),
 )
+_EFFORT_FIELDS = ("reasoning_effort", "enable_thinking", "chat_template_kwargs")
 _ROLES = {**ROLES, "tool": "tool", "function": "tool"}
 
 
@@ -91,6 +95,8 @@ class Chat:
             can_requery=request.get("n") in (None, 1) and not hosts_tools,
             schema=schemas.of_chat(request),
             has_tools=hosts_tools or bool(request.get("tools") or request.get("functions")),
+            expects_usage=wants_usage(request) or not self.wants_stream(request),
+            prefill=prefill_of(request, messages[-1], text_of(messages[-1].get("content"))),
         )
 
     def wants_stream(self, request: Json) -> bool:
@@ -99,6 +105,8 @@ class Chat:
     def revise(self, request: Json, requery: Requery) -> Json:
         revised = copied(request)
         messages = revised["messages"]
+        for message in messages:
+            thinking.drop_fields(message)
         parts = [p for m in messages for p in objects(m.get("content")) if is_attachment(p)]
         for index, image in requery.images.items():
             holder, key = _url_slot(parts[index])
@@ -121,6 +129,11 @@ class Chat:
                 last["content"] = f"{text_of(last.get('content'))}\n{requery.hint}"
         return revised
 
+    def detach(self, reply: Sequence[Json]) -> list[Json]:
+        for said in _messages(reply):
+            thinking.drop_fields(said)
+        return list(reply)
+
     def probe(self, request: Json, probe: Probe) -> Json:
         images = [*map(_image_part, probe.images)]
         text = {"type": "text", "text": probe.prompt}
@@ -134,9 +147,10 @@ class Chat:
                 {"role": "assistant", "content": "", "tool_calls": [call | {"function": function}]},
                 {"role": "tool", "tool_call_id": call["id"], "content": result},
             ]
-        body = picked(request, ROUTING_FIELDS)
-        greedy = {"temperature": 0, "max_tokens": PROBE_TOKENS} if probe.is_greedy else {}
-        return body | greedy | {"messages": messages}
+        body = terms_of(request) | picked(request, _EFFORT_FIELDS)
+        body |= {"store": False} if "store" in request else {}  # Some servers refuse this field.
+        body |= {"temperature": 0} if probe.is_greedy else {}
+        return body | {_cap_field(request, probe): probe.max_tokens, "messages": messages}
 
     def prompt_tokens(self, reply: Sequence[Json]) -> int | None:
         return token_count(inner(_usage_holder(reply), "usage").get("prompt_tokens"))
@@ -161,7 +175,9 @@ class Chat:
             for position, choice in enumerate(objects(document.get("choices"))):
                 index = choice["index"] if isinstance(choice.get("index"), int) else position
                 choices.setdefault(index, []).append(choice)
-        return [_answer(choices[index], reply) for index in sorted(choices)]
+        answers = [_answer(choices[index], reply) for index in sorted(choices)]
+        is_spoken = any(inner(said, "audio") for said in _messages(reply))
+        return unless_unheard(answers, is_spoken)
 
     def refusal(self, request: Json, reply: Sequence[Json], text: str, stream: bool) -> list[Json]:
         formats = objects([request.get("response_format")])
@@ -245,6 +261,11 @@ def wants_usage(request: Json) -> bool:
     return bool(inner(request, "stream_options").get("include_usage"))
 
 
+def _messages(reply: Sequence[Json]) -> list[Json]:
+    choices = (choice for document in reply for choice in objects(document.get("choices")))
+    return objects([choice.get("message") or choice.get("delta") for choice in choices])
+
+
 def _answer(pieces: Sequence[Json], reply: Sequence[Json]) -> Answer:
     """`pieces` is one choice: whole, or as each event gave it."""
     said = objects([piece.get("message") or piece.get("delta") for piece in pieces])
@@ -259,6 +280,13 @@ def _answer(pieces: Sequence[Json], reply: Sequence[Json]) -> Answer:
         stop="refused" if refuses else stop_of([piece.get("finish_reason") for piece in pieces]),
         used_hosted_tools=any(map(_has_tool_trace, [*reply, *said])),
     )
+
+
+def _cap_field(request: Json, probe: Probe) -> str:
+    """OpenAI's reasoning models refuse the older name, and some servers know no other."""
+    newer, older = "max_completion_tokens", "max_tokens"
+    guess = older if probe.is_greedy and not request.get("reasoning_effort") else newer
+    return next((name for name in (newer, older) if request.get(name)), guess)
 
 
 def _hosts_tools(request: Json) -> bool:

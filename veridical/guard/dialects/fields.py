@@ -6,8 +6,8 @@ from typing import Any
 
 from veridical._errors import InputError
 from veridical._json import Json, dump, load_object
-from veridical.guard.dialects.base import ASIDE_TOKENS
-from veridical.guard.exchange import Stop, data_url
+from veridical.guard.dialects.base import ACCOUNT_FIELDS, ASIDE_TOKENS, ROUTING_FIELDS
+from veridical.guard.exchange import Answer, Stop, data_url
 
 # The APIs and the servers that copy them borrow each other's words. Gemini's may be numbers.
 _ENDED = frozenset(
@@ -17,6 +17,7 @@ _ENDED = frozenset(
 _REFUSED = re.compile(
     r"refusal|filter|safety|recitation|blocklist|prohibited|spii|armor|guardrail|sensitive|^[34]$"
 )
+_FINISHED = re.compile(r"[.!?。！？)\]}]\s*\Z")
 
 
 def copied(request: Json) -> Json:
@@ -49,6 +50,25 @@ def listed(content: Any) -> list[Any]:
 
 def picked(holder: Json, keys: Sequence[str]) -> Json:
     return {key: holder[key] for key in keys if key in holder}
+
+
+def prefill_of(request: Json, last: Json, text: str) -> str:
+    """`text` is that of the `last` message. Where no flag says that it is continued, servers
+    differ, so only one that breaks off in mid-sentence is taken for a prefill."""
+    is_flagged = request.get("continue_final_message") or last.get("prefix") or last.get("partial")
+    is_open = is_flagged or not _FINISHED.search(text)
+    return text if is_open and last.get("role") in ("assistant", "model") else ""
+
+
+def terms_of(request: Json) -> Json:
+    """What a call of our own keeps of the caller's. A budget for thinking would pass its cap."""
+    terms = picked(request, (*ROUTING_FIELDS, *ACCOUNT_FIELDS))
+    for name in ("reasoning", "output_config"):
+        if effort := picked(inner(request, name), ("effort", "enabled")):
+            terms[name] = effort
+    if kind_of(inner(request, "thinking")) == "disabled":
+        terms["thinking"] = request["thinking"]
+    return terms
 
 
 def joined(parts: Sequence[Json], key: str) -> str:
@@ -86,6 +106,11 @@ def stop_of(reasons: Sequence[Any]) -> Stop:
     """The last reason given decides. One that we don't know is no proper end."""
     reason = next((str(each).lower() for each in reversed(reasons) if each), "stop")
     return "done" if reason in _ENDED else "refused" if _REFUSED.search(reason) else "cut"
+
+
+def unless_unheard(answers: list[Answer], is_spoken: bool) -> list[Answer]:
+    """Speech with no transcript is a reply that we don't understand."""
+    return [] if is_spoken and not all(answer.text.strip() for answer in answers) else answers
 
 
 def json_text(values: Sequence[Any]) -> str:

@@ -9,7 +9,14 @@ from veridical._json import Json, dump, load_object
 from veridical.guard import sse
 from veridical.guard.dialects import gemini_request
 from veridical.guard.dialects.base import cut_short
-from veridical.guard.dialects.fields import joined, objects, stop_of, summed, token_count
+from veridical.guard.dialects.fields import (
+    joined,
+    objects,
+    stop_of,
+    summed,
+    token_count,
+    unless_unheard,
+)
 from veridical.guard.dialects.gemini_calls import calls_in
 from veridical.guard.dialects.gemini_request import get, key_of, many, said
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
@@ -45,6 +52,9 @@ class Gemini:
     def revise(self, request: Json, requery: Requery) -> Json:
         return gemini_request.revise(request, requery)
 
+    def detach(self, reply: Sequence[Json]) -> list[Json]:
+        return list(reply)
+
     def probe(self, request: Json, probe: Probe) -> Json:
         return gemini_request.probe(request, probe)
 
@@ -68,7 +78,14 @@ class Gemini:
     def answers(self, reply: Sequence[Json]) -> list[Answer]:
         if any(document.get("error") for document in reply):
             return []
-        return [_answer(pieces, _usage(reply)) for pieces in _candidates(reply)]
+        candidates = _candidates(reply)
+        parts = (
+            p for pieces in candidates for c in pieces for p in many(c.get("content"), "parts")
+        )
+        is_spoken = any(
+            str(get(get(p, "inlineData"), "mimeType")).startswith("audio/") for p in parts
+        )
+        return unless_unheard([_answer(pieces, _usage(reply)) for pieces in candidates], is_spoken)
 
     def refusal(
         self, request: Json, reply: Sequence[Json], text: str, stream: bool

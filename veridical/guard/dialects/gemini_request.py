@@ -10,7 +10,6 @@ from typing import Any
 from veridical._errors import InputError
 from veridical._json import Json
 from veridical.guard.dialects import schemas
-from veridical.guard.dialects.base import PROBE_TOKENS
 from veridical.guard.dialects.chat import Chat, text_of
 from veridical.guard.dialects.fields import (
     copied,
@@ -33,11 +32,7 @@ _MARK_FIELDS = ("thought", "thoughtSignature", "partMetadata", "mediaResolution"
 _IMAGE_FIELDS = ("images", "image", "imageUrl", "inlineData", "fileData")
 # Gemini refuses a function call without a signature, and takes this one for a call it didn't make.
 _NO_SIGNATURE = "skip_thought_signature_validator"
-_GREEDY = {
-    "temperature": 0,
-    "maxOutputTokens": PROBE_TOKENS,
-    "thinkingConfig": {"thinkingBudget": 0},
-}
+_GREEDY = {"temperature": 0, "thinkingConfig": {"thinkingBudget": 0}}
 
 
 @cache
@@ -135,10 +130,12 @@ def probe(request: Json, probe: Probe) -> Json:
             {"role": "model", "parts": [call]},
             {"role": "user", "parts": [{"functionResponse": result}]},
         ]
-    body = picked(request, ("model", "labels"))
+    body = picked(request, ("model", "labels", "serviceTier", "service_tier"))
     body |= {"store": False} if "store" in request else {}  # Vertex refuses this field.
-    body["contents"] = contents
-    return body | ({"generationConfig": _GREEDY} if probe.is_greedy else {})
+    level = get(get(get(request, "generationConfig"), "thinkingConfig"), "thinkingLevel")
+    config: Json = {"maxOutputTokens": probe.max_tokens} | (_GREEDY if probe.is_greedy else {})
+    config |= {"thinkingConfig": {"thinkingLevel": level}} if level else {}
+    return body | {"contents": contents, "generationConfig": config}
 
 
 def _schema(config: Any) -> Json | None:

@@ -8,8 +8,7 @@ import httpx
 
 from veridical._json import Json
 from veridical.guard import sse
-from veridical.guard.dialects import named_events, schemas, tool_calls
-from veridical.guard.dialects.base import PROBE_TOKENS, ROUTING_FIELDS
+from veridical.guard.dialects import named_events, schemas, thinking, tool_calls
 from veridical.guard.dialects.fields import (
     copied,
     extend,
@@ -21,6 +20,7 @@ from veridical.guard.dialects.fields import (
     put_first,
     stop_of,
     summed,
+    terms_of,
     token_count,
     with_room,
 )
@@ -34,10 +34,7 @@ from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 
 _END = re.compile(rb'"type": ?"message_stop"|data: ?\{"type": ?"error"|\nevent: ?error')
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-_ACCOUNT_FIELDS = ("metadata", "inference_geo", "anthropic_version")
 _ERROR_TYPES = {401: "authentication_error", 404: "not_found_error", 413: "request_too_large"}
-# The API demands a limit, and a model that refuses a temperature may think before it answers.
-_THINKING_PROBE_TOKENS = 1024
 
 
 class Messages:
@@ -76,14 +73,15 @@ class Messages:
             crop = [image_block(requery.crop)] if requery.crop else []
             hint = _text_block("\n" + requery.hint)
             extend(transcript.asker or messages[-1], [*crop, hint], "text")
-        return revised
+        return revised | {"messages": thinking.kept_in(messages, request["messages"])}
+
+    def detach(self, reply: Sequence[Json]) -> list[Json]:
+        return thinking.dropped_from(reply)
 
     def probe(self, request: Json, probe: Probe) -> Json:
         images = [*map(image_block, probe.images)]
-        body = picked(request, (*ROUTING_FIELDS, *_ACCOUNT_FIELDS))
-        body["max_tokens"] = _THINKING_PROBE_TOKENS
-        if probe.is_greedy:
-            body |= {"temperature": 0, "max_tokens": PROBE_TOKENS}
+        body = terms_of(request) | picked(request, ("metadata",)) | {"max_tokens": probe.max_tokens}
+        body |= {"temperature": 0} if probe.is_greedy else {}
         if not probe.from_tool:
             content = [*images, _text_block(probe.prompt)]
             return body | {"messages": [{"role": "user", "content": content}]}
@@ -148,7 +146,8 @@ class Messages:
             "type": "message",
             "role": "assistant",
             "model": request.get("model", ""),
-            **picked(_message(reply), ("id", "model")),
+            # A thread can't be wound back. On an unknown id, the caller replays what it has.
+            **picked(_message(reply), ("model",) if request.get("thread") else ("id", "model")),
             "content": [] if structured else [_text_block(text)],
             "usage": usage,
         }

@@ -3,8 +3,10 @@
 from typing import Any
 
 from veridical._json import Json
+from veridical.guard.dialects import thinking
 from veridical.guard.dialects.fields import (
     inner,
+    joined,
     kind_of,
     link_of,
     listed,
@@ -16,7 +18,6 @@ from veridical.guard.dialects.transcript import ROLES, Role, Transcript
 from veridical.guard.exchange import read_data_url
 
 _MAX_DEPTH = 8
-_THOUGHTS = ("thinking", "redacted_thinking")
 _WRAPPERS = ("web_fetch_result", "search_result")
 _TOOL_BLOCKS = ("tool_reference", "tool_addition", "tool_removal", "mcp_tool_listing")
 _NOTICES = ("browser_state", "fallback")
@@ -39,6 +40,9 @@ def transcribe(request: Json) -> Transcript:
         )
         transcript.note_ignored(f"messages[{at}].", message)
         _read(transcript, role, content, f"messages[{at}].content")
+    if messages[-1].get("role") == "assistant":
+        begun = messages[-1].get("content")
+        transcript.prefill = begun if isinstance(begun, str) else joined(objects(begun), "text")
     return transcript
 
 
@@ -90,7 +94,7 @@ def _read_block(transcript: Transcript, role: Role, block: Json, path: str, dept
         transcript.say("assistant", block.get("content"))
     elif kind.endswith(("tool_use", "_result", "_error")) or kind in _TOOL_BLOCKS + _NOTICES:
         transcript.other.append(block)
-    elif kind not in _THOUGHTS:
+    elif kind not in thinking.KINDS:
         data = _inline_image(source) if kind == "image" else None
         transcript.show(role, block, data, link_of(source.get("url")))
 

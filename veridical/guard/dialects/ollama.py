@@ -13,7 +13,7 @@ import httpx
 from veridical._errors import InputError
 from veridical._json import Json, dump, load_object
 from veridical.guard.dialects import tool_calls
-from veridical.guard.dialects.base import PROBE_TOKENS, cut_short
+from veridical.guard.dialects.base import cut_short
 from veridical.guard.dialects.chat import Chat, text_of
 from veridical.guard.dialects.fields import (
     copied,
@@ -38,7 +38,6 @@ _FIELDS = frozenset(
 _STATE = Attachment(None, turn=1)
 # Opaque, so that it is forwarded even when the caller requires an image of every request.
 _LOAD_ONLY = Conversation("", (_STATE,))
-_GREEDY = {"temperature": 0, "num_predict": PROBE_TOKENS}
 _WAV = re.compile(r"UklGR.{7}QVZF")  # Audio goes in "images" too.
 
 
@@ -77,13 +76,17 @@ class _Ollama(ABC):
                 asker["images"] = [*_images(asker), _encoded(requery.crop)]
         return revised
 
+    def detach(self, reply: Sequence[Json]) -> list[Json]:
+        return list(reply)
+
     def probe(self, request: Json, probe: Probe) -> Json:
         request = _folded(request)
         # With other options, such as num_ctx, the server would load the model afresh.
         given = inner(request, "options")
-        options = {key: given[key] for key in given if key not in ("stop", "num_predict")}
-        body = picked(request, ("model", "keep_alive"))
-        body |= {"options": options | _GREEDY, "think": False} if probe.is_greedy else {}
+        options = {key: given[key] for key in given if key != "stop"}
+        options["num_predict"] = probe.max_tokens
+        body = picked(request, ("model", "keep_alive", "think"))
+        body |= {"options": options | {"temperature": 0}, "think": False} if probe.is_greedy else {}
         return {"options": options, "stream": False} | body | self._asking(probe)
 
     def prompt_tokens(self, reply: Sequence[Json]) -> int | None:
@@ -168,7 +171,7 @@ class OllamaChat(_Ollama):
             raise InputError('"messages" must be a list of message objects.')
         messages = [_as_message(_folded(message)) for message in request["messages"]]
         conversation = Chat().read(request | {"messages": messages})
-        return replace(conversation, can_requery=True, schema=_schema(request))
+        return replace(conversation, can_requery=True, schema=_schema(request), expects_usage=True)
 
     def _places(self, request: Json) -> tuple[list[Json], Json, str]:
         messages = request["messages"] = [*map(_folded, objects(request.get("messages")))]
@@ -212,6 +215,7 @@ class OllamaGenerate(_Ollama):
             # The model continues a raw or an infill prompt, so a hint can't follow it.
             can_requery=not (has_state or request.get("raw") or request.get("suffix")),
             schema=_schema(request),
+            expects_usage=True,
         )
 
     def _places(self, request: Json) -> tuple[list[Json], Json, str]:

@@ -2,15 +2,13 @@
 
 import re
 import time
-import uuid
 from collections.abc import Sequence
 
 import httpx
 
 from veridical._json import Json
 from veridical.guard import sse
-from veridical.guard.dialects import named_events, schemas, tool_calls
-from veridical.guard.dialects.base import PROBE_TOKENS, ROUTING_FIELDS
+from veridical.guard.dialects import named_events, own_ids, schemas, tool_calls
 from veridical.guard.dialects.chat import Chat
 from veridical.guard.dialects.fields import (
     copied,
@@ -22,6 +20,7 @@ from veridical.guard.dialects.fields import (
     picked,
     put_first,
     summed,
+    terms_of,
     token_count,
     with_room,
 )
@@ -46,7 +45,7 @@ _ARGUMENT_DELTAS = (
     "response.function_call_arguments.delta",
     "response.custom_tool_call_input.delta",
 )
-_KEPT_IN_REFUSAL = ("id", "created_at", "model", "previous_response_id", "conversation")
+_KEPT_IN_REFUSAL = ("created_at", "model", "previous_response_id", "conversation")
 # The caller runs these, or they show the model nothing.
 _BLIND_CALLS = (
     *("function_call", "custom_tool_call", "computer_call", "local_shell_call"),
@@ -97,11 +96,13 @@ class Responses:
             extend(asker, [*crop, _text_part("\n" + requery.hint)], "input_text")
         return revised
 
+    def detach(self, reply: Sequence[Json]) -> list[Json]:
+        return list(reply)
+
     def probe(self, request: Json, probe: Probe) -> Json:
         images = [*map(image_part, probe.images)]
-        body = picked(request, (*ROUTING_FIELDS, "safety_identifier")) | {"store": False}
-        if probe.is_greedy:
-            body |= {"temperature": 0, "max_output_tokens": PROBE_TOKENS}
+        body = terms_of(request) | {"store": False, "max_output_tokens": probe.max_tokens}
+        body |= {"temperature": 0} if probe.is_greedy else {}
         items: list[Json] = [{"role": "user", "content": [*images, _text_part(probe.prompt)]}]
         if probe.from_tool:
             call = {"call_id": "call_look00001"}
@@ -154,10 +155,10 @@ class Responses:
         parts: list[Json] = [{"type": "refusal", "refusal": text}]
         if all(kind in ("", "text") for kind in formats):
             parts.insert(0, {"type": "output_text", "text": text, "annotations": []})
-        message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
+        message = {"id": own_ids.for_message(), "type": "message", "role": "assistant"}
         final = _final(reply)
         response = {
-            "id": f"resp_{uuid.uuid4().hex}",
+            "id": own_ids.for_response(request),
             "object": "response",
             "created_at": int(time.time()),
             "model": "",

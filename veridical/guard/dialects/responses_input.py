@@ -4,8 +4,8 @@ from typing import Any
 
 from veridical._errors import InputError
 from veridical._json import Json
-from veridical.guard.dialects.chat import image_of, is_attachment
-from veridical.guard.dialects.fields import inner, kind_of, link_of, listed, objects
+from veridical.guard.dialects.chat import image_of, is_attachment, text_of
+from veridical.guard.dialects.fields import inner, kind_of, link_of, listed, objects, prefill_of
 from veridical.guard.dialects.transcript import ROLES, Role, Transcript
 from veridical.guard.exchange import data_url, read_data_url
 
@@ -39,6 +39,8 @@ def transcribe(request: Json) -> Transcript:
         _read_content(transcript, "assistant", value, f"prompt.variables.{name}")
     for at, item in enumerate(items):
         _read_item(transcript, item, f"input[{at}]")
+    if items and items[-1].get("status") in ("in_progress", "incomplete"):  # vLLM continues these.
+        transcript.prefill = prefill_of(request, items[-1], text_of(items[-1].get("content")))
     return transcript
 
 

@@ -37,6 +37,7 @@ class Transcript:
         """Whether the server holds a part of the conversation."""
         self.has_files = False
         """Whether a hosted tool starts out with files, which the model can open."""
+        self.prefill = ""
         self._texts: list[tuple[int, Role, str]] = []
         self._ignored: list[tuple[int | None, str]] = []
         self._turn = 0
@@ -71,7 +72,7 @@ class Transcript:
             texts[role if turn == self._turn or role == "system" else "assistant"].append(text)
         instructions = "\n".join(texts["system"])
         shown = (Attachment(s.data, self._turn - s.turn, s.from_tool, s.url) for s in self.slots)
-        held = [Attachment(None)] * self.has_files + [Attachment(None, turn=1)] * self.has_state
+        held = [Attachment(None, turn=1)] * self.has_state
         ignored = (path for turn, path in self._ignored if turn in (None, self._turn))
         return Conversation(
             question="\n".join(texts["user"]).strip() or instructions,
@@ -84,4 +85,6 @@ class Transcript:
             can_requery=not (has_side_effects or self.has_state),
             schema=schema,
             has_tools=has_tools,
+            has_files=self.has_files,
+            prefill=self.prefill,
         )
