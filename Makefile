@@ -28,10 +28,11 @@ test-wheel: install
 	venv/bin/python -m pip install --quiet --no-compile veridical-*.whl; \
 	HF_HUB_OFFLINE=1 HF_HOME=none XDG_CACHE_HOME="$$dir/none" venv/bin/veridical doctor --models models
 
-# LiteLLM pins its own versions, so it has its own venv, which finds the rest in ours.
+# LiteLLM pins its own versions, so it has its own venv, which finds the rest in ours. Our
+# Transformers may need a newer huggingface-hub than LiteLLM allows, so it has its own too.
 $(LITELLM_VENV)/.installed: | install
 	$(BIN)/python -m venv $(LITELLM_VENV)
-	$(LITELLM_VENV)/bin/python -m pip install --no-compile "litellm[proxy]==1.108.22"
+	$(LITELLM_VENV)/bin/python -m pip install --no-compile "litellm[proxy]==1.108.22" "transformers>=5.17,<6"
 	{ pwd; $(BIN)/python $(SITE); } > "$$($(LITELLM_VENV)/bin/python $(SITE))/veridical.pth"
 	@touch $@
 

@@ -38,3 +38,12 @@ def test_new_weights_under_an_old_name_are_not_taken_for_the_old(tmp_path, cache
 def test_it_needs_no_cache(tmp_path, cache):
     cache.touch()
     assert weights_of(denormals.without_denormals(saved(tmp_path / "m.onnx", 1e-40, 3))) == [0, 3]
+
+
+@pytest.mark.parametrize("content", [b"", b"junk", None])
+def test_a_damaged_copy_is_made_again(tmp_path, cache, content):
+    path = saved(tmp_path / "m.onnx", 1)
+    denormals.without_denormals(path)
+    [kept] = (cache / "ocr").iterdir()
+    kept.write_bytes(saved(tmp_path / "n.onnx", 2).read_bytes() if content is None else content)
+    assert weights_of(denormals.without_denormals(path)) == weights_of(kept) == [1]

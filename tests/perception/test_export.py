@@ -18,7 +18,7 @@ def test_callers_that_start_together_share_one_export(monkeypatch):
     def slow_export(model, job, folder):
         exports.append(model)
         assert someone_waits.wait(30)
-        folder.mkdir()
+        (folder / "model.onnx").write_bytes(b"weights")
 
     monkeypatch.setattr(export, "_export", slow_export)
     monkeypatch.setattr(export._log, "info", lambda *_: someone_waits.set())

@@ -1,31 +1,29 @@
 """Zeroes weights too small to matter, which take an x86 core most of the line finder's time."""
 
-import hashlib
 from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
 import numpy as np
 
-from veridical._models import cache_dir
+from veridical._models import cache_dir, checksum
 
 _NEGLIGIBLE = 1e-25
 
 
 def without_denormals(path: Path) -> Path | bytes:
     """The model is kept where there is a cache, since importing onnx takes up to a second."""
-    original = path.read_bytes()
-    kept = cache_dir() / "ocr" / f"{path.stem}-{hashlib.sha256(original).hexdigest()[:12]}.onnx"
-    partial = kept.with_suffix(f".{uuid4().hex}.partial")
+    folder, name = cache_dir() / "ocr", f"{path.stem}-{checksum(path)}"
     with suppress(OSError):
-        if kept.is_file():
-            return kept
-    model = _zeroed(original)
+        for kept in folder.glob(f"{name}-*.onnx"):
+            if kept.stem == f"{name}-{checksum(kept)}":  # Or it is damaged.
+                return kept
+    model, partial = _zeroed(path.read_bytes()), folder / f"{uuid4().hex}.partial"
     with suppress(OSError):  # The base install also runs with no folder to write to.
         try:
-            kept.parent.mkdir(parents=True, exist_ok=True)
+            folder.mkdir(parents=True, exist_ok=True)
             partial.write_bytes(model)
-            partial.replace(kept)
+            partial.replace(folder / f"{name}-{checksum(partial)}.onnx")
         finally:
             partial.unlink(missing_ok=True)
     return model

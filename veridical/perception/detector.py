@@ -47,7 +47,8 @@ def _open(name: str, device: Device, bundle: Path | None) -> AnyDetector:
     if name.startswith(YOLO_PREFIX):
         return Yolo(name, device)
     if bundle and (held := detector_in(bundle)) == name:
-        return Detector(name, device, part(bundle, "detector"))
+        with part(bundle, "detector") as folder:
+            return Detector(name, device, folder)
     if bundle and not Path(name).is_dir():
         raise InputError(
             f"{bundle} holds the detector {held!r}, not {name!r}. Change the 'detector' setting, "

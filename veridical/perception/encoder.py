@@ -6,6 +6,7 @@ enough to write out as an ONNX graph here, so it needs no export and no torch.
 """
 
 import threading
+from contextlib import nullcontext
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -48,9 +49,8 @@ class Encoder:
     def load(self) -> tuple[Any, Weights]:
         with self._lock:
             if self._parts is None:
-                self._parts = load_base(
-                    str(part(self._bundle, "encoder")) if self._bundle else MODEL
-                )
+                with part(self._bundle, "encoder") if self._bundle else nullcontext(MODEL) as model:
+                    self._parts = load_base(str(model))
             return self._parts
 
     def __call__(self, text: str) -> np.ndarray:

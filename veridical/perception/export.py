@@ -19,10 +19,19 @@ from pydantic import BaseModel
 from rich.console import Console
 
 from veridical._errors import ModelError
-from veridical._models import cache_dir, fetch, require_models_extra
+from veridical._json import dump, load_object
+from veridical._models import (
+    cache_dir,
+    checksum,
+    fetch,
+    if_damaged,
+    require_models_extra,
+    revision_of,
+)
 
 CARD_FILE = "card.json"
-_LAYOUT = 2  # Part of the folder's name: raise it when the files change meaning.
+_CHECKSUMS_FILE = "checksums.json"
+_LAYOUT = 3  # Part of the folder's name: raise it when the files change meaning.
 
 _log = logging.getLogger("veridical")
 
@@ -63,10 +72,12 @@ def folder_of(model: str, job: Job = DETECTOR) -> Path:
 
 
 def exported(model: str, job: Job = DETECTOR) -> Path:
-    """The folder that holds `model` as ONNX. The first caller makes it, and others wait."""
+    """The folder that holds `model` as ONNX. The first caller makes or mends it; others wait."""
     folder = folder_of(model, job)
-    if folder.is_dir():
+    if _is_whole(folder):
         return folder
+    if folder.exists():
+        _log.warning("%s is damaged, and must be exported again.", folder)
     require_models_extra(f"The one-time export of the {job.role} {model}")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -77,8 +88,8 @@ def exported(model: str, job: Job = DETECTOR) -> Path:
             _log.info("Waiting for another process that is exporting %s", model)
             lock.acquire()
         try:
-            if not folder.is_dir():
-                _export(model, job, folder)
+            if not _is_whole(folder):
+                _make(model, job, folder)
         finally:
             lock.release()
     except OSError as error:
@@ -89,13 +100,36 @@ def exported(model: str, job: Job = DETECTOR) -> Path:
     return folder
 
 
+def _is_whole(folder: Path) -> bool:
+    try:
+        checksums = load_object((folder / _CHECKSUMS_FILE).read_bytes()) or {}
+    except OSError:
+        return False
+    return bool(checksums) and all(checksum(folder / n) == value for n, value in checksums.items())
+
+
+def _make(model: str, job: Job, folder: Path) -> None:
+    """The folder appears whole or not at all, even if this process is killed."""
+    partial = Path(f"{folder}.partial")
+    _remove(partial)
+    partial.mkdir()
+    _export(model, job, partial)
+    checksums = {file.name: checksum(file) for file in partial.iterdir()}
+    (partial / _CHECKSUMS_FILE).write_bytes(dump(checksums))
+    _remove(folder)
+    partial.rename(folder)
+    _log.info("Exported to %s", folder)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+
+
 def _export(model: str, job: Job, folder: Path) -> None:
     for name in job.files:
         fetch(model, name)
-    # The folder appears whole or not at all, even if this process is killed.
-    partial = Path(f"{folder}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir()
     _log.info("Exporting %s to ONNX. This is done once, and takes a minute or two.", model)
     command = [
         sys.executable,
@@ -103,7 +137,7 @@ def _export(model: str, job: Job, folder: Path) -> None:
         "veridical.perception.export_job",
         job.name,
         model,
-        str(partial),
+        str(folder),
     ]
     with Console(stderr=True).status("Exporting"):
         child = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
@@ -111,15 +145,13 @@ def _export(model: str, job: Job, folder: Path) -> None:
         cause = child.stdout.strip().rpartition("\n")[2] or f"exit status {child.returncode}"
         fix = "Name a DETR-style detector, OWL-ViT, OWLv2, Grounding DINO or yolo:FILE."
         raise ModelError(
-            f"Can't export the {job.role} {model!r}: {cause}. "
+            f"Can't export the {job.role} {model!r}: {cause}. {if_damaged(model)}"
             + (fix if job is DETECTOR else "Install the 'models' extra again.")
         )
-    partial.rename(folder)
-    _log.info("Exported to %s", folder)
 
 
 def _folder_name(model: str, version: str) -> str:
-    identity = model
+    identity = f"{model}@{revision_of(model)}"
     if Path(model).is_dir():  # Trained again, a model in a folder is exported again.
         weights = fetch(model, "model.safetensors").resolve()
         identity = f"{weights}:{weights.stat().st_mtime_ns}"

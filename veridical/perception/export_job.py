@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from tokenizers import Tokenizer
 from transformers import AutoImageProcessor, AutoModel, AutoModelForObjectDetection
 
-from veridical._models import fetch
+from veridical._models import fetch, reason_of, revision_of
 from veridical.perception.calibration import DEFAULT_DETECTOR
 from veridical.perception.export import CARD_FILE, Card
 from veridical.perception.matcher import PHRASES_FILE, SIDE_PX, phrases
@@ -31,9 +31,13 @@ class _LogitsAndBoxes(torch.nn.Module):  # type: ignore[misc]
         return output.logits, output.pred_boxes
 
 
+def _cached(loader: Any, name: str) -> Any:
+    return loader.from_pretrained(name, revision=revision_of(name), local_files_only=True)
+
+
 def detector(name: str, folder: Path) -> None:
-    processor = AutoImageProcessor.from_pretrained(name, local_files_only=True)
-    model = AutoModelForObjectDetection.from_pretrained(name, local_files_only=True)
+    processor = _cached(AutoImageProcessor, name)
+    model = _cached(AutoModelForObjectDetection, name)
     size = dict(processor.size)
     labels = model.config.id2label
     card = Card(
@@ -85,7 +89,7 @@ class _UnitVector(torch.nn.Module):  # type: ignore[misc]
 
 def matcher(name: str, folder: Path) -> None:
     """The text half is run here on the phrases, and then is never needed again."""
-    model = AutoModel.from_pretrained(name, local_files_only=True).eval()
+    model = _cached(AutoModel, name).eval()
     tokenizer = Tokenizer.from_file(str(fetch(name, "tokenizer.json")))
     length = model.config.text_config.max_position_embeddings
     tokenizer.enable_padding(pad_id=tokenizer.token_to_id("</s>"), length=length)
@@ -110,5 +114,5 @@ if __name__ == "__main__":
     try:
         {"detector": detector, "matcher": matcher}[sys.argv[1]](sys.argv[2], Path(sys.argv[3]))
     except Exception as error:
-        print("\n" + str(error).strip().partition("\n")[0].rstrip(".")[:200])
+        print("\n" + reason_of(error))
         sys.exit(1)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import tomllib
+from contextlib import nullcontext
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -43,12 +44,12 @@ def export() -> Path:
 
 class Matcher:
     def __init__(self, device: Device, bundle: Path | None = None) -> None:
-        folder = part(bundle, "matcher") if bundle else export()
-        self._network = Network(folder, device)
-        # Each vector is stored with what it stands for, so an older bundle still reads right.
-        with np.load(folder / PHRASES_FILE) as stored:
-            self._topics, self._names = stored["topics"], stored["names"]
-            self._vectors = stored["vectors"]
+        with part(bundle, "matcher") if bundle else nullcontext(export()) as folder:
+            self._network = Network(folder, device)
+            # Each vector is stored with what it stands for, so an older bundle still reads right.
+            with np.load(folder / PHRASES_FILE) as stored:
+                self._topics, self._names = stored["topics"], stored["names"]
+                self._vectors = stored["vectors"]
 
     def embed(self, image: Image.Image) -> np.ndarray:
         square = image.resize((SIDE_PX, SIDE_PX), Image.Resampling.BICUBIC)

@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
+from veridical._errors import ModelError
+from veridical._models import checksum
 from veridical.perception.decode import Picture
 from veridical.perception.denormals import without_denormals
 from veridical.perception.runtime import Device, on_cuda, onnxruntime, open_session, thread_budget
@@ -20,11 +22,11 @@ Recognise = Callable[[Sequence[Image.Image]], list[tuple[str, float]]]
 
 _Read = Callable[[list[np.ndarray]], list[Reading]]
 
-# Those in RapidOCR's wheel. It downloads other models into the same folder.
+# Those in RapidOCR's wheel, with their checksums. It downloads other models into the same folder.
 _MODELS = {
-    "Det": "PP-OCRv6_det_small.onnx",
-    "Cls": "ch_ppocr_mobile_v2.0_cls_mobile.onnx",
-    "Rec": "PP-OCRv6_rec_small.onnx",
+    "Det": ("PP-OCRv6_det_small.onnx", "1fdd0177"),
+    "Cls": ("ch_ppocr_mobile_v2.0_cls_mobile.onnx", "41e598b3"),
+    "Rec": ("PP-OCRv6_rec_small.onnx", "45276c35"),
 }
 _MOST_LINES = 3000
 _STEPS_A_LINE_HEIGHT = 6  # At which the recogniser says what it sees.
@@ -51,6 +53,12 @@ class TextReader:
         import rapidocr
 
         folder = Path(rapidocr.__file__).with_name("models")
+        for name, expected in _MODELS.values():
+            if checksum(folder / name) != expected:
+                raise ModelError(
+                    f"{folder / name} is missing, damaged or of another release. Run: "
+                    "pip install --force-reinstall --no-deps rapidocr==3.10.0"
+                )
         self._engine = rapidocr.RapidOCR(
             params={
                 "Global.log_level": "critical",
@@ -67,7 +75,7 @@ class TextReader:
         # Our own sessions share the cores with our other models, and obey `device`.
         self._engine.cfg._set_flag("allow_objects", True)
         for stage, threads in (("Det", None), ("Cls", 1), ("Rec", 1)):
-            model = without_denormals(folder / _MODELS[stage])
+            model = without_denormals(folder / _MODELS[stage][0])
             self._engine.cfg[stage].session = session = open_session(model, device, threads)
         self._on_gpu = on_cuda(session)
 

@@ -2,11 +2,15 @@
 
 import logging
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
 from veridical._errors import ModelError
+from veridical._models import cache_dir, reason_of
 
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -15,6 +19,12 @@ _CPU = "CPUExecutionProvider"
 # Its default tries every algorithm anew for each size of image.
 _CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC"}
 _MOST_THREADS = 8  # Our models are too small to gain from more.
+
+_log = logging.getLogger("veridical")
+
+
+class NoGpuError(ModelError):
+    """CUDA was asked for, and doesn't start."""
 
 
 def onnxruntime() -> Any:
@@ -43,8 +53,6 @@ def tries_cuda(device: Device) -> bool:
 def open_session(model: Path | bytes, device: Device, threads: int | None = None) -> Any:
     """Asked for CUDA, it gives CUDA or raises: ONNX Runtime alone falls back in silence."""
     ort, try_cuda = onnxruntime(), tries_cuda(device)
-    if try_cuda:
-        ort.preload_dlls()
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads or thread_budget()
     # Spinning threads would take the cores from the next model, or from a local upstream.
@@ -53,20 +61,48 @@ def open_session(model: Path | bytes, device: Device, threads: int | None = None
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     providers = [(_CUDA, _CUDA_OPTIONS), _CPU] if try_cuda else [_CPU]
     try:
-        session = ort.InferenceSession(model, options, providers=providers)
+        with _prints_logged(ort):
+            if try_cuda:
+                ort.preload_dlls()
+            session = ort.InferenceSession(model, options, providers=providers)
     except Exception as error:  # Its errors share no base class.
         name = model if isinstance(model, Path) else "a model"
-        raise ModelError(f"Can't load {name}: {error}. Delete it, and make it again.") from error
+        raise ModelError(
+            f"Can't load {name}: {reason_of(error)}. If another version of ONNX Runtime made it, "
+            f"delete {cache_dir()} to have it made again."
+        ) from error
     session.disable_fallback()  # Or a run that fails on the GPU moves the model to the CPU.
     if not on_cuda(session):
         if device == "cuda":
-            raise ModelError(
-                "device is 'cuda', but ONNX Runtime can't use a CUDA GPU here. Check the NVIDIA "
-                "driver, cuDNN and the onnxruntime-gpu package, or set device to 'cpu'."
+            raise NoGpuError(
+                "device is 'cuda', but ONNX Runtime can't use a CUDA GPU here. "
+                f"{_cuda_needs(ort)} Or set device to 'cpu'."
             )
         if try_cuda:
-            logging.getLogger("veridical").warning("CUDA didn't start, so perception uses the CPU.")
+            _log.warning("CUDA didn't start, so perception uses the CPU. %s", _cuda_needs(ort))
     return session
+
+
+def _cuda_needs(ort: Any) -> str:
+    if not (cuda := getattr(ort, "cuda_version", "")):
+        return "It needs the onnxruntime-gpu package in place of onnxruntime."
+    return (
+        f"It needs CUDA {cuda.partition('.')[0]}, an NVIDIA driver for that, and cuDNN 9. For the "
+        f'libraries, run: pip install "onnxruntime-gpu[cuda,cudnn]=={ort.__version__}".'
+    )
+
+
+@contextmanager
+def _prints_logged(ort: Any) -> Iterator[None]:
+    """It prints its troubles with CUDA. To redirect stdout would take other threads' output too."""
+    modules = vars(ort), vars(sys.modules[ort.InferenceSession.__module__])
+    for module in modules:
+        module["print"] = lambda text: _log.info("%s", text)
+    try:
+        yield
+    finally:
+        for module in modules:
+            module.pop("print", None)
 
 
 def on_cuda(session: Any) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from veridical._models import fetch
+from veridical._models import fetch, revision_of
 from veridical.perception.calibration import DEFAULT_DETECTOR
 from veridical.perception.export import DETECTOR
 from veridical.perception.runtime import onnxruntime
@@ -27,9 +27,9 @@ def _serve(photo: Path) -> None:
 
         for name in DETECTOR.files:
             fetch(DEFAULT_DETECTOR, name)
-        cached = {"pretrained_model_name_or_path": DEFAULT_DETECTOR, "local_files_only": True}
-        processor = transformers.AutoImageProcessor.from_pretrained(**cached)
-        model = transformers.AutoModelForObjectDetection.from_pretrained(**cached).eval()
+        cached = {"revision": revision_of(DEFAULT_DETECTOR), "local_files_only": True}
+        processor = transformers.AutoImageProcessor.from_pretrained(DEFAULT_DETECTOR, **cached)
+        model = transformers.AutoModelForObjectDetection.from_pretrained(DEFAULT_DETECTOR, **cached)
         reader = rapidocr.RapidOCR()
     for _ in sys.stdin:
         start = time.process_time()

@@ -14,7 +14,7 @@ from cachetools import LRUCache
 from PIL import Image
 
 from veridical._errors import InputError
-from veridical._models import cannot_load, fetch, require_models_extra
+from veridical._models import cannot_load, fetch, require_models_extra, revision_of
 from veridical.perception.detectors.base import torch_device
 from veridical.perception.runtime import Device
 
@@ -134,6 +134,7 @@ class Vlm:
 
 def _pretrained(loader: Any, name: str, **options: Any) -> Any:
     """From the cache when it is whole, so that a start needs no network."""
+    options["revision"] = revision_of(name)
     try:
         return loader.from_pretrained(name, local_files_only=True, **options)
     except Exception:
