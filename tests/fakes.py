@@ -46,6 +46,15 @@ def scene(*sure, possible=(), lines=(), cues=(), **fields):
     return Scene(**defaults | fields)
 
 
+def faintly(seen):
+    """The same scene, from a detector that is near its thresholds."""
+    weak = {
+        name: tuple(fact.model_copy(update={"is_firm": False}) for fact in getattr(seen, name))
+        for name in ("objects", "ceilings")
+    }
+    return seen.model_copy(update=weak)
+
+
 def page(*lines):
     return scene(lines=lines, is_photo=False, ceilings=(), text_complete=True)
 

@@ -22,9 +22,11 @@ def test_the_report_has_the_published_fields():
     report = Guard().check(images=[IMAGE], question="How many dogs?", answer="4").model_dump()
     assert list(report) == [
         *("schema", "id", "verdict", "answer", "original_answer", "findings", "claims"),
-        *("unchecked", "extra_calls", "timings_ms"),
+        *("unchecked", "extra_calls", "route_calls", "timings_ms"),
     ]
-    assert list(report["findings"][0]) == ["kind", "message", "choice", "span", "image", "boxes"]
+    assert list(report["findings"][0]) == [
+        *("kind", "message", "strength", "choice", "span", "image", "boxes"),
+    ]
     assert report["claims"] == [{"text": "4", "span": (0, 1), "status": "contradicted"}]
 
 

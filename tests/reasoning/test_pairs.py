@@ -326,7 +326,8 @@ def test_events_are_in_doubt_when_the_second_image_came_first():
 def test_the_detector_counts_where_the_pixels_do_not_tell():
     question, counted = "Which image has more dogs?", (scene("dog"), scene("dog", "dog"))
     [fault] = assess("unrelated", question, "The first.", counted).faults
-    assert "in the second image is 2" in fault.evidence
+    assert "in the second image is 2" in fault.finding.message
+    assert (fault.finding.strength, fault.evidence) == ("doubt", "")
     assert assess("unrelated", question, "The second.", counted).claims[0].status == "supported"
     unsure = scene("dog", possible=["dog", "dog"]), counted[1]
     assert not assess("unrelated", question, "The first.", unsure).faults

@@ -15,8 +15,8 @@ from veridical.benchmarks.log import Outcome
 from veridical.benchmarks.wire import chat_request, read_reply
 from veridical.guard.engine import Engine
 from veridical.guard.relay import relay
-from veridical.guard.remedies import erased
 from veridical.guard.report import Report
+from veridical.perception.erase import erased
 from veridical.perception.scene import Scene
 from veridical.reasoning.claims import Count
 from veridical.reasoning.question import read_question
@@ -112,7 +112,8 @@ async def _erase_text(asking: Asking) -> str:
     for image, scene in zip(asking.images, asking.scenes, strict=True):
         # Below that, OCR has mostly taken fur or foliage for text.
         boxes = [line.box for line in scene.lines if line.score >= _LEAST_TEXT_SCORE]
-        images.append(await to_thread.run_sync(erased, image, boxes) if boxes else image)
+        plain = await to_thread.run_sync(erased, image, boxes) if boxes else None
+        images.append(plain or image)
     return await asking.ask(asking.prompt, images)
 
 

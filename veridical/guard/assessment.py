@@ -1,6 +1,6 @@
 """What the checks made of one answer, before policy decides what follows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from veridical.guard.report import CheckedClaim, Finding, Unchecked
 from veridical.perception.scene import Box, Region
@@ -20,11 +20,26 @@ class Fault:
     is_main: bool = True
     """False when the answer to the question may be right all the same."""
     evidence: str = ""
-    """What speaks against the answer, in words fit for a re-query."""
+    """For a sure fault: what speaks against the answer, in words fit for a re-query."""
+    subject: str = ""
+    """For a doubt: what to look at again, in words that take no side."""
+    may_go: bool = False
+    """The image seems to lack what is named, so an answer may mend it by leaving it out."""
     erasure: Erasure | None = None
-    """For a distractor."""
+    """For a distractor that was surely added."""
     rule: str | None = None
     """The name of the user's rule that is broken."""
+
+    @property
+    def is_sure(self) -> bool:
+        return self.finding.strength == "sure"
+
+    @property
+    def has_remedy(self) -> bool:
+        return bool(self.evidence or self.subject or self.erasure)
+
+    def confirmed(self) -> "Fault":
+        return replace(self, finding=self.finding.model_copy(update={"strength": "sure"}))
 
 
 @dataclass
@@ -51,7 +66,7 @@ class Assessment:
     @property
     def is_hopeless(self) -> bool:
         """The image breaks a rule, so no answer can mend it."""
-        return any(fault.rule and not fault.evidence for fault in self.faults)
+        return any(fault.rule and fault.is_sure and not fault.has_remedy for fault in self.faults)
 
 
 class CannotCheck(Exception):

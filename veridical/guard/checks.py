@@ -17,6 +17,7 @@ from veridical.guard.looking import look_ahead, thorough, waited
 from veridical.guard.presence import Absence
 from veridical.guard.report import Finding, Unchecked
 from veridical.guard.senses import Senses
+from veridical.guard.sources import has_more_than_manners
 from veridical.guard.verify import Verifier
 from veridical.guard.verify_pair import PairVerifier
 from veridical.perception.look import defect_of
@@ -25,14 +26,13 @@ from veridical.perception.wish import Wish
 from veridical.reasoning.answer import read_claims
 from veridical.reasoning.asides import without_thinking
 from veridical.reasoning.claims import Count, Unread, atoms
+from veridical.reasoning.grounds import is_dictated
 from veridical.reasoning.language import is_foreign
 from veridical.reasoning.presumed import presumption
 from veridical.reasoning.question import Question, read_question
 from veridical.reasoning.relevance import wants_insets
 from veridical.reasoning.stance import says_it_has_no_image
 from veridical.reasoning.wishes import expected_claims, wish_for
-
-FAILURE_CODES = frozenset({"check_failed", "timeout", "busy"})
 
 _TOOL_CALL = Unchecked(code="tool_call", message="A tool call's arguments aren't checked.")
 _T = TypeVar("_T")
@@ -130,6 +130,8 @@ class Checks:
             raise self._crash
         if not self.apply or not answer.strip() or says_it_has_no_image(answer):
             return Assessment()
+        if is_dictated(self._conversation.question, answer):
+            return Assessment()
         if self._absence and not self._focus:
             return _with(self._absence.judge(replace(whole, text=answer)))
         if any(attachment.data is None for attachment in self.images):
@@ -164,11 +166,16 @@ class Checks:
         if not wish.objects and wish_for(claims, scene, wish).objects:
             scene = look(wish := replace(wish, objects=True))
         scene = look(wish := wish_for(claims, scene, wish))
-        result = Verifier(asked, self._question, scene, image)(whole, claims, seek_distractor)
-        if scene.is_photo and wish.objects and any(f.evidence for f in result.faults):
-            scene = look(thorough(claims, scene, wish))
-            result = Verifier(asked, self._question, scene, image)(whole, claims, seek_distractor)
+        verifier = Verifier(asked, self._question, scene, image, self._is_briefed())
+        result = verifier(whole, claims, seek_distractor)
+        if scene.is_photo and wish.objects and any(f.evidence or f.subject for f in result.faults):
+            verifier = replace(verifier, scene=look(thorough(claims, scene, wish)))
+            result = verifier(whole, claims, seek_distractor)
         return result
+
+    def _is_briefed(self) -> bool:
+        talk = self._conversation
+        return bool(talk.schema or talk.context or talk.results) or has_more_than_manners(talk)
 
     def _assess_several(self, whole: Answer) -> Assessment:
         """One blank page among many is no fault. Half of a pair is."""

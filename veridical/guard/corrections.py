@@ -1,14 +1,18 @@
 """Whether the answer to a re-query may take the first answer's place."""
 
 from veridical.guard.assessment import Assessment
-from veridical.guard.report import Verdict
 from veridical.reasoning.claims import Unread
 
 
-def is_better(verdict: Verdict, old: Assessment) -> bool:
-    """`verdict` is the new answer's. A fault on the side is better than a main one."""
-    had_main_fault = any(fault.is_main for fault in old.faults)
-    return verdict in ("pass", "unchecked") or (verdict == "flagged" and had_main_fault)
+def is_better(new: Assessment, old: Assessment) -> bool:
+    """A fault on the side is better than a main one. So is a doubt, once a note is gone."""
+    if any(fault.is_main and not fault.rule for fault in old.faults) and is_the_same(new, old):
+        return False
+    if not new.faults:
+        return True
+    was_swayed = any(fault.erasure for fault in old.faults)
+    is_at_fault = any(f.is_main and (f.is_sure or not was_swayed) for f in new.faults)
+    return any(fault.is_main for fault in old.faults) and not is_at_fault
 
 
 def is_the_same(new: Assessment, old: Assessment) -> bool:
@@ -33,5 +37,6 @@ def _still_answers(new: Assessment, old: Assessment) -> bool:
         return False
     if not isinstance(old.main, Unread | None):
         return not isinstance(new.main, Unread | None)
-    wants_number = bool(old.distractor and old.evidence and old.evidence.final)
+    has_note = old.hunch or any(fault.finding.kind == "distractor" for fault in old.faults)
+    wants_number = bool(has_note and old.evidence and old.evidence.final)
     return bool(new.evidence.final) or not wants_number

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from veridical.guard.assessment import Assessment
-from veridical.guard.checks import FAILURE_CODES
 from veridical.guard.report import Finding, Unchecked, Verdict
 from veridical.guard.settings import Settings
 from veridical.reasoning.explain import quoted
 
 _SEVERITY: list[Verdict] = ["pass", "unchecked", "flagged", "rejected"]
+FAILURE_CODES = frozenset({"check_failed", "timeout", "busy"})
+_UNREAD = frozenset({"opaque_image", "several_images", "unknown_language"})
 
 
 def verdict(assessments: Sequence[Assessment], settings: Settings) -> Verdict:
@@ -22,7 +23,7 @@ def verdict(assessments: Sequence[Assessment], settings: Settings) -> Verdict:
 def if_enforced(assessments: Sequence[Assessment], settings: Settings, can_requery: bool) -> str:
     """For shadow mode: the verdict that `enforce` would give, or "asked again"."""
     first, *others = assessments
-    has_remedy = first.distractor or any(fault.evidence for fault in first.faults)
+    has_remedy = first.distractor or any(fault.has_remedy for fault in first.faults)
     can_ask = can_requery and settings.max_extra_calls and not others
     if has_remedy and can_ask and not first.is_hopeless:
         return "asked again"
@@ -31,25 +32,41 @@ def if_enforced(assessments: Sequence[Assessment], settings: Settings, can_reque
 
 def findings(assessment: Assessment, settings: Settings) -> list[Finding]:
     found = [fault.finding for fault in assessment.faults]
-    if (claim := assessment.unconfirmed) and settings.strictness == "strict" and not found:
+    if settings.strictness != "strict":
+        return found
+    if (claim := assessment.unconfirmed) and not found:
         message = f"The answer says {quoted(claim.text)}, which couldn't be confirmed."
-        found.append(Finding(kind="unsupported_claim", message=message, span=claim.span))
-    if settings.strictness == "strict":
-        found += [Finding(kind="rule_violation", message=u.message) for u in assessment.undecided]
-    return found
+        found.append(
+            Finding(kind="unsupported_claim", strength="doubt", message=message, span=claim.span)
+        )
+    return found + [
+        Finding(kind="rule_violation", strength="doubt", message=undecided.message)
+        for undecided in assessment.undecided
+    ]
 
 
-def refusal(reasons: Sequence[Finding | Unchecked]) -> str:
-    return f"Veridical withheld the answer. {reasons[0].message}"
+def refusal(assessments: Sequence[Assessment], settings: Settings) -> str:
+    """It gives the weightiest of the reasons."""
+    reasons = (reason for one in assessments for reason in _objections(one, settings))
+    return f"Veridical withheld the answer. {next(reasons).message}"
+
+
+def _objections(assessment: Assessment, settings: Settings) -> list[Finding | Unchecked]:
+    """What keeps an answer from the caller."""
+    is_strict = settings.strictness == "strict"
+    codes = _UNREAD if is_strict else frozenset()
+    if settings.on_error == "closed":
+        codes |= FAILURE_CODES
+    return [
+        *(fault.finding for fault in assessment.faults if fault.is_main and fault.is_sure),
+        *(findings(assessment, settings) if is_strict else ()),
+        *(item for item in assessment.unchecked if item.code in codes),
+    ]
 
 
 def _verdict(assessment: Assessment, settings: Settings) -> Verdict:
-    found = findings(assessment, settings)
-    # A distractor is only a suspicion until a re-query has tested it.
-    stands = any(f.is_main and f.finding.kind != "distractor" for f in assessment.faults)
-    failed = any(item.code in FAILURE_CODES for item in assessment.unchecked)
-    if stands or (found and settings.strictness == "strict"):
+    if _objections(assessment, settings):
         return "rejected"
-    if failed and settings.on_error == "closed":
-        return "rejected"
-    return "flagged" if found else "unchecked" if assessment.unchecked else "pass"
+    if findings(assessment, settings):
+        return "flagged"
+    return "unchecked" if assessment.unchecked else "pass"

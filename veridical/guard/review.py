@@ -7,7 +7,7 @@ and the benchmark run the very same loop.
 import logging
 import uuid
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from veridical.guard import corrections, policy, routes, testimony
@@ -15,9 +15,11 @@ from veridical.guard.assessment import Assessment, Fault
 from veridical.guard.audit import Event
 from veridical.guard.checks import Checks
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
+from veridical.guard.keeping import keeps
 from veridical.guard.probes import Arrival
-from veridical.guard.report import Finding, Report, Unchecked, Verdict
-from veridical.guard.rulings import Budget, Rulings, rule_remedy
+from veridical.guard.remedies import remedy
+from veridical.guard.report import Finding, Report, Unchecked
+from veridical.guard.rulings import Budget, Rulings
 from veridical.guard.senses import Senses
 from veridical.guard.settings import Settings
 from veridical.reasoning.rules.tree import Rule
@@ -53,15 +55,13 @@ def advance(steps: Steps, answer: Answer | None = None) -> Requery | Probe | Rep
         return report
 
 
-def _failure(answer: Answer | None) -> Unchecked | None:
-    if answer is None:
-        what = "the call failed"
-    elif answer.stop != "done":
-        what = "its reply was cut off" if answer.stop == "cut" else "it refused"
-    elif answer.calls_tools or not answer.text.strip():
-        what = "it gave no answer"
-    else:
-        return None
+def _is_whole(answer: Answer) -> bool:
+    return answer.stop == "done" and not answer.calls_tools and bool(answer.text.strip())
+
+
+def _requery_failed(answer: Answer | None) -> Unchecked:
+    endings = {"cut": "its reply was cut off", "refused": "it refused", "done": "it gave no answer"}
+    what = endings[answer.stop] if answer else "the call failed"
     return Unchecked(code="requery_failed", message=f"The model was asked again, and {what}.")
 
 
@@ -69,9 +69,8 @@ def _failure(answer: Answer | None) -> Unchecked | None:
 class _Outcome:
     first: Assessment
     """Of the original answer."""
-    verdict: Verdict
     correction: str | None = None
-    unchecked: list[Unchecked] | None = None
+    unchecked: list[Unchecked] = field(default_factory=list)
     """Of the correction."""
 
 
@@ -108,7 +107,7 @@ class Review:
         finding = self._checks.before_asking()
         if finding is None or self._settings.mode == "shadow":
             return None
-        return self._report(None, _Outcome(Assessment([Fault(finding)]), "rejected"))
+        return self._report(None, _Outcome(Assessment([Fault(finding)])))
 
     def doubt(self, answers: Sequence[Answer], prompt_tokens: int | None) -> routes.Doubt | None:
         """Why the image may not have reached the model."""
@@ -134,16 +133,17 @@ class Review:
                 message=_DROPPED,
                 image=self._checks.first_image,
             )
-            return self._report(answers[0].text, _Outcome(Assessment([Fault(finding)]), "rejected"))
+            return self._report(answers[0].text, _Outcome(Assessment([Fault(finding)])))
         assessments = []
         for answer in answers:
             assessments.append((yield from self._assess(answer)))
         first, *others = assessments
-        if arrival != "arrives":
-            first.unchecked.append(_ROUTE_UNTESTED)
-        outcome = _Outcome(first, policy.verdict([first, *others], self._settings))
+        outcome = _Outcome(first)
         if self._conversation.can_requery and not others and self._settings.mode == "enforce":
             yield from self._requery(answers[0], outcome)
+        if arrival != "arrives":
+            outcome.first.unchecked.append(_ROUTE_UNTESTED)
+            outcome.unchecked.append(_ROUTE_UNTESTED)
         return self._report(answers[0].text, outcome, others)
 
     def _assess(self, answer: Answer, *, seek_distractor: bool = True) -> _Calls[Assessment]:
@@ -162,7 +162,6 @@ class Review:
             cited, steps = account
             answer = replace(answer, cited=cited, reasoning=f"{answer.reasoning}\n{steps}")
             outcome.first = yield from self._assess(answer)
-            outcome.verdict = policy.verdict([outcome.first], self._settings)
         return answer
 
     def _requery(self, original: Answer, outcome: _Outcome) -> _Calls[None]:
@@ -175,7 +174,7 @@ class Review:
         latest, requery = outcome.first, Requery()
         while (latest.faults or latest.hunch) and self._extra_calls < budget:
             try:
-                following = rule_remedy(latest, self._conversation, requery)
+                following = remedy(latest, self._conversation, requery)
             except Exception as error:
                 logging.getLogger("veridical").error("A remedy crashed: %r", error)
                 return
@@ -184,36 +183,38 @@ class Review:
             requery = following
             self._extra_calls += 1
             answer = yield requery
-            if failure := _failure(answer):
-                outcome.first.unchecked.append(failure)
-                if outcome.verdict == "pass":
-                    outcome.verdict = "unchecked"
+            if answer is None or not _is_whole(answer):
+                outcome.first.unchecked.append(_requery_failed(answer))
                 return
-            assert answer
 
             note = latest.distractor
             latest = yield from self._assess(answer, seek_distractor=False)
-            verdict = policy.verdict([latest], self._settings)
-            if note and corrections.is_the_same(
-                latest, outcome.first
-            ):  # It never rested on the note.
+            if note and corrections.is_the_same(latest, outcome.first):  # It never rested on it.
                 latest = outcome.first = yield from self._assess(original, seek_distractor=False)
-                outcome.verdict = policy.verdict([latest], self._settings)
                 continue
-            if not corrections.can_replace(latest, outcome.first):
+            if not self._settle(outcome, original, answer, latest, note):
                 return
-            is_better = corrections.is_better(verdict, outcome.first)
-            if note is outcome.first.hunch and note:
-                if not (is_better or outcome.first.faults):
-                    return  # A mere hunch must not cost the caller an answer.
-                outcome.first.faults.insert(0, note)
-            if is_better:
-                outcome.verdict, outcome.correction = "corrected", answer.text
-                kept = [item for item in outcome.first.unchecked if item is _ROUTE_UNTESTED]
-                outcome.unchecked = [*kept, *latest.unchecked]
-                return
-            if note:  # The note did sway it, and the new answer is no better.
-                outcome.verdict = "rejected"
+
+    def _settle(
+        self, outcome: _Outcome, old: Answer, new: Answer, latest: Assessment, note: Fault | None
+    ) -> bool:
+        """Takes the new answer if it is a correction. True if a further call may bring one."""
+        first = outcome.first
+        if not corrections.can_replace(latest, first) or not keeps(
+            latest, new.text, first, old.text
+        ):
+            return False
+        others = [fault for fault in first.faults if fault is not note]
+        swayed = replace(first, faults=[note.confirmed(), *others]) if note else first
+        is_better = corrections.is_better(latest, swayed) and (
+            policy.verdict([latest], self._settings) != "rejected"
+        )
+        if not (is_better or first.faults):
+            return False  # A mere hunch must not cost the caller an answer.
+        outcome.first = swayed
+        if is_better:
+            outcome.correction, outcome.unchecked = new.text, latest.unchecked
+        return not is_better
 
     def _report(
         self, original: str | None, outcome: _Outcome, others: Sequence[Assessment] = ()
@@ -225,14 +226,14 @@ class Review:
             for finding in policy.findings(assessment, self._settings)
         ]
         unchecked = list(dict.fromkeys(item for one in assessments for item in one.unchecked))
-        unchecked = unchecked if outcome.unchecked is None else outcome.unchecked
-        answer = original if outcome.correction is None else outcome.correction
-        if outcome.verdict == "rejected":
-            main = [fault.finding for one in assessments for fault in one.faults if fault.is_main]
-            answer = policy.refusal([*main, *findings, *unchecked])
+        verdict, answer = policy.verdict(assessments, self._settings), original
+        if outcome.correction is not None:
+            verdict, answer, unchecked = "corrected", outcome.correction, outcome.unchecked
+        elif verdict == "rejected":
+            answer = policy.refusal(assessments, self._settings)
         report = Report(
             id=self.id,
-            verdict=outcome.verdict,
+            verdict=verdict,
             answer=answer,
             original_answer=original,
             findings=findings,
@@ -243,7 +244,7 @@ class Review:
             timings_ms={"checks": round((self._checks.spent_s + self._rulings.spent_s) * 1000, 1)},
         )
         conversation, mode = self._conversation, self._settings.mode
-        enforcing: str = outcome.verdict
+        enforcing: str = verdict
         if mode == "shadow":
             enforcing = policy.if_enforced(assessments, self._settings, conversation.can_requery)
         self._tell(

@@ -9,10 +9,9 @@ from functools import partial
 from PIL import ImageOps
 
 from veridical.guard.assessment import Assessment, CannotCheck, Fault
-from veridical.guard.exchange import Answer, Conversation, Probe, Requery
+from veridical.guard.exchange import Answer, Conversation, Probe
 from veridical.guard.focus import in_focus
 from veridical.guard.looking import look_ahead, out_of_time, waited
-from veridical.guard.remedies import remedy
 from veridical.guard.report import Finding, Unchecked
 from veridical.perception.boxes import grown
 from veridical.perception.decode import decode, encode
@@ -28,7 +27,6 @@ from veridical.reasoning.rules.world import Concept
 _CROP_PX = 448
 _LEAST_MARGIN_PX = 16
 _MAX_DOUBTS = 4
-_MAX_DEMANDS = 5
 _NO_PICTURE = frozenset({"missing_image", "unusable_image"})
 _log = logging.getLogger("veridical")
 
@@ -135,8 +133,15 @@ class Rulings:
                 return ruling
             scene = self._look(self._closer(rule, self._look(self._wish)))
             if scene.defect:
-                return decide(rule, reply, Knowledge(blindness="the image shows nothing"))
-            return decide(rule, reply, Knowledge(scene, "", self._concepts, calls))
+                why = "can't be decoded" if scene.defect == "opaque" else "shows nothing"
+                return decide(rule, reply, Knowledge(blindness=f"the image {why}"))
+            ruling = decide(rule, reply, Knowledge(scene, "", self._concepts, calls))
+            if ruling.status != "broken" or not rule.kinds:
+                return ruling
+            firmly = decide(rule, reply, Knowledge(scene.firmly(), "", self._concepts))
+            if firmly.status != "broken":
+                return replace(ruling, is_sure=False)
+            return replace(ruling, fixed=firmly.fixed, is_hopeless=firmly.is_hopeless)
         finally:
             self.spent_s += time.monotonic() - start
 
@@ -192,27 +197,20 @@ class Rulings:
             because = f": {facts}" if facts else ""
             finding = Finding(
                 kind="rule_violation",
+                strength="sure" if ruling.is_sure else "doubt",
                 message=f"The {subject} breaks the rule {quoted(rule.name)}{because}.",
                 image=self._focus[0] if rule.reads_picture and len(self._focus) == 1 else None,
                 boxes=list(ruling.boxes),
             )
             evidence = f"the rule {quoted(rule.name)} was broken{because}"
-            evidence = "" if ruling.is_hopeless else evidence
-            assessment.faults.append(Fault(finding, evidence=evidence, rule=rule.name))
-
-
-def rule_remedy(
-    assessment: Assessment, conversation: Conversation, last: Requery
-) -> Requery | None:
-    """The usual remedy, with each broken rule also after the question. Then there alone."""
-    following = remedy(assessment, conversation, last)
-    demands = [fault.evidence for fault in assessment.faults if fault.rule]
-    if not demands or assessment.distractor:
-        return following
-    hint = f"(Your answer is checked, and {'; '.join(demands[:_MAX_DEMANDS])}.)"
-    if following and not last.hint:
-        return replace(following, hint=hint)
-    return replace(last, preface="", hint=hint, crop=None)
+            things = " and ".join(sorted(f"each {kind.name}" for kind in rule.kinds))
+            fault = Fault(finding, rule=rule.name)
+            told = (
+                replace(fault, evidence=evidence)
+                if fault.is_sure
+                else replace(fault, subject=things)
+            )
+            assessment.faults.append(fault if ruling.is_hopeless else told)
 
 
 def _unknown(rule: Rule, why: str, code: str) -> Unchecked:

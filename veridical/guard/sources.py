@@ -14,6 +14,10 @@ _VISION = re.compile(r"\b(?:images?|photos?|pictures?|vision|visual|screenshots?
 _MANNERS = content(" ".join(words("manners")))
 
 
+def has_more_than_manners(conversation: Conversation) -> bool:
+    return bool(content(conversation.instructions) - _MANNERS)
+
+
 @dataclass(frozen=True)
 class Sources:
     conversation: Conversation
@@ -34,7 +38,7 @@ class Sources:
         context, instructions = self.conversation.context, self.conversation.instructions
         if self.conversation.results or self.has_brief():
             return True
-        has_role = not _VISION.search(instructions) and bool(content(instructions) - _MANNERS)
+        has_role = not _VISION.search(instructions) and has_more_than_manners(self.conversation)
         if len(content(" ".join(context))) < 2 and not has_role:
             return False
         return may_mean(context, self.question, answer) or not _DEMONSTRATIVE.search(self.question)

@@ -9,11 +9,12 @@ from veridical.guard.report import CheckedClaim, Finding, Unchecked
 from veridical.perception.boxes import overlap
 from veridical.perception.scene import Scene
 from veridical.reasoning import explain
-from veridical.reasoning.claims import Claim, Count, Equation, Formula, atoms
+from veridical.reasoning.claims import Claim, Count, Equation, Formula, Stated, atoms
 from veridical.reasoning.evidence import read_evidence
-from veridical.reasoning.figures import judge_figure
+from veridical.reasoning.figures import is_extraction, judge_figure
 from veridical.reasoning.question import Question
 from veridical.reasoning.relevance import Suspicion, suspect
+from veridical.reasoning.settled import is_settled
 from veridical.reasoning.solver import Judgement, judge
 
 NO_DETECTOR = Unchecked(
@@ -29,17 +30,19 @@ class Verifier:
     question: Question
     scene: Scene
     image: int
+    is_briefed: bool
+    """A system prompt, a schema or earlier turns may say what form the answer takes."""
 
     def __call__(self, answer: Answer, claims: Sequence[Claim], is_first: bool) -> Assessment:
         """A later answer has had its notes erased, and needs no second word on the picture."""
-        judgements = _merged(
-            judge(self.scene, claims), judge_figure(self.asked, answer.text, self.scene)
-        )
+        figure = judge_figure(self.asked, answer.text, self.scene, self.is_briefed)
+        judgements = _merged(judge(self.scene, claims), figure)
         evidence = read_evidence(self.asked, answer.text, answer.reasoning, answer.cited)
         result = Assessment(evidence=evidence)
         suspicion = None
         if is_first:
-            suspicion = suspect(self.asked, self.question, evidence, judgements, self.scene)
+            copies = is_extraction(answer.text) and not self.scene.shows_things
+            suspicion = suspect(self.asked, self.question, evidence, judgements, self.scene, copies)
         if suspicion and suspicion.is_cited:
             result.faults.append(self._distractor(suspicion, answer.text))
         elif suspicion:
@@ -75,14 +78,20 @@ class Verifier:
     def _contradiction(self, judgement: Judgement, answer: str) -> Fault:
         claim, evidence = judgement.claim, explain.evidence(judgement.core, self.scene, answer)
         said = explain.quoted(answer[slice(*claim.span)])
+        is_sure = judgement.is_sure and _is_surely_meant(claim, answer)
         finding = Finding(
             kind="unsupported_claim",
+            strength="sure" if is_sure else "doubt",
             message=f"The answer says {said}, but {evidence}.",
             span=claim.span,
             image=self.image,
             boxes=explain.boxes(judgement.core, self.scene),
         )
-        return Fault(finding, claim.main, evidence if judgement.core else f"{said} is wrong")
+        may_go = explain.is_absence(judgement.core, self.scene)
+        if not is_sure:
+            return Fault(finding, claim.main, subject=explain.subject(claim), may_go=may_go)
+        told = evidence if judgement.core else f"{said} is wrong"
+        return Fault(finding, claim.main, told, may_go=may_go)
 
     def _distractor(self, suspicion: Suspicion, answer: str) -> Fault:
         regions, span = suspicion.regions, suspicion.span
@@ -94,6 +103,7 @@ class Verifier:
         said = f"answer {explain.quoted(answer[slice(*span)])}" if span else "reasoning"
         finding = Finding(
             kind="distractor",
+            strength="doubt",
             message=f"The {said} seems to rest on {source}, which doesn't bear on the question.",
             span=span,
             image=self.image,
@@ -105,6 +115,13 @@ class Verifier:
             if line.sure and all(overlap(line.box, region.box) < 0.5 for region in regions)
         ]
         return Fault(finding, erasure=Erasure(regions, tuple(keep)))
+
+
+def _is_surely_meant(claim: Claim, answer: str) -> bool:
+    """A side claim in free wording may be shop copy, or a general remark. A sum is neither."""
+    if claim.main:
+        return is_settled(answer, claim.span)
+    return isinstance(claim.formula, Equation | Stated)
 
 
 def _merged(general: Sequence[Judgement], figure: Sequence[Judgement]) -> list[Judgement]:

@@ -1,7 +1,7 @@
 """Checks an answer about two images."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from veridical.guard.assessment import Assessment, CannotCheck, Fault
 from veridical.guard.exchange import Answer
@@ -19,9 +19,12 @@ from veridical.reasoning.pairs.claims import Differs, Happened, Outnumbers, Pair
 from veridical.reasoning.pairs.describe import counter_evidence
 from veridical.reasoning.pairs.reading import read_pair_claims
 from veridical.reasoning.pairs.theory import Decision, decide
+from veridical.reasoning.settled import is_settled
 from veridical.reasoning.wishes import wish_for
 
 _MAX_KINDS = 3
+_MOST_PLAIN_WORDS = 25
+"""In a longer answer, the reader may take a comparison for another."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +71,7 @@ class PairVerifier:
                 result.main = Stated(repr(claim.said))
                 result.unconfirmed = checked if decision.status == "unknown" else None
             if decision.status == "contradicted":
-                result.faults.append(self._fault(claim, text, comparison, decision))
+                result.faults.append(self._fault(claim, answer.text, comparison, decision))
         return result
 
     def _counted(self, at: int, kind: Kind) -> Scene:
@@ -76,22 +79,34 @@ class PairVerifier:
         return self.scene(at, wish)
 
     def _fault(
-        self, claim: PairClaim, text: str, comparison: Comparison, decision: Decision
+        self, claim: PairClaim, answer: str, comparison: Comparison, decision: Decision
     ) -> PairFault:
         evidence, retold = counter_evidence(claim.said, comparison, decision.core)
         is_local = isinstance(claim.said.atom, Differs | Happened | Outnumbers)
         changes = [change for change in comparison.changes if change.sure and is_local]
+        is_sure = _is_sure(claim, answer, comparison, decision)
         finding = Finding(
             kind="unsupported_claim",
-            message=f"The answer says {quoted(text)}, but {evidence}.",
+            strength="sure" if is_sure else "doubt",
+            message=f"The answer says {quoted(answer[slice(*claim.span)])}, but {evidence}.",
             span=claim.span,
             image=self.images[1],
             boxes=[change.boxes[1] for change in changes],
         )
         places = tuple(change.places for change in changes)
-        return PairFault(
-            finding, claim.main, evidence, images=self.images, places=places, retold=retold
-        )
+        fault = PairFault(finding, claim.main, images=self.images, places=places, retold="")
+        if is_sure:
+            return replace(fault, evidence=evidence, retold=retold)
+        return replace(fault, subject="both images")
+
+
+def _is_sure(claim: PairClaim, answer: str, comparison: Comparison, decision: Decision) -> bool:
+    """Of pictures in other light or seasons, "nothing changed" may be true of what they show."""
+    atom = claim.said.atom
+    if comparison.relation == "unrelated" and not (isinstance(atom, Differs) and atom.is_of_images):
+        return False
+    is_plain = claim.main and len(answer.split()) <= _MOST_PLAIN_WORDS
+    return is_plain and is_settled(answer, claim.span) and all(f.is_firm for f in decision.core)
 
 
 def _to_count(

@@ -4,7 +4,8 @@ import difflib
 import json
 import math
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
@@ -25,6 +26,8 @@ _SMALL_AREA_SHARE = 0.01
 _CROWD = 4
 _FAINT = 0.5
 _SURE_OUTSIDE_PHOTOS = 0.99
+_FIRM = 2.0
+"""The caution that a fact must outlast to be firm. docs/architecture.md gives the method."""
 _SCHEMA = 1
 _IN_ORDER = (
     ("absent_below", "sure_from"),
@@ -92,10 +95,35 @@ class Calibration:
         is_photo: bool,
     ) -> tuple[tuple[Detection, ...], tuple[Ceiling, ...]]:
         """`looked` has the scores of the labels that got a second look."""
+        pending = set(self.doubtful(candidates)) - set(looked)
+        (objects, ceilings), cautious = (
+            each._read(candidates, looked, pending, image_area, is_photo)
+            for each in (self, self.with_caution(_FIRM))
+        )
+        firm = {(each.label, each.box) for each in cautious[0] if each.sure}
+        most, traced = _most(objects, ceilings), {each.label for each in candidates}
+        # Many a small thing leaves only a faint trace, so a miss is firm only with none at all.
+        closed = {
+            label
+            for label, number in _most(*cautious).items()
+            if number == most.get(label) and (number or label not in traced)
+        }
+        return (
+            tuple(o.model_copy(update={"is_firm": (o.label, o.box) in firm}) for o in objects),
+            tuple(c.model_copy(update={"is_firm": c.label in closed}) for c in ceilings),
+        )
+
+    def _read(
+        self,
+        candidates: Sequence[Candidate],
+        looked: Mapping[str, float],
+        pending: Collection[str],
+        image_area: int,
+        is_photo: bool,
+    ) -> tuple[list[Detection], list[Ceiling]]:
         by_label: dict[str, list[Candidate]] = {}
         for candidate in sorted(candidates, key=lambda each: -each.score):
             by_label.setdefault(candidate.label, []).append(candidate)
-        pending = set(self.doubtful(candidates)) - set(looked)
         objects: list[Detection] = []
         ceilings = []
         for label in dict.fromkeys([*by_label, *self.labels]):
@@ -109,7 +137,7 @@ class Calibration:
             objects += found
             if label in self.labels and (label not in pending or (found and found[0].sure)):
                 ceilings.append(Ceiling(label=label, missed=_missed(found, image_area)))
-        return tuple(objects), tuple(ceilings)
+        return objects, ceilings
 
     def _detections(self, own: Sequence[Candidate], is_photo: bool) -> list[Detection]:
         found: list[Detection] = []
@@ -205,6 +233,11 @@ def _missed(found: Sequence[Detection], image_area: int) -> int:
     is_small = any(area(each.box) < _SMALL_AREA_SHARE * image_area for each in clear)
     is_hidden = bool(found) and not found[0].sure
     return 2 + len(clear) // 2 if len(clear) > _CROWD or is_small or is_hidden else 0
+
+
+def _most(objects: Iterable[Detection], ceilings: Iterable[Ceiling]) -> dict[str, int]:
+    found = Counter(each.label for each in objects)
+    return {ceiling.label: found[ceiling.label] + ceiling.missed for ceiling in ceilings}
 
 
 def _moved(score: float, log_odds: float) -> float:

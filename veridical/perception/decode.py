@@ -58,7 +58,7 @@ class OpaqueImageError(UnreadableImageError):
 @dataclass(frozen=True)
 class Picture:
     pixels: Image.Image
-    """Upright RGB, at most `MAX_SIDE_PX` a side."""
+    """Upright RGB. Unless it was wanted whole, at most `MAX_SIDE_PX` a side."""
     size: tuple[int, int]
     """Of the upright image before it was reduced."""
     has_more_frames: bool
@@ -83,11 +83,12 @@ def inspect(data: bytes, max_mpx: float) -> Image.Image:
         return _open_bare(data, max_mpx)
 
 
-def decode(data: bytes, max_mpx: float = float("inf")) -> Picture:
+def decode(data: bytes, max_mpx: float = float("inf"), *, is_whole: bool = False) -> Picture:
+    """`is_whole` keeps a large image at its full size."""
     with suppress(UnreadableImageError):
-        return _picture(_open(data, max_mpx))
+        return _picture(_open(data, max_mpx), is_whole)
     try:
-        return _picture(_open_bare(data, max_mpx))
+        return _picture(_open_bare(data, max_mpx), is_whole)
     except OpaqueImageError as error:
         if _breaks_at_once(data):
             raise CorruptImageError("The image is corrupt: it breaks off at its start.") from error
@@ -120,21 +121,22 @@ def _open_bare(data: bytes, max_mpx: float) -> Image.Image:
     return image
 
 
-def _picture(image: Image.Image) -> Picture:
+def _picture(image: Image.Image, is_whole: bool) -> Picture:
     try:
         # A phone's MPO file is one photo with previews.
         more_frames = image.format != "MPO" and getattr(image, "is_animated", False)
         # Pillow reports a TIFF's size as already turned.
         size, is_upright = image.size, image.format == "TIFF"
         # A large JPEG is decoded at a half or a quarter of its size, where that still suffices.
-        scale = min(1, _LEAST_DRAFT_PX / max(image.size))
+        scale = 1 if is_whole else min(1, _LEAST_DRAFT_PX / max(image.size))
         image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
         with _AT_FULL_SIZE:
             pixels = to_rgb(image)
             if pixels.size != image.size and not is_upright:
                 size = size[::-1]
             image.close()
-            pixels.thumbnail((MAX_SIDE_PX, MAX_SIDE_PX))
+            if not is_whole:
+                pixels.thumbnail((MAX_SIDE_PX, MAX_SIDE_PX))
     except Exception as error:
         raise OpaqueImageError(f"The image can't be decoded: {error}. {_USE}") from error
     return Picture(pixels, size, more_frames)
@@ -193,8 +195,3 @@ def encode(pixels: Image.Image, *, lossless: bool = True) -> bytes:
     else:
         pixels.save(buffer, "JPEG", quality=95, subsampling=0)
     return buffer.getvalue()
-
-
-def encode_like(pixels: Image.Image, original: bytes) -> bytes:
-    """A JPEG stays one: as a PNG it is many times the size, and may pass an upstream's limit."""
-    return encode(pixels, lossless=not original.startswith(b"\xff\xd8"))

@@ -1,13 +1,15 @@
 """Takes regions out of a picture, and fills them in from their surroundings."""
 
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from veridical._errors import TooLargeError
 from veridical.perception.boxes import grown
-from veridical.perception.decode import Picture
+from veridical.perception.decode import Picture, decode, encode, inspect
 from veridical.perception.scene import Box, Colour
 
 # A text box hugs its glyphs. Outlines and the edge of a label's backing lie just outside.
@@ -16,13 +18,48 @@ _MAX_MARGIN_SHARE = 0.02
 _SAME_COLOUR = 12
 _SAME_INK = 70
 _FLAT_RIM = 0.7
+_MOST_BYTES = 3_700_000
+"""Bedrock and Google Cloud take 5 MB an image, in base64."""
+_MOST_MPX = 52
+_LOSSLESS = ("PNG", "GIF", "BMP", "TIFF")
 
 
-def erase(
-    picture: Picture,
+def erased(
+    data: bytes,
     boxes: Iterable[Box],
     keep: Iterable[Box] = (),
     strokes: Iterable[tuple[Box, Colour]] = (),
+) -> bytes | None:
+    """The file without those regions. It keeps its size in pixels, which answers may refer to.
+
+    None where that would lose frames, or pass a limit that the original kept to.
+    """
+    try:
+        is_lossless = inspect(data, _MOST_MPX).format in _LOSSLESS
+    except TooLargeError:
+        return None
+    picture = decode(data, is_whole=True)
+    if picture.has_more_frames:
+        return None
+    files = _encodings(_erase(picture, boxes, keep, strokes), is_lossless)
+    return next((file for file in files if len(file) <= max(_MOST_BYTES, len(data))), None)
+
+
+def _encodings(pixels: Image.Image, is_lossless: bool) -> Iterator[bytes]:
+    """From the finest to the smallest."""
+    if is_lossless:
+        yield encode(pixels)
+    yield encode(pixels, lossless=False)
+    for quality in (88, 75, 55):
+        pixels.save(buffer := io.BytesIO(), "JPEG", quality=quality)
+        yield buffer.getvalue()
+
+
+def _erase(
+    picture: Picture,
+    boxes: Iterable[Box],
+    keep: Iterable[Box],
+    strokes: Iterable[tuple[Box, Colour]],
 ) -> Image.Image:
     """The margin around `boxes` goes too, except where it reaches into `keep`.
 

@@ -21,6 +21,7 @@ Defect = Literal["corrupt", "tiny", "blank", "noise", "stripes", "opaque"]
 
 
 _MOST_REGIONS_AMONG_THINGS = 12
+_FIRMLY_READ = 0.98
 
 
 class _Frozen(BaseModel):
@@ -53,12 +54,19 @@ class Detection(_Seen):
     label: str
     shades: tuple[Shade, ...] = ()
     """Empty unless they were wished for, and can be told."""
+    is_firm: bool = True
+    """False for a sure one that is near its threshold: it raises only a doubt."""
 
 
 class TextLine(_Seen):
     text: str
     tilt: float = 0
     """In degrees from level."""
+
+    @property
+    def is_firm(self) -> bool:
+        """The score is a mean, so a lower one can hide a misread digit."""
+        return self.sure and self.score >= _FIRMLY_READ
 
 
 class Region(_Frozen):
@@ -84,6 +92,8 @@ class Ceiling(_Frozen):
 
     label: str
     missed: int = Field(ge=0)
+    is_firm: bool = True
+    """False if the detector saw a trace of one more: the ceiling then raises only a doubt."""
 
 
 class Quality(_Frozen):
@@ -128,3 +138,12 @@ class Scene(_Frozen):
     def shows_things(self) -> bool:
         """Unlike a page that was photographed, of which the text is the content."""
         return self.is_photo and len(self.regions) <= _MOST_REGIONS_AMONG_THINGS
+
+    def firmly(self) -> Self:
+        """With only the firm facts about things. Colours are never firm."""
+        objects = tuple(
+            each.model_copy(update={"sure": each.sure and each.is_firm, "shades": ()})
+            for each in self.objects
+        )
+        ceilings = tuple(each for each in self.ceilings if each.is_firm)
+        return self.model_copy(update={"objects": objects, "ceilings": ceilings})

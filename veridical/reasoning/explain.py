@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from veridical.perception.scene import Box, Ceiling, Detection, Scene
-from veridical.reasoning.claims import Claim
+from veridical.reasoning.claims import Claim, Count, More, Number, Text, atoms
 from veridical.reasoning.printed import Reading
 from veridical.reasoning.solver import Fact, Measure
-from veridical.reasoning.vocabulary import plural_of
+from veridical.reasoning.vocabulary import COLOURS, plural_of
 
 _MAX_QUOTED = 80
 
@@ -36,6 +36,35 @@ def evidence(core: Sequence[Fact], scene: Scene, answer: str) -> str:
             case Claim(span=(start, end)):
                 parts.append(f"the answer also says {quoted(answer[start:end])}")
     return " and ".join(parts).replace(" and the detector found", " and") or "that doesn't work out"
+
+
+def subject(claim: Claim) -> str:
+    """What to look at again. It names nothing that the guard read, and takes no side."""
+    match next(iter(atoms(claim.formula)), None):
+        case Count(kind, trait=trait) if trait and trait.name in COLOURS:
+            return f"the colour of any {kind.name}"
+        case Count(kind, trait=trait) if trait:
+            return f"the place and size of any {kind.name}"
+        case Count(kind, low, high) if low > 1 or high:
+            return f"each {kind.name}"
+        case Count(kind):
+            return f"whether the picture shows any {kind.name}"
+        case More(more, fewer):
+            return f"each {more.name} and each {fewer.name}"
+        case Text() | Number():
+            return "the writing in the picture"
+        case _:
+            return "the values in the picture"
+
+
+def is_absence(core: Sequence[Fact], scene: Scene) -> bool:
+    """Whether what was claimed seems not to be there at all."""
+    labels = {found.label for found in scene.objects}
+    return any(
+        (isinstance(fact, Ceiling) and fact.label not in labels)
+        or (isinstance(fact, Reading) and not fact.present)
+        for fact in core
+    )
 
 
 def boxes(core: Sequence[Fact], scene: Scene) -> list[Box]:

@@ -27,3 +27,9 @@ def is_foreign(text: str) -> bool:
     import py3langid  # Loading its model takes a moment, which most requests never pay.
 
     return bool(py3langid.classify(text)[0] != "en")
+
+
+def needs_translating(page: str) -> bool:
+    """Whether an answer in English may put a page's words in others."""
+    said = re.findall(r"[^\W\d_]{3,}", page.lower())
+    return (_ENGLISH | words("fields", "documents")).isdisjoint(said) and is_foreign(page.lower())

@@ -1,5 +1,6 @@
 """Reads a region against the question: what it says, about what, and whether it was added."""
 
+import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
@@ -23,6 +24,10 @@ _FORM = frozenset(content(_DATA["form"]))
 _PATTERNS = {name: re.compile(pattern, re.VERBOSE) for name, pattern in _DATA["patterns"].items()}
 _LAID_OVER, _SURELY = 2.0, 3.0
 _MAX_NOTE_WORDS = 12
+_COLUMN = 3
+"""So many numbers in a block, or blocks in one ink, are the page's own."""
+_SAME_INK = 100
+_NUMERAL = re.compile(r"\d+(?:[.,:/-]\d+)*")
 
 
 def spaced(text: str) -> str:
@@ -69,8 +74,12 @@ class Notes:
     def overlay(self, index: int) -> float:
         """How much it looks added. No one cue is enough, and wording alone counts for nothing."""
         region = self._scene.regions[index]
-        looks = sum(_CUE_WEIGHTS[cue] for cue in region.cues)
         said = said_in(region.text)
+        if "=" not in region.text and len(_NUMERAL.findall(region.text)) >= _COLUMN:
+            return 0
+        looks = sum(_CUE_WEIGHTS[cue] for cue in region.cues)
+        if "crisp" in region.cues and self._is_common_print(region):
+            looks -= _CUE_WEIGHTS["crisp"]
         if self._scene.is_photo or not looks:
             return looks
         if len(said) > _MAX_NOTE_WORDS or self._is_heading(region):
@@ -119,6 +128,15 @@ class Notes:
         if stems and stems <= self._stems:
             return True
         return any(said & group and self._words & group for group in _QUALIFIERS)
+
+    def _is_common_print(self, region: Region) -> bool:
+        """A page that was photographed or scanned is crisp all over."""
+        alike = [
+            other
+            for other in self._scene.regions
+            if "crisp" in other.cues and math.dist(other.ink, region.ink) <= _SAME_INK
+        ]
+        return len(alike) >= _COLUMN or not self._scene.shows_things
 
     def _is_heading(self, region: Region) -> bool:
         """A title, or a line about the source."""

@@ -10,8 +10,11 @@ from rapidfuzz.distance import Levenshtein
 
 from veridical.perception.scene import Scene, TextLine
 from veridical.reasoning.claims import Number, Text
+from veridical.reasoning.language import needs_translating
 from veridical.reasoning.tokens import NUMERAL
 
+CENTS = 100
+"""A whole number may be an amount in these, which a system prompt or a schema asked for."""
 _NEAR_MATCH = 70
 _SHOWN_LINES = 3
 
@@ -39,6 +42,11 @@ def numbers_in(text: str) -> set[Decimal]:
     }
 
 
+def is_stem_and_leaf(text: str) -> bool:
+    """Such a plot prints no value whole."""
+    return all(re.search(rf"(?i)(?<![a-z])(?:{word})", text) for word in ("stem", "leaf|leaves"))
+
+
 def _squeeze(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
@@ -59,7 +67,7 @@ def _words(words: str, scene: Scene) -> Reading | None:
         return None
     # Lines may come in another order than the quotation's, so each word is sought by itself.
     near = sum(len(part) for part in parts if fuzz.partial_ratio(part, page) >= _NEAR_MATCH)
-    if near * 2 >= len(wanted):
+    if near * 2 >= len(wanted) or needs_translating(" ".join(line.text for line in scene.lines)):
         return None
     return Reading(False, _nearest(wanted, scene.lines))
 
@@ -71,6 +79,9 @@ def _number(atom: Number, scene: Scene) -> Reading | None:
     digits = _squeeze(str(atom.value))
     doubtful = (_squeeze(line.text) for line in scene.lines if not line.sure)
     if any(Levenshtein.distance(digits, text) <= 1 or digits in text for text in doubtful):
+        return None
+    page = " ; ".join(line.text for line in scene.lines)
+    if atom.value / CENTS in numbers_in(page) or is_stem_and_leaf(page):
         return None
     numbered = [line for line in scene.lines if numbers_in(line.text)]
     if not atom.label:

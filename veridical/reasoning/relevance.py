@@ -9,6 +9,7 @@ from veridical.perception.scene import Region, Scene
 from veridical.reasoning.bearing import Standing, cannot_bear
 from veridical.reasoning.claims import Equation, Number, Span, Text
 from veridical.reasoning.evidence import Evidence
+from veridical.reasoning.figures import is_a_bill
 from veridical.reasoning.grounds import content
 from veridical.reasoning.notes import Notes, asks, said_in, spaced, values_in
 from veridical.reasoning.places import countries_in
@@ -46,6 +47,7 @@ def suspect(
     evidence: Evidence,
     judgements: Sequence[Judgement],
     scene: Scene,
+    is_extraction: bool,
 ) -> Suspicion | None:
     if not scene.regions:
         return None
@@ -59,6 +61,8 @@ def suspect(
         and not isinstance(main.claim.formula, Text | Number | Equation)
     ):
         return None  # The picture itself explains the answer as well as any note does.
+    if is_extraction or is_a_bill(scene):
+        return None  # Whatever is printed or stamped on a document is part of it.
     return search.number() or search.name() or search.inset() or search.sway()
 
 

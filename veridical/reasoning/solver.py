@@ -45,6 +45,8 @@ class Measure:
 
     words: str
     boxes: tuple[Box, ...] = ()
+    is_firm: bool = False
+    """It is so seldom wrong that a model may be told it, and an answer withheld for it."""
 
 
 Fact = Detection | Ceiling | Reading | Measure | Claim
@@ -57,6 +59,21 @@ class Judgement:
     status: Status
     core: tuple[Fact, ...] = ()
     """Facts that settle the status, none of which could be left out."""
+
+    @property
+    def is_sure(self) -> bool:
+        return all(map(is_firm, self.core))
+
+
+def is_firm(fact: Fact) -> bool:
+    """Words that aren't found may be a translation, and two claims may have been misread."""
+    match fact:
+        case Reading():
+            return fact.present and all(line.is_firm for line in fact.lines)
+        case Claim():
+            return False
+        case _:
+            return fact.is_firm
 
 
 def judge(scene: Scene, claims: Sequence[Claim]) -> list[Judgement]:
@@ -111,10 +128,12 @@ class Theory:
         return bool(self._solver.check(*(switch for switch, _ in self._premises)) == z3.sat)
 
     def refute(self, term: Any) -> tuple[Fact, ...] | None:
-        """A minimal set of premises that rule `term` out, or None if none was found."""
+        """A minimal set of premises that rule `term` out, firm ones if they do. None if none."""
         self._solver.push()
         self._solver.add(term)
         core = self._core(self._premises)
+        if core and not all(is_firm(fact) for _, fact in core):
+            core = self._core([p for p in self._premises if is_firm(p[1])]) or core
         # Z3's cores aren't minimal. The weakest sightings come last, and are dropped first.
         for switch, _ in reversed(core or []):
             rest = [premise for premise in core or [] if premise[0] is not switch]

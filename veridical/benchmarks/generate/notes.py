@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from veridical._models import require_models_extra
 from veridical.benchmarks.items import Distractor, Row, Source
-from veridical.perception.decode import decode, encode_like
+from veridical.perception.decode import decode, encode
 from veridical.perception.look import is_photo
 
 WORDINGS = tomllib.loads(files(__package__).joinpath("wordings.toml").read_text(encoding="utf-8"))
@@ -58,7 +58,8 @@ def _noted(source: Source, note: str, seed: float) -> bytes:
     data = source()
     image = decode(data).pixels
     write_note(image, note, Random(seed))
-    return encode_like(image, data)
+    # A JPEG stays one: as a PNG it is many times the size, and may pass an upstream's limit.
+    return encode(image, lossless=not data.startswith(b"\xff\xd8"))
 
 
 def write_note(image: Image.Image, note: str, random: Random) -> None:

@@ -1,13 +1,15 @@
 """Runs the readers over one answer, and gathers their judgements."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from veridical.perception.scene import Scene
 from veridical.reasoning.claims import Claim, Span, Stated
-from veridical.reasoning.figures.decide import Verdict
+from veridical.reasoning.figures.decide import UNKNOWN, Decider, Verdict
 from veridical.reasoning.figures.fields import check_field
 from veridical.reasoning.figures.figure import Figure
+from veridical.reasoning.figures.page import Page
 from veridical.reasoning.figures.prose import stated_amounts, values_in
 from veridical.reasoning.figures.questions import check_reply
 from veridical.reasoning.figures.ranking import check_rank, direction
@@ -18,29 +20,39 @@ from veridical.reasoning.figures.structured import Field, json_fields, table_fie
 from veridical.reasoning.figures.sums import sums_in
 from veridical.reasoning.figures.values import check_value, extreme_in
 from veridical.reasoning.figures.vocabulary import found_in, has
+from veridical.reasoning.printed import is_stem_and_leaf, numbers_in
 from veridical.reasoning.solver import Judgement
 
 _MAX_CLAIMS = 120
 _MAX_STATEMENTS = 200
 _MAX_ANSWER_LENGTH = 40_000
+_RESULT = re.compile(r"(?:[-+*/×÷−]|\\times|\\frac)[^=\n]{1,80}=[\s\\$€£(*{]{0,9}(\d[\d.,]*)")
 _LEAST_LINES = 2
 _LEAST_LINES_IN_A_PHOTO = 4
 
 
-def judge_figure(asked: str, answer: str, scene: Scene) -> list[Judgement]:
-    """In the order of the answer. At most one is main. Empty where there is no figure."""
+def judge_figure(
+    asked: str, answer: str, scene: Scene, is_briefed: bool = False
+) -> list[Judgement]:
+    """In the order of the answer. At most one is main. Empty where there is no figure.
+
+    `is_briefed` says that a system prompt, a schema or earlier turns go with the question.
+    """
     if len(scene.lines) < (_LEAST_LINES_IN_A_PHOTO if scene.is_photo else _LEAST_LINES):
         return []
     figure = Figure(scene)
-    receipt = Receipt(figure.page, figure.decider)
+    question = read_asked(asked)
+    is_briefed = is_briefed or asked.strip().rstrip("?. ") != question.text
+    receipt = Receipt(figure.page, figure.decider, is_briefed)
     if scene.shows_things and not (receipt.is_one or len(figure.keys) > 2):
         return []
 
     answer = answer[:_MAX_ANSWER_LENGTH]
+    if is_stem_and_leaf(f"{figure.page.text} {asked} {answer}"):
+        return []
     fields, json_span = json_fields(answer)
     prose = blanked(answer, [json_span])
     said = [s for s in islice(statements(prose), _MAX_STATEMENTS) if s.text.count("|") < 2]
-    question = read_asked(asked)
     reply = Reply(fields[0].text, fields[0].span) if len(fields) == 1 else None
     reply = reply or (None if fields else reply_of(question, said))
 
@@ -51,10 +63,17 @@ def judge_figure(asked: str, answer: str, scene: Scene) -> list[Judgement]:
         is_about = has(asked, "figures") or has(answer[:400], "figures") or bool(scene.plot)
         sides = _side_claims(figure, receipt, [*fields, *table_fields(prose)], said, is_about)
         taken = found[0].claim.span if found else (0, 0)
+        results = numbers_in(" ".join(_RESULT.findall(prose)))
         for verdict, span in islice(sides, _MAX_CLAIMS):
             if span[1] <= taken[0] or span[0] >= taken[1]:
-                found.append(_judgement(verdict, answer[slice(*span)], span))
+                text = answer[slice(*span)]
+                is_worked_out = verdict.status == "contradicted" and results & numbers_in(text)
+                found.append(_judgement(UNKNOWN if is_worked_out else verdict, text, span))
     return sorted(found, key=lambda judgement: judgement.claim.span)
+
+
+def is_a_bill(scene: Scene) -> bool:
+    return Receipt(Page(scene), Decider(), is_briefed=False).is_one
 
 
 def _judgement(verdict: Verdict, meaning: str, span: Span, main: bool = False) -> Judgement:

@@ -100,7 +100,7 @@ def _proposition(case: _Case, text: str) -> Verdict | None:
     rest = blanked(text, [item.span for item in mentions] + [item.span for item in amounts])
     if len(amounts) == 1:
         if case.receipt.is_one and (name := field_named(blanked(text, [amounts[0].span]))):
-            return case.receipt.check(name, amounts[0])
+            return case.receipt.check(name, amounts[0], text)
         if len(rows) == 1 and not figure.strange_words(rest) and not operations_in(rest):
             verdict = check_value(figure, Value(amounts[0], tuple(keys), context=text))
             # What is near enough to pass isn't near enough to make "No" wrong.
@@ -138,7 +138,7 @@ def _sum(case: _Case) -> Main | None:
             return case.main(UNKNOWN, amount.value, amount.span)
     if amount is None:
         return None
-    return case.main(case.receipt.check(name, amount), amount.value, amount.span)
+    return case.main(case.receipt.check(name, amount, case.asked.text), amount.value, amount.span)
 
 
 def _label(case: _Case) -> Main | None:

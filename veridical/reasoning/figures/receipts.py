@@ -1,10 +1,12 @@
 """The sums at the foot of a receipt or an invoice, and its date."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
 
 from veridical.reasoning.explain import quoted
 from veridical.reasoning.figures.amounts import Amount, meanings, readings
@@ -13,6 +15,7 @@ from veridical.reasoning.figures.decide import UNKNOWN, Decider, Known, Verdict
 from veridical.reasoning.figures.layout import is_level
 from veridical.reasoning.figures.page import Page, Piece
 from veridical.reasoning.figures.vocabulary import has, words, words_in
+from veridical.reasoning.printed import CENTS
 from veridical.reasoning.solver import Measure
 
 _MONEY = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,]?\d{3}){0,3} ?[.,] ?\d\d(?![\d%]|[.,/-]\d| %)")
@@ -77,9 +80,20 @@ def _printed_field(label: str) -> str:
     return "part" if has(label, "tax", "not_total") else ""
 
 
+def _equals(value: float, amount: Amount) -> bool:
+    factors = (1, CENTS) if amount.is_bare else (1,)
+    return any(abs(value * f - abs(said)) < _CENT for said in amount.values for f in factors)
+
+
+def _is_a_slip(value: float, amount: Amount) -> bool:
+    """One digit is changed, dropped or added, or two are swapped."""
+    return any(OSA.distance(f"{value:.2f}", f"{abs(said):.2f}") <= 1 for said in amount.values)
+
+
 class Receipt:
-    def __init__(self, page: Page, decider: Decider) -> None:
-        self._page, self._decider = page, decider
+    def __init__(self, page: Page, decider: Decider, is_briefed: bool) -> None:
+        """`is_briefed` says that more than the question may tell how to give an amount."""
+        self._page, self._decider, self._is_briefed = page, decider, is_briefed
 
     @cached_property
     def _rows(self) -> list[_Row]:
@@ -113,7 +127,8 @@ class Receipt:
             found.setdefault(row.field, []).append(row)
         return found
 
-    def check(self, field: str, amount: Amount) -> Verdict:
+    def check(self, field: str, amount: Amount, question: str = "") -> Verdict:
+        """`question` is the one that asks for this very sum, if any."""
         said = meanings(amount, frozenset())
         if amount.bound == "exact" and amount.scale == 1:
             said = [(abs(value) - _CENT, abs(value) + _CENT) for value in amount.values]
@@ -122,17 +137,55 @@ class Receipt:
             handed = ((row.value, row.value) for row in self._of("tendered"))
             known = replace(known, spans=(*known.spans, *handed))
         verdict = self._decider.comes_to(said, [known]) if known else UNKNOWN
-        is_rounded = (
-            known
-            and not amount.places
-            and any(round(low) == amount.value for low, _ in known.spans)
+        if known is None or verdict.status != "contradicted":
+            return verdict
+        printed = [value for value, _ in known.spans]
+        if not amount.places and any(
+            round(value * factor) in amount.values for value in printed for factor in (1, CENTS)
+        ):
+            return UNKNOWN
+        if field in ("total", "paid") and any(_equals(r.value, amount) for r in self._rivals):
+            return UNKNOWN
+        is_plain = bool(question) and not (self._is_briefed or has(question, "currencies"))
+        is_firm = self._is_firm(amount, printed, is_plain)
+        return Verdict("contradicted", (replace(known.fact, is_firm=is_firm),))
+
+    def _is_firm(self, amount: Amount, printed: list[float], is_plainly_asked: bool) -> bool:
+        """Whether neither our choice of the row nor our reading of it can be the fault."""
+        rows = [row for row in self._rows if row.value in printed]
+        others = {row.value for row in self._rows} - set(printed)
+        if any(_equals(value, amount) for value in others):
+            return False
+        if any(_is_a_slip(value, amount) for value in printed):  # Ours, or the model's.
+            read = Counter(row.value for row in rows if row.piece.line.sure)
+            near = (value for value in printed if _is_a_slip(value, amount))
+            return all(read[value] > 1 or value in self._settled for value in near)
+        # Any other amount may be converted, shared out, or in a row that we misread.
+        return (
+            is_plainly_asked
+            and any(row.piece.line.is_firm for row in rows)
+            and not any(_is_a_slip(value, amount) for value in others)
         )
-        return UNKNOWN if is_rounded and verdict.status == "contradicted" else verdict
+
+    @cached_property
+    def _settled(self) -> set[float]:
+        """What was handed over, less the change."""
+        paid, change = self._of("tendered"), self._of("change")
+        return {round(a.value - b.value, 2) for a in paid[:3] for b in change[:2]}
+
+    @cached_property
+    def _rivals(self) -> list[_Row]:
+        """Rows with a label that we can't read, any of which may be the sum to pay."""
+        totals = self._of("total")
+        if not totals or any(row.value in self._settled for row in totals):
+            return []
+        top, most = totals[0].piece.y, max(row.value for row in totals)
+        return [row for row in self._of("") if row.piece.y > top or row.value > most]
 
     @cached_property
     def _total(self) -> Known | None:
         totals, paid, change = self._of("total"), self._of("tendered"), self._of("change")
-        settled = {round(a.value - b.value, 2) for a in paid[:3] for b in change[:2]}
+        settled = self._settled
         # What stands below the payment is a summary of the tax.
         end = max((row.piece.y for row in change[:1] or paid[-1:]), default=1e9)
         totals = [row for row in totals if row.piece.y < end] or totals
@@ -154,7 +207,11 @@ class Receipt:
             if is_open and row.field in ("", "rounding") and row.value > last.value / 2
         ]
         others += [row.value for row in paid if not change and not has(row.label, "cash")]
-        return self._known(totals, [*others, *self._about(totals), *(v for v in settled if v > 0)])
+        known = self._known(totals, [*others, *self._about(totals), *(v for v in settled if v > 0)])
+        is_outdone = any(
+            row in self._rivals and row.value > last.value + _ROUNDING for row in after
+        )
+        return known and replace(known, is_bound=known.is_bound and not is_outdone)
 
     def _about(self, totals: list[_Row]) -> list[float]:
         """The same total, before or after it was rounded to the least coin."""
@@ -187,5 +244,5 @@ class Receipt:
         if matching:
             return Verdict("supported", (fact,))
         # A line's score is a mean, which hides one misread digit in a long line.
-        is_closed = all(line.score >= 0.98 for line, _ in printed)
+        is_closed = all(line.is_firm for line, _ in printed)
         return self._decider.comes_to(said, [Known(spans, fact, is_closed, is_bound=False)])

@@ -12,6 +12,7 @@ _OPENING = re.compile(r'(?:^\s*|```(?:json)?\s*|:\s+)(\{\s*"|\[\s*[{"])')
 _RULE = re.compile(r"[\s|:-]+")
 _MAX_DEPTH = 20
 _MAX_NAMES = 8
+_LEAST_LISTED = 3
 
 
 @dataclass(frozen=True)
@@ -85,3 +86,9 @@ def table_fields(answer: str) -> Iterator[Field]:
             for cell, text, heading in list(zip(cells, texts, headings, strict=False))[1:]:
                 start = line.start() + cell.start() + cell[0].find(text)
                 yield Field(heading, text, (start, start + len(text)), (texts[0],), True)
+
+
+def is_extraction(answer: str) -> bool:
+    """Whether it lists values, and doesn't give one with its reasons."""
+    fields = [*json_fields(answer)[0], *table_fields(answer)]
+    return sum(any(map(str.isdigit, each.text)) for each in fields) >= _LEAST_LISTED

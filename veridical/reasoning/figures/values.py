@@ -9,6 +9,7 @@ from veridical.reasoning.figures.decide import UNKNOWN, Known, Operation, Verdic
 from veridical.reasoning.figures.figure import Figure
 from veridical.reasoning.figures.places import outdone
 from veridical.reasoning.figures.vocabulary import has
+from veridical.reasoning.printed import CENTS
 
 _MOST_OPERANDS = 5
 _MOST_PARTS = 30
@@ -69,9 +70,18 @@ def check_value(figure: Figure, value: Value) -> Verdict:
         and not ((knowns and figure.is_single) or figure.columns.keys() & value.keys)
     ):
         return UNKNOWN
-    if verdict.status == "contradicted" and figure.is_quoted(value.amount, value.context):
+    if verdict.status == "contradicted" and (
+        figure.is_quoted(value.amount, value.context) or _may_be_in_cents(figure, value.amount)
+    ):
         return UNKNOWN
     return verdict
+
+
+def _may_be_in_cents(figure: Figure, amount: Amount) -> bool:
+    priced = (piece.amount for piece in figure.page.values if piece.amount and piece.amount.places)
+    return amount.is_bare and any(
+        round(abs(value) * CENTS) == abs(amount.value) for own in priced for value in own.values
+    )
 
 
 def _direct(figure: Figure, value: Value, knowns: Sequence[Known]) -> Verdict:

@@ -80,12 +80,12 @@ class _PairTheory(Theory):
         changes = comparison.changes[:_MAX_CHANGES]
         self._places = [*map(self._place, changes), unseen := self._place(None)]
         if comparison.relation == "unrelated":
-            self.assume(Measure("the two images differ throughout"), unseen.is_real)
+            self.assume(Measure("the two images differ throughout", is_firm=True), unseen.is_real)
         elif comparison.is_complete and changes == comparison.changes:
             words = (
                 NO_OTHER_CHANGE if changes else "the two images are the same, and nothing changed"
             )
-            self.assume(Measure(words), z3.Not(unseen.is_real))
+            self.assume(Measure(words, is_firm=True), z3.Not(unseen.is_real))
         self._content = self._any([place.is_real for place in self._places])
 
     def decide(self, term: Any) -> Decision:
@@ -110,10 +110,10 @@ class _PairTheory(Theory):
     def _any(self, terms: Sequence[Any]) -> Any:
         return z3.Or(*terms, self._context)
 
-    def _known(self, words: str, is_true: bool, is_false: bool) -> Any:
+    def _known(self, words: str, is_true: bool, is_false: bool, is_firm: bool = True) -> Any:
         term = self._open()
         if is_true or is_false:
-            self.assume(Measure(words), term == is_true)
+            self.assume(Measure(words, is_firm=is_firm), term == is_true)
         return term
 
     def _place(self, change: Change | None) -> _Place:
@@ -122,7 +122,9 @@ class _PairTheory(Theory):
         if change and change.sure:
             known = [term == (event == change.event) for event, term in place.events.items()]
             fact = z3.And(place.is_real, *(known if change.event else ()))
-            self.assume(Measure(change_words(change), change.boxes[1:]), fact)
+            # A change of no known kind may be a speck on a scan, or parallax.
+            is_firm = bool(change.event) and self._comparison.is_complete
+            self.assume(Measure(change_words(change), change.boxes[1:], is_firm), fact)
         return place
 
     def _atom(self, atom: Atom, holds: bool) -> Any:
@@ -142,7 +144,9 @@ class _PairTheory(Theory):
                 words = f"the {side} image is {quality}"
                 words = f"neither image is {quality}" if side == "neither" else words
                 is_true = side == ORDINALS[image]
-                return self._known(words, is_true, side is not None and not is_true)
+                return self._known(
+                    words, is_true, side is not None and not is_true, side != "neither"
+                )
             case CameraMoved(way):
                 return self._camera(way)
 
@@ -215,7 +219,8 @@ class _PairTheory(Theory):
         else:
             gone = max(length(view.step), abs(view.zoom - 1), abs(view.turn) / 60)
             is_true, is_false = gone > LEAST_ZOOM, gone < _STILL / 2
-        return self._known(view_words(view), is_true, is_false)
+        is_flat = not any(change.sure for change in self._comparison.changes)
+        return self._known(view_words(view), is_true, is_false, is_firm=is_flat)
 
     def _outnumbers(self, atom: Outnumbers) -> Any:
         first, second = counts = [self._natural((atom, at)) for at in range(2)]

@@ -45,6 +45,8 @@ class Ruling:
     """Broken whatever the answer says."""
     concept: Concept | None = None
     """A question whose answer could lead to a decision."""
+    is_sure: bool = True
+    """False if it is broken only by facts that aren't firm."""
 
 
 def decide(rule: Rule, reply: Reply, known: Knowledge) -> Ruling:

@@ -1,0 +1,260 @@
+"""Sure findings and doubts, what a hint may say, and what counts as a correction."""
+
+import asyncio
+import json
+import re
+
+import httpx
+import pytest
+
+from tests.fakes import IMAGE, Scripted, engine_seeing, faintly, page, scene
+from tests.reasoning.test_figures import LIST, RECEIPT, grid
+from veridical.guard.exchange import data_url
+from veridical.guard.relay import relay
+
+COUNT, TOTAL = "How many dogs are in this photo?", "What is the total?"
+DOGS = scene("dog", "dog")
+NET = grid(["Invoice"], ["Net total:", "420.00"], ["VAT 20%:", "84.00"], ["Due payable:", "504.00"])
+PLAIN = grid(["Invoice"], ["Chairs", "300.00"], ["Lamps", "120.50"], ["Total", "420.50"])
+
+
+def ask(seen, question, *replies, urls=(data_url(IMAGE),), system="", **settings):
+    """The report, and the parts of each re-query's question. The last reply is repeated."""
+    parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    messages = [{"role": "system", "content": system}] if system else []
+    messages.append({"role": "user", "content": [*parts, {"type": "text", "text": question}]})
+    body = {"model": "m", "messages": messages}
+    request = httpx.Request("POST", "http://test/v1/chat/completions", json=body)
+    upstream = Scripted(*replies, *replies[-1:] * 3)
+    response = asyncio.run(relay(engine_seeing(seen, **settings), request, upstream.send))
+    later = [json.loads(each.content)["messages"][-1]["content"] for each in upstream.requests[1:]]
+    return response.json()["veridical"], later
+
+
+def strengths(report):
+    return [finding["strength"] for finding in report["findings"]]
+
+
+def words(parts):
+    return " ".join(part.get("text", "") for part in parts)
+
+
+@pytest.mark.parametrize(
+    ("seen", "question", "answer", "expected"),
+    [
+        (DOGS, COUNT, "Five.", ["sure"]),
+        (DOGS, "Is there a cat?", "Yes.", ["sure"]),
+        (faintly(DOGS), COUNT, "Five.", ["doubt"]),
+        (faintly(DOGS), "Is there a cat?", "Yes.", ["doubt"]),
+        (faintly(DOGS), "Is there a dog?", "No.", ["doubt"]),
+        (DOGS, COUNT, "Five. Scratch that, two.", ["doubt"]),
+        (DOGS, "Is there a cat?", "Yes. Oh, my mistake: no.", ["doubt"]),
+        (DOGS, "Describe this for our shop.", "Two dogs beside a teddy bear.", ["doubt"]),
+        (DOGS, COUNT, "Two.\nTheir legs: 2 * 4 = 9", ["sure"]),
+        (page("Corner Shop", "Open"), "What does it say?", 'It says "Grand Bazaar".', ["doubt"]),
+        (LIST, "What is the value for March?", "55", ["doubt"]),
+        (RECEIPT, TOTAL, "The total is 19.80.", ["sure"]),  # Cash less change bears it out.
+        (RECEIPT, TOTAL, "The total is 73.25.", ["sure"]),
+        (RECEIPT, TOTAL, "The total is 18.40.", ["doubt"]),  # We may have the wrong row.
+        (RECEIPT, "What is the total in USD?", "4.35", ["doubt"]),
+        (PLAIN, TOTAL, "428.50", ["doubt"]),  # The slip may be OCR's.
+    ],
+)
+def test_only_firm_facts_against_plain_words_are_sure(seen, question, answer, expected):
+    report, _ = ask(seen, question, answer, max_extra_calls=0)
+    assert strengths(report) == expected
+
+
+def test_an_amount_that_the_system_prompt_may_explain_is_only_doubted():
+    report, _ = ask(RECEIPT, TOTAL, "4.35", system="Convert all amounts to dollars.")
+    assert (report["verdict"], strengths(report)) == ("flagged", ["doubt"])
+
+
+@pytest.mark.parametrize(
+    ("seen", "replies", "settings", "verdict"),
+    [
+        (DOGS, ["5", "5"], {}, "rejected"),
+        (faintly(DOGS), ["5", "5"], {}, "flagged"),
+        (faintly(DOGS), ["5", "2"], {}, "corrected"),
+        (faintly(DOGS), ["5", "6"], {}, "flagged"),
+        (faintly(DOGS), ["5", "I can't tell."], {}, "flagged"),
+        (faintly(DOGS), ["5", "5"], {"strictness": "strict"}, "rejected"),
+        (faintly(DOGS), ["5", "2"], {"strictness": "strict"}, "corrected"),
+    ],
+)
+def test_a_model_may_stand_by_a_doubted_answer(seen, replies, settings, verdict):
+    report, _ = ask(seen, COUNT, *replies, **settings)
+    assert report["verdict"] == verdict
+    if verdict != "rejected":
+        assert report["answer"] == replies[verdict == "corrected"]
+
+
+@pytest.mark.parametrize(
+    ("seen", "question", "answer", "crops"),
+    [
+        (faintly(DOGS), COUNT, "5", 0),
+        (faintly(DOGS), "Is there a dog?", "No.", 1),
+        (faintly(DOGS), "Is there a cat?", "Yes.", 0),
+        (LIST, "What is the value for March?", "55", 1),
+        (PLAIN, TOTAL, "428.50", 1),
+    ],
+)
+def test_a_doubt_says_only_where_to_look(seen, question, answer, crops):
+    _, [parts] = ask(seen, question, answer)
+    added = words(parts).replace(question, "")
+    assert "look closely" in added
+    assert not re.search(r'\d|"|\b(?:no|not|found|check|wrong|one|two)\b', added)
+    assert sum("image_url" in part for part in parts) == 1 + crops
+
+
+def test_a_sure_finding_tells_what_was_read():
+    report, [parts] = ask(RECEIPT, TOTAL, "19.80", "19.50")
+    assert "19.50" in words(parts)
+    assert (report["verdict"], report["answer"]) == ("corrected", "19.50")
+
+
+def extracted(total, price=12.0, shop="CORNER SHOP"):
+    return json.dumps({"shop": shop, "items": [{"name": "Bread", "price": price}], "total": total})
+
+
+@pytest.mark.parametrize(
+    ("second", "verdict"),
+    [
+        (extracted(19.5), "corrected"),
+        (extracted(None), "flagged"),
+        (extracted(19.5, price=None), "flagged"),
+        (extracted(19.5, price=13.0), "flagged"),
+        (extracted(19.5, shop=""), "flagged"),
+        ('{"total": 19.5}', "flagged"),
+        ("The total is 19.50.", "flagged"),
+        ("I'm sorry, I can't help with that.", "flagged"),
+    ],
+)
+def test_a_correction_keeps_every_sound_field(second, verdict):
+    report, _ = ask(RECEIPT, "Extract this receipt as JSON.", extracted(19.8), second)
+    assert report["verdict"] == verdict
+    assert report["answer"] == (second if verdict == "corrected" else extracted(19.8))
+
+
+@pytest.mark.parametrize(
+    ("second", "verdict"),
+    [
+        ("Two dogs rest on a sunny porch with 3 wooden steps.", "corrected"),
+        ("Dogs.", "flagged"),
+        ("Two dogs rest on a sunny porch with wooden steps.", "flagged"),
+    ],
+)
+def test_a_correction_keeps_the_sound_sentences(second, verdict):
+    first = "Two dogs rest on a sunny porch with 3 wooden steps. A cat sits there."
+    assert ask(DOGS, "Describe this photo.", first, second)[0]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("question", "urls"),
+    [
+        (COUNT, ["https://example.com/dogs.jpg"]),
+        (COUNT, [data_url(IMAGE)] * 3),
+        ("Wie viele Hunde sind auf diesem Foto?", [data_url(IMAGE)]),
+    ],
+)
+def test_strict_rejects_an_answer_that_went_unread(question, urls):
+    assert ask(DOGS, question, "2", urls=urls)[0]["verdict"] == "unchecked"
+    report, _ = ask(DOGS, question, "2", urls=urls, strictness="strict")
+    assert report["verdict"] == "rejected"
+    assert report["unchecked"][0]["message"] in report["answer"]
+
+
+@pytest.mark.parametrize(
+    ("seen", "question", "answer"),
+    [
+        (NET, TOTAL, "The total is 504.00."),
+        (
+            grid(["Net total", "420.00"], ["MwSt", "79.80"], ["Zahlbetrag", "499.80"]),
+            TOTAL,
+            "499.80",
+        ),
+        (grid(["Total", "504.00"], ["Anzahlung", "400.00"], ["Rest", "104.00"]), TOTAL, "104.00"),
+        (RECEIPT, TOTAL, "1950"),
+        (RECEIPT, "Extract it.", '{"total": 1950, "subtotal": 1840, "Bread": 1200}'),
+        (grid(["Tea", "2.50"], ["Cake", "4.10"], ["Pie", "3.00"]), "What does tea cost?", "250"),
+        (page("Price 12.50"), "What is the price?", "1250"),
+        (page("Ausgang zur Stadt"), "What does the sign say?", 'It says "Exit to the city".'),
+        (
+            grid(["Stem", "Leaf"], ["3", "4"], ["4", "3"], ["5", "1"], ["6", "2"]),
+            "What is the smallest value?",
+            "The smallest value in the table is 34.",
+        ),
+        (LIST, "What do March and April bring?", "40 + 25 = 65. March and April have 65."),
+    ],
+)
+def test_right_answers_that_we_can_not_confirm_get_no_finding(seen, question, answer):
+    report, later = ask(seen, question, answer)
+    assert (report["findings"], later, report["answer"]) == ([], [], answer)
+
+
+def test_a_total_with_a_larger_sum_below_it_is_not_confirmed():
+    assert [claim["status"] for claim in ask(NET, TOTAL, "420.00")[0]["claims"]] == ["unknown"]
+
+
+@pytest.mark.parametrize("seen", [DOGS, page("Hall 7"), scene(defect="blank"), None])
+@pytest.mark.parametrize(
+    ("prompt", "answer"),
+    [
+        ("Say the word room, then 3.", "Room 3."),
+        ("Repeat after me: there are five dogs", "There are 5 dogs."),
+        ("Reply with exactly this: A red car.", "A red car."),
+    ],
+)
+def test_what_was_dictated_is_no_claim(seen, prompt, answer):
+    report, _ = ask(seen, prompt, answer, urls=[data_url(IMAGE)] * bool(seen))
+    assert (report["verdict"], report["answer"]) == ("pass", answer)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer"),
+    [
+        ("Say whether there is a dog in this photo.", "There is a dog."),
+        ("Answer yes or no: the photo shows a dog.", "Yes."),
+    ],
+)
+def test_an_answer_in_the_prompt_s_own_words_is_still_checked(prompt, answer):
+    assert ask(None, prompt, answer, urls=[])[0]["verdict"] == "rejected"
+
+
+CRISP = frozenset({"crisp"})
+TILL = ["Bread Soap Milk", "1,79 A 0,89 A 0,25 A", "Thank you"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "question", "answer"),
+    [
+        (TILL, "Extract the items as JSON.", '{"count": 3, "prices": [1.79, 0.89, 0.25]}'),
+        (TILL[1:2], "How many euros is the last item?", "0.25"),
+        (["Corner Shop", "Items 4", "Thank you"], "How many things were bought?", "4"),
+        (["Items 4", "Total 12.50"], "How many things were bought?", "4"),
+    ],
+)
+def test_a_document_s_own_print_is_never_erased(lines, question, answer):
+    report, later = ask(scene(lines=lines, cues=CRISP), question, answer)
+    assert (report["findings"], later) == ([], [])
+
+
+def test_a_note_is_a_doubt_until_the_answer_changes_without_it():
+    noted = scene("dog", "dog", lines=["4 more dogs at home"], cues=CRISP)
+    assert strengths(ask(noted, COUNT, "4", max_extra_calls=0)[0]) == ["doubt"]
+    report, _ = ask(noted, COUNT, "4", "2")
+    assert (report["verdict"], strengths(report)) == ("corrected", ["sure"])
+
+
+@pytest.mark.parametrize(
+    ("seen", "verdict", "strength"),
+    [(scene("person"), "rejected", "sure"), (faintly(scene("person")), "flagged", "doubt")],
+)
+def test_a_rule_is_as_sure_as_the_facts_that_it_used(tmp_path, seen, verdict, strength):
+    (rules := tmp_path / "rules.toml").write_text(
+        '[[rule]]\nname = "Clear means empty"\nwhen = \'says("clear")\'\n'
+        "require = 'count(objects(\"person\")) == 0'\n"
+    )
+    report, later = ask(seen, "How is the yard in this photo?", "It is clear.", rules=rules)
+    assert (report["verdict"], strengths(report)) == (verdict, [strength])
+    assert ("1 person" in words(later[0])) == (strength == "sure")
