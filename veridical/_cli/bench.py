@@ -87,6 +87,7 @@ def run(args: argparse.Namespace) -> int:
     try:
         out.mkdir(parents=True, exist_ok=True)
         with FileLock(out / ".lock", blocking=False):
+            summary.require_room(out / "summary.json", out / "report.html")
             timed = []
             if speed.NAME in args.suites:  # First, while no VLM shares the machine.
                 samples = args.limit or speed.DEFAULT_SAMPLES
@@ -96,7 +97,9 @@ def run(args: argparse.Namespace) -> int:
             )
             runs = asyncio.run(carry_out(plan))
             whole = log.read(out / LOG_FILE)
-            written = summary.write(whole, out / "summary.json", out / "report.html")
+            written = summary.write(
+                whole, out / "summary.json", out / "report.html", out / LOG_FILE
+            )
             if written.b_clean is not None and "mirage" in items:
                 bclean.write_set(out / "b-clean", items["mirage"], written.b_clean)
     except Timeout as error:

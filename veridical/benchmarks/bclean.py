@@ -71,6 +71,7 @@ def write_set(folder: Path, items: Sequence[Item], kept: Sequence[str]) -> None:
                 names.append(f"images/{hashlib.sha256(data).hexdigest()[:16]}.{suffix}")
                 Output(folder / names[-1], re.escape(data[:64]), _CURE).write(data)
             row = {"id": case.item, "images": names, "question": bare_question(case)}
-            row |= {"options": case.options, "answer": case.truth or "", "category": case.category}
+            answer = case.truths if case.also_right else case.truth or ""
+            row |= {"options": case.options, "answer": answer, "category": case.category}
             lines.append(dump(row) + b"\n")
     listing.write(b"".join(lines))
