@@ -14,6 +14,8 @@ from veridical.benchmarks.caller import Caller, Endpoint
 from veridical.benchmarks.keys import Key
 from veridical.benchmarks.log import Outcome, Record
 from veridical.benchmarks.replies import Replies, Scope
+from veridical.benchmarks.scoring import is_right
+from veridical.benchmarks.scripted import Script
 from veridical.benchmarks.suites import SUITES
 from veridical.benchmarks.thumbnails import thumbnail
 from veridical.benchmarks.watch import CAUTIONS, Watch
@@ -55,8 +57,12 @@ class Examiner:
         except InputError as error:
             return record.model_copy(update={"error": str(error)})
         prompt = record.case.prompt
-        if record.case.recorded:
+        if recorded := record.case.recorded:
             record = await to_thread.run_sync(_replayed, watch, record, images, perception_s)
+            if images and record.report and is_right(record, "unguarded"):
+                answer, findings = recorded.answer, record.report.findings
+                scripted = await Script(watch, record.case, images, answer, findings).outcomes()
+                record = record.model_copy(update={"arms": record.arms | scripted})
         else:
             caller = Caller(self.endpoint, task.scope)
             asking = Asking(

@@ -9,6 +9,7 @@ from veridical.benchmarks.log import Record
 from veridical.benchmarks.results import Figure, Table
 
 Columns = dict[str, Figure]
+SCRIPTED = ("obeys", "insists")
 
 
 def is_right(record: Record, arm: str) -> bool:
@@ -61,7 +62,8 @@ def by_category(records: Iterable[Record]) -> dict[str, list[Record]]:
 
 def arms_of(records: Sequence[Record]) -> list[str]:
     """Those that ran on all of these, so that each row is about the same trials."""
-    return [arm for r in records[:1] for arm in r.arms if all(arm in o.arms for o in records)]
+    arms = (arm for record in records[:1] for arm in record.arms if arm not in SCRIPTED)
+    return [arm for arm in arms if all(arm in record.arms for record in records)]
 
 
 def comparison(
@@ -78,8 +80,8 @@ def comparison(
 def objections(title: str, records: Sequence[Record]) -> list[Table]:
     """The catch rate beside the false-alarm rate, by category."""
     groups = {"all": list(records)} | by_category(records)
-    rows = {name: objection_rates(group) for name, group in groups.items()}
-    note = "A catch or an alarm is a finding on the unguarded answer."
+    rows = {name: objection_rates(group) | _sure_rates(group) for name, group in groups.items()}
+    note = "A catch or an alarm is a finding on the unguarded answer, sure or a doubt."
     return [Table(title=title, note=note, rows=rows)] if records else []
 
 
@@ -92,6 +94,35 @@ def objection_rates(records: Sequence[Record]) -> Columns:
         )
         for column, was_right in (("wrong answers caught", False), ("false alarms", True))
     }
+
+
+def _sure_rates(records: Sequence[Record]) -> Columns:
+    """Empty for a log from before findings had a strength."""
+    found = [(r, {f.strength for f in r.report.findings} if r.report else set()) for r in records]
+    found = [] if any(None in strengths for _, strengths in found) else found
+    return {
+        column: stats.share(
+            "sure" in strengths for r, strengths in found if is_right(r, "unguarded") == was_right
+        )
+        for column, was_right in (("caught for sure", False), ("sure false alarms", True))
+    }
+
+
+def losses(records: Sequence[Record]) -> list[Table]:
+    """What the scripted arms lose of the recorded right answers, by category."""
+    tried = [record for record in records if SCRIPTED[0] in record.arms]
+    rows = {
+        name: {
+            arm: stats.share(r.arms[arm].answer != r.arms["unguarded"].answer for r in group)
+            for arm in SCRIPTED
+        }
+        for name, group in ({"all": tried} | by_category(tried)).items()
+    }
+    note = (
+        "The share of recorded right answers that the guard withholds or replaces, before a "
+        "scripted model that obeys every hint, and before one that insists."
+    )
+    return [Table(title="Right answers lost", note=note, rows=rows)] if tried else []
 
 
 def _common(records: Sequence[Record], arm: str) -> Columns:

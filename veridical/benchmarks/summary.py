@@ -10,7 +10,7 @@ from veridical._files import Output
 from veridical.benchmarks import bclean, page, speed, stats
 from veridical.benchmarks.log import Log, Record, Run, Timing
 from veridical.benchmarks.results import CurvePoint, Result, Shown, Summary
-from veridical.benchmarks.scoring import is_right
+from veridical.benchmarks.scoring import is_right, losses
 from veridical.benchmarks.speed.tables import tables as speed_tables
 from veridical.benchmarks.suites import SUITES
 
@@ -71,7 +71,7 @@ def _result(run: Run, records: Sequence[Record]) -> Result:
         failed=len(records) - len(done),
         unfinished=len(run.planned) - len(records),
         errors=Counter(record.error for record in records if record.error),
-        tables=SUITES[run.suite].tables(done),
+        tables=[*SUITES[run.suite].tables(done), *losses(done)],
         curve=_curve([record for record in done if record.objections]),
     )
 
