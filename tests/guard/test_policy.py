@@ -13,12 +13,13 @@ from veridical.guard.exchange import data_url
 from veridical.guard.relay import relay
 
 COUNT, TOTAL = "How many dogs are in this photo?", "What is the total?"
+ONE_IMAGE = (data_url(IMAGE),)
 DOGS = scene("dog", "dog")
 NET = grid(["Invoice"], ["Net total:", "420.00"], ["VAT 20%:", "84.00"], ["Due payable:", "504.00"])
 PLAIN = grid(["Invoice"], ["Chairs", "300.00"], ["Lamps", "120.50"], ["Total", "420.50"])
 
 
-def ask(seen, question, *replies, urls=(data_url(IMAGE),), system="", **settings):
+def ask(seen, question, *replies, urls=ONE_IMAGE, system="", **settings):
     """The report, and the parts of each re-query's question. The last reply is repeated."""
     parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
     messages = [{"role": "system", "content": system}] if system else []

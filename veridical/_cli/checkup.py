@@ -59,8 +59,11 @@ async def route(
     request = httpx.Request("POST", "http://upstream/v1/chat/completions", headers=headers)
     line = Line(CHAT, request, {"model": model}, upstream.send, settings)
     try:
-        hello = CHAT.probe(line.body, Probe("Reply with the word OK.", is_greedy=False))
-        reply = await line.read(await upstream.send(wire.onward(request, dump(hello))))
+        for is_greedy in (True, False):  # Servers differ on the temperature and the cap's name.
+            hello = CHAT.probe(line.body, Probe("Reply with the word OK.", is_greedy=is_greedy))
+            reply = await line.read(await upstream.send(wire.onward(request, dump(hello))))
+            if reply.response.status_code not in (400, 422):
+                break
         if not reply.answers:
             status = reply.response.status_code
             raise InputError(
