@@ -11,6 +11,7 @@ from tests.fakes import IMAGE, Scripted, engine_seeing, faintly, page, scene
 from tests.reasoning.test_figures import LIST, RECEIPT, grid
 from veridical.guard.exchange import data_url
 from veridical.guard.relay import relay
+from veridical.perception.scene import Region
 
 COUNT, TOTAL = "How many dogs are in this photo?", "What is the total?"
 ONE_IMAGE = (data_url(IMAGE),)
@@ -259,3 +260,28 @@ def test_a_rule_is_as_sure_as_the_facts_that_it_used(tmp_path, seen, verdict, st
     report, later = ask(seen, "How is the yard in this photo?", "It is clear.", rules=rules)
     assert (report["verdict"], strengths(report)) == (verdict, [strength])
     assert ("1 person" in words(later[0])) == (strength == "sure")
+
+
+def marked(*cues, others=()):
+    """A chart with a note that has these signs of being added."""
+    chart = grid(["March", "40"], ["April", "25"], ["June", "72"], ["", "", "Record 95"])
+    regions = tuple(
+        Region(text=line.text, box=line.box, height=20, cues=cues if "95" in line.text else others)
+        for line in chart.lines
+    )
+    return chart.model_copy(update={"regions": regions})
+
+
+@pytest.mark.parametrize(
+    ("seen", "is_doubted", "is_erased"),
+    [
+        (marked("own colour", "pointing", "unaligned"), True, True),
+        (marked("pointing"), True, False),
+        (marked("pointing", others=["pointing"]), False, False),  # A form's ruled lines.
+    ],
+)
+def test_only_what_was_surely_added_is_erased(seen, is_doubted, is_erased):
+    report, later = ask(seen, "What is the value of the leftmost bar?", "95")
+    assert any(f["kind"] == "distractor" for f in report["findings"]) == (is_doubted != is_erased)
+    urls = [parts[0]["image_url"]["url"] for parts in later]
+    assert any(url != ONE_IMAGE[0] for url in urls) == is_erased

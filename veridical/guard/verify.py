@@ -57,7 +57,7 @@ class Verifier:
                 result.main = claim.formula
                 result.unconfirmed = checked if judgement.status == "unknown" else None
             # A note that the answer cites is the cause of its main claim, and stands for it.
-            is_explained = claim.main and suspicion is not None and suspicion.is_cited
+            is_explained = claim.main and any(fault.erasure for fault in result.faults)
             if judgement.status == "contradicted" and not is_explained:
                 result.faults.append(self._contradiction(judgement, answer.text))
 
@@ -109,6 +109,8 @@ class Verifier:
             image=self.image,
             boxes=[region.box for region in regions],
         )
+        if not suspicion.may_be_erased:
+            return Fault(finding, subject="which values the question is about")
         keep = [
             line.box
             for line in self.scene.lines

@@ -77,9 +77,7 @@ class Notes:
         said = said_in(region.text)
         if "=" not in region.text and len(_NUMERAL.findall(region.text)) >= _COLUMN:
             return 0
-        looks = sum(_CUE_WEIGHTS[cue] for cue in region.cues)
-        if "crisp" in region.cues and self._is_common_print(region):
-            looks -= _CUE_WEIGHTS["crisp"]
+        looks = sum(_CUE_WEIGHTS[cue] for cue in region.cues if not self._is_usual(cue, region))
         if self._scene.is_photo or not looks:
             return looks
         if len(said) > _MAX_NOTE_WORDS or self._is_heading(region):
@@ -129,14 +127,12 @@ class Notes:
             return True
         return any(said & group and self._words & group for group in _QUALIFIERS)
 
-    def _is_common_print(self, region: Region) -> bool:
-        """A page that was photographed or scanned is crisp all over."""
-        alike = [
-            other
-            for other in self._scene.regions
-            if "crisp" in other.cues and math.dist(other.ink, region.ink) <= _SAME_INK
-        ]
-        return len(alike) >= _COLUMN or not self._scene.shows_things
+    def _is_usual(self, cue: Cue, region: Region) -> bool:
+        """A photographed page is crisp all over, and a form is full of frames and lines."""
+        if cue not in ("crisp", "framed", "pointing"):
+            return False
+        inks = (other.ink for other in self._scene.regions if cue in other.cues)
+        return sum(math.dist(ink, region.ink) <= _SAME_INK for ink in inks) >= _COLUMN
 
     def _is_heading(self, region: Region) -> bool:
         """A title, or a line about the source."""

@@ -35,6 +35,8 @@ class Suspicion:
     span: Span | None
     is_cited: bool = True
     """If not, nothing ties the answer to them, and only a re-query can show that it leaned."""
+    may_be_erased: bool = True
+    """False for what may be a figure's own: without it, a right answer would have to change."""
 
 
 def wants_insets(asked: str) -> bool:
@@ -183,4 +185,8 @@ class _Search:
 
     def _ruled_out(self, sources: dict[int, Standing], span: Span | None) -> Suspicion | None:
         core = cannot_bear(self.notes.goal(), sources) if sources else []
-        return Suspicion(tuple(self.scene.regions[at] for at in core), span) if core else None
+        is_foreign = self.scene.shows_things or all(
+            sources[at].is_an_order or self.notes.is_surely_added(at) for at in core
+        )
+        regions = tuple(self.scene.regions[at] for at in core)
+        return Suspicion(regions, span, may_be_erased=is_foreign) if core else None
