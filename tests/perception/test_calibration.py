@@ -35,21 +35,21 @@ def test_small_things_may_have_company_that_was_missed():
 
 
 @pytest.mark.parametrize(
-    ("scores", "looked", "sightings", "ceiling"),
+    ("scores", "looked", "sightings", "spare"),
     [
-        ([], {}, [], True),
-        ([0.004], {}, [], False),
-        ([0.999], {}, [True], True),
-        ([0.999, 0.02], {}, [True], False),
-        ([0.999, 0.98], {}, [True, False], True),
-        ([0.8], {"dog": 0.7}, [False], False),
+        ([], {}, [], 0),
+        ([0.004], {}, [], None),
+        ([0.999], {}, [True], 0),
+        ([0.999, 0.02], {}, [True], 1),
+        ([0.999, 0.98], {}, [True, False], 0),
+        ([0.8], {"dog": 0.7}, [False], 2),
     ],
 )
-def test_a_fact_near_its_threshold_is_not_firm(scores, looked, sightings, ceiling):
+def test_a_fact_near_its_threshold_is_not_firm(scores, looked, sightings, spare):
     dogs = [Candidate("dog", score, box) for score, box in zip(scores, (LEFT, RIGHT), strict=False)]
     found, ceilings = DETR.read(dogs, looked, 300 * 300, is_photo=True)
     assert [each.is_firm for each in found if each.sure] == sightings
-    assert [each.is_firm for each in ceilings if each.label == "dog"] == [ceiling]
+    assert {each.label: each.missed for each in ceilings if each.is_firm}.get("dog") == spare
 
 
 def test_an_unmeasured_detector_rules_nothing_out():

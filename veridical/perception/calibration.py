@@ -103,14 +103,20 @@ class Calibration:
         firm = {(each.label, each.box) for each in cautious[0] if each.sure}
         most, traced = _most(objects, ceilings), {each.label for each in candidates}
         # Many a small thing leaves only a faint trace, so a miss is firm only with none at all.
-        closed = {
-            label
+        spare = {
+            label: max(0, number - most[label])
             for label, number in _most(*cautious).items()
-            if number == most.get(label) and (number or label not in traced)
+            if label in most and (most[label] or label not in traced)
         }
+        wide = [
+            Ceiling(label=c.label, missed=c.missed + spare[c.label])
+            for c in ceilings
+            if spare.get(c.label)
+        ]
+        tight = [c.model_copy(update={"is_firm": spare.get(c.label) == 0}) for c in ceilings]
         return (
             tuple(o.model_copy(update={"is_firm": (o.label, o.box) in firm}) for o in objects),
-            tuple(c.model_copy(update={"is_firm": c.label in closed}) for c in ceilings),
+            (*wide, *tight),
         )
 
     def _read(

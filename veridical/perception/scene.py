@@ -122,6 +122,7 @@ class Scene(_Frozen):
     """False when there is no detector."""
     objects: tuple[Detection, ...] = ()
     ceilings: tuple[Ceiling, ...] = ()
+    """A label may have two: a wide one that is firm, and then a tight one that isn't."""
     doubtful: frozenset[str] = frozenset()
     """Labels that a second look might settle."""
     takes_nouns: bool = False

@@ -28,6 +28,8 @@ def evidence(core: Sequence[Fact], scene: Scene, answer: str) -> str:
             case Ceiling(label=label, missed=missed):
                 most = missed + sum(found.label == label for found in scene.objects)
                 amount = f"at most {_things(most, label)}" if most else f"no {label}"
+                if 0 < (sure := _sure(label, scene)) < most:
+                    amount = f"{_things(sure, label)}, with room for at most {most}"
                 parts.append(f"the detector found {amount}")
             case Reading(lines=lines):
                 parts.append("the image reads " + ", ".join(quoted(line.text) for line in lines))
