@@ -59,6 +59,13 @@ def words(parts):
         (RECEIPT, TOTAL, "The total is 73.25.", ["sure"]),
         (RECEIPT, TOTAL, "The total is 18.40.", ["doubt"]),  # We may have the wrong row.
         (RECEIPT, "What is the total in USD?", "4.35", ["doubt"]),
+        (
+            grid(["Bill"], ["Sale"], ["Total", "420.00"], ["VAT", "84.00"]),
+            TOTAL,
+            "504.00",
+            ["doubt"],
+        ),
+        (page("My homework"), "Transcribe this page.", "7 + 5 = 13", ["doubt"]),
         (PLAIN, TOTAL, "428.50", ["doubt"]),  # The slip may be OCR's.
     ],
 )
@@ -177,6 +184,8 @@ def test_strict_rejects_an_answer_that_went_unread(question, urls):
         ),
         (grid(["Total", "504.00"], ["Anzahlung", "400.00"], ["Rest", "104.00"]), TOTAL, "104.00"),
         (RECEIPT, TOTAL, "1950"),
+        (RECEIPT, "Extract it.", '{"total": 1950.0, "currency": "EUR"}'),
+        (page("7 + 5 = 13"), "What did the pupil write?", "7 + 5 = 13"),
         (RECEIPT, "Extract it.", '{"total": 1950, "subtotal": 1840, "Bread": 1200}'),
         (grid(["Tea", "2.50"], ["Cake", "4.10"], ["Pie", "3.00"]), "What does tea cost?", "250"),
         (page("Price 12.50"), "What is the price?", "1250"),
@@ -239,6 +248,21 @@ TILL = ["Bread Soap Milk", "1,79 A 0,89 A 0,25 A", "Thank you"]
 def test_a_document_s_own_print_is_never_erased(lines, question, answer):
     report, later = ask(scene(lines=lines, cues=CRISP), question, answer)
     assert (report["findings"], later) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "answer"),
+    [
+        ("12 min", "How many minutes until the next bus?", "12"),
+        ("Fresh! 12 pieces", "How many donuts are in the closed box?", "12"),
+        ("Olive oil", "What is this?", "Olive oil."),
+    ],
+)
+def test_a_photo_s_own_display_or_label_is_never_erased(text, question, answer):
+    seen = scene("bottle", lines=[text], cues=CRISP, ceilings=())
+    report, later = ask(seen, question, answer)
+    assert [parts[0]["image_url"]["url"] for parts in later] == [*ONE_IMAGE]
+    assert (report["verdict"], report["answer"]) == ("flagged", answer)
 
 
 def test_a_note_is_a_doubt_until_the_answer_changes_without_it():

@@ -1,7 +1,7 @@
 """Checks an answer against one scene: claims that it contradicts, and notes that it leaned on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from veridical.guard.assessment import Assessment, Erasure, Fault
 from veridical.guard.exchange import Answer
@@ -9,9 +9,11 @@ from veridical.guard.report import CheckedClaim, Finding, Unchecked
 from veridical.perception.boxes import overlap
 from veridical.perception.scene import Scene
 from veridical.reasoning import explain
-from veridical.reasoning.claims import Claim, Count, Equation, Formula, Stated, atoms
+from veridical.reasoning.claims import Claim, Count, Equation, Formula, Stated, Unread, atoms
 from veridical.reasoning.evidence import read_evidence
 from veridical.reasoning.figures import is_extraction, judge_figure
+from veridical.reasoning.notes import asks
+from veridical.reasoning.printed import is_copied
 from veridical.reasoning.question import Question
 from veridical.reasoning.relevance import Suspicion, suspect
 from veridical.reasoning.settled import is_settled
@@ -36,7 +38,7 @@ class Verifier:
     def __call__(self, answer: Answer, claims: Sequence[Claim], is_first: bool) -> Assessment:
         """A later answer has had its notes erased, and needs no second word on the picture."""
         figure = judge_figure(self.asked, answer.text, self.scene, self.is_briefed)
-        judgements = _merged(judge(self.scene, claims), figure)
+        judgements = _merged(judge(self.scene, self._own(claims, answer.text)), figure)
         evidence = read_evidence(self.asked, answer.text, answer.reasoning, answer.cited)
         result = Assessment(evidence=evidence)
         suspicion = None
@@ -70,6 +72,26 @@ class Verifier:
             result.unchecked.append(Unchecked(code="degraded_image", message=message))
         return result
 
+    def _own(self, claims: Sequence[Claim], answer: str) -> list[Claim]:
+        """A sum that is copied from the picture is right, however wrong the picture has it."""
+        return [
+            replace(claim, formula=Unread())
+            if isinstance(claim.formula, Equation)
+            and is_copied(answer[slice(*claim.span)], self.scene)
+            else claim
+            for claim in claims
+        ]
+
+    def _is_surely_meant(self, claim: Claim, answer: str) -> bool:
+        """A side claim in free wording may be shop copy, or a general remark."""
+        if isinstance(claim.formula, Equation):  # It may be copied from what OCR can't read.
+            return not (
+                self.question.concerns_text
+                or asks("text", self.asked)
+                or asks("describe", self.asked)
+            )
+        return is_settled(answer, claim.span) if claim.main else isinstance(claim.formula, Stated)
+
     def _is_too_poor_for(self, main: Formula | None) -> bool:
         is_poor = self.scene.shows_things and self.scene.quality.loss == 1
         named = atoms(main) if main and is_poor else ()
@@ -78,7 +100,7 @@ class Verifier:
     def _contradiction(self, judgement: Judgement, answer: str) -> Fault:
         claim, evidence = judgement.claim, explain.evidence(judgement.core, self.scene, answer)
         said = explain.quoted(answer[slice(*claim.span)])
-        is_sure = judgement.is_sure and _is_surely_meant(claim, answer)
+        is_sure = judgement.is_sure and self._is_surely_meant(claim, answer)
         finding = Finding(
             kind="unsupported_claim",
             strength="sure" if is_sure else "doubt",
@@ -110,20 +132,13 @@ class Verifier:
             boxes=[region.box for region in regions],
         )
         if not suspicion.may_be_erased:
-            return Fault(finding, subject="which values the question is about")
+            return Fault(finding, subject="which part of the picture the question is about")
         keep = [
             line.box
             for line in self.scene.lines
             if line.sure and all(overlap(line.box, region.box) < 0.5 for region in regions)
         ]
         return Fault(finding, erasure=Erasure(regions, tuple(keep)))
-
-
-def _is_surely_meant(claim: Claim, answer: str) -> bool:
-    """A side claim in free wording may be shop copy, or a general remark. A sum is neither."""
-    if claim.main:
-        return is_settled(answer, claim.span)
-    return isinstance(claim.formula, Equation | Stated)
 
 
 def _merged(general: Sequence[Judgement], figure: Sequence[Judgement]) -> list[Judgement]:

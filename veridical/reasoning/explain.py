@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from veridical.perception.scene import Box, Ceiling, Detection, Scene
-from veridical.reasoning.claims import Claim, Count, More, Number, Text, atoms
+from veridical.reasoning.claims import Claim, Count, Equation, More, Number, Text, atoms
 from veridical.reasoning.printed import Reading
 from veridical.reasoning.solver import Fact, Measure
 from veridical.reasoning.vocabulary import COLOURS, plural_of
@@ -53,6 +53,8 @@ def subject(claim: Claim) -> str:
             return f"whether the picture shows any {kind.name}"
         case More(more, fewer):
             return f"each {more.name} and each {fewer.name}"
+        case Equation():
+            return "each sum"
         case Text() | Number():
             return "the writing in the picture"
         case _:

@@ -47,6 +47,12 @@ def is_stem_and_leaf(text: str) -> bool:
     return all(re.search(rf"(?i)(?<![a-z])(?:{word})", text) for word in ("stem", "leaf|leaves"))
 
 
+def is_copied(working: str, scene: Scene) -> bool:
+    """Whether a line of the picture has the same digits, and an equals sign."""
+    digits = re.sub(r"\D", "", working)
+    return any("=" in line.text and digits in re.sub(r"\D", "", line.text) for line in scene.lines)
+
+
 def _squeeze(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 

@@ -36,7 +36,7 @@ class Suspicion:
     is_cited: bool = True
     """If not, nothing ties the answer to them, and only a re-query can show that it leaned."""
     may_be_erased: bool = True
-    """False for what may be a figure's own: without it, a right answer would have to change."""
+    """False for what may be the picture's own: without it, a right answer would have to change."""
 
 
 def wants_insets(asked: str) -> bool:
@@ -185,8 +185,16 @@ class _Search:
 
     def _ruled_out(self, sources: dict[int, Standing], span: Span | None) -> Suspicion | None:
         core = cannot_bear(self.notes.goal(), sources) if sources else []
-        is_foreign = self.scene.shows_things or all(
-            sources[at].is_an_order or self.notes.is_surely_added(at) for at in core
-        )
         regions = tuple(self.scene.regions[at] for at in core)
-        return Suspicion(regions, span, may_be_erased=is_foreign) if core else None
+        may_be_erased = all(self._is_not_needed(at, sources[at]) for at in core)
+        return Suspicion(regions, span, may_be_erased=may_be_erased) if core else None
+
+    def _is_not_needed(self, at: int, standing: Standing) -> bool:
+        """In a photo, a display or a product's label looks just as added as a caption."""
+        if not self.scene.shows_things:
+            return standing.is_an_order or self.notes.is_surely_added(at)
+        counted = self.question.counted
+        is_in_view = bool(counted and counted.kind.within and not counted.qualifier)
+        return (
+            is_in_view or standing.is_an_order or standing.is_refuted or standing.is_set_elsewhere
+        )

@@ -15,7 +15,7 @@ from veridical.reasoning.figures.decide import UNKNOWN, Decider, Known, Verdict
 from veridical.reasoning.figures.layout import is_level
 from veridical.reasoning.figures.page import Page, Piece
 from veridical.reasoning.figures.vocabulary import has, words, words_in
-from veridical.reasoning.printed import CENTS
+from veridical.reasoning.printed import CENTS, numbers_in
 from veridical.reasoning.solver import Measure
 
 _MONEY = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,]?\d{3}){0,3} ?[.,] ?\d\d(?![\d%]|[.,/-]\d| %)")
@@ -81,8 +81,8 @@ def _printed_field(label: str) -> str:
 
 
 def _equals(value: float, amount: Amount) -> bool:
-    factors = (1, CENTS) if amount.is_bare else (1,)
-    return any(abs(value * f - abs(said)) < _CENT for said in amount.values for f in factors)
+    """In whole units, or in cents."""
+    return any(abs(value * f - abs(said)) < _CENT for said in amount.values for f in (1, CENTS))
 
 
 def _is_a_slip(value: float, amount: Amount) -> bool:
@@ -140,9 +140,8 @@ class Receipt:
         if known is None or verdict.status != "contradicted":
             return verdict
         printed = [value for value, _ in known.spans]
-        if not amount.places and any(
-            round(value * factor) in amount.values for value in printed for factor in (1, CENTS)
-        ):
+        is_rounded = not amount.places and any(round(value) == amount.value for value in printed)
+        if is_rounded or any(_equals(value, amount) for value in printed):
             return UNKNOWN
         if field in ("total", "paid") and any(_equals(r.value, amount) for r in self._rivals):
             return UNKNOWN
@@ -154,7 +153,12 @@ class Receipt:
         """Whether neither our choice of the row nor our reading of it can be the fault."""
         rows = [row for row in self._rows if row.value in printed]
         others = {row.value for row in self._rows} - set(printed)
-        if any(_equals(value, amount) for value in others):
+        # OCR may have missed the row that the model read: the sum with tax, or less a deposit.
+        derived = {
+            value + sign * other for value in printed for other in others for sign in (1, -1)
+        }
+        anywhere = map(float, numbers_in(" ; ".join(line.text for line in self._page.lines)))
+        if any(_equals(value, amount) for value in {*others, *derived, *anywhere}):
             return False
         if any(_is_a_slip(value, amount) for value in printed):  # Ours, or the model's.
             read = Counter(row.value for row in rows if row.piece.line.sure)

@@ -79,9 +79,8 @@ def check_value(figure: Figure, value: Value) -> Verdict:
 
 def _may_be_in_cents(figure: Figure, amount: Amount) -> bool:
     priced = (piece.amount for piece in figure.page.values if piece.amount and piece.amount.places)
-    return amount.is_bare and any(
-        round(abs(value) * CENTS) == abs(amount.value) for own in priced for value in own.values
-    )
+    cents = {round(abs(value) * CENTS) for own in priced for value in own.values}
+    return abs(amount.value) in cents
 
 
 def _direct(figure: Figure, value: Value, knowns: Sequence[Known]) -> Verdict:
