@@ -183,6 +183,8 @@ def test_strict_rejects_an_answer_that_went_unread(question, urls):
             "499.80",
         ),
         (grid(["Total", "504.00"], ["Anzahlung", "400.00"], ["Rest", "104.00"]), TOTAL, "104.00"),
+        (grid(["Total", "504.00"], ["Deposit", "400.00"], ["Balance due", "104.00"]), TOTAL, "504"),
+        (grid(["Net total", "420.00"], ["VAT", "84.00"], ["Total", "504.00"]), TOTAL, "504.00"),
         (RECEIPT, TOTAL, "1950"),
         (RECEIPT, "Extract it.", '{"total": 1950.0, "currency": "EUR"}'),
         (page("7 + 5 = 13"), "What did the pupil write?", "7 + 5 = 13"),

@@ -179,12 +179,12 @@ class Receipt:
 
     @cached_property
     def _rivals(self) -> list[_Row]:
-        """Rows with a label that we can't read, any of which may be the sum to pay."""
+        """Each total, and rows with a label that we can't read. Any may be the sum that is meant."""
         totals = self._of("total")
         if not totals or any(row.value in self._settled for row in totals):
             return []
         top, most = totals[0].piece.y, max(row.value for row in totals)
-        return [row for row in self._of("") if row.piece.y > top or row.value > most]
+        return totals + [row for row in self._of("") if row.piece.y > top or row.value > most]
 
     @cached_property
     def _total(self) -> Known | None:
