@@ -74,6 +74,7 @@ def test_the_same_run_reuses_replies_and_says_how_old(replaced, monkeypatch, cap
     monkeypatch.setattr(plan, "time", SimpleNamespace(time=lambda: time.time() + 3 * 86_400))
     assert says_yes(replaced, *change) == (1, 0)
     assert "claims on m reused 4 of 4 replies, up to 3 days old" in capsys.readouterr().out
+    assert "4 of 4 replies, up to 3 days old" in Path("out/report.html").read_text("utf-8")
 
 
 def test_a_finished_run_judges_nothing_again(replaced):

@@ -10,6 +10,7 @@ from veridical._files import Output
 from veridical.benchmarks import bclean, page, speed, stats
 from veridical.benchmarks.log import Log, Record, Run, Timing
 from veridical.benchmarks.results import CurvePoint, Result, Shown, Summary
+from veridical.benchmarks.reuse import reused
 from veridical.benchmarks.scoring import is_right, losses
 from veridical.benchmarks.speed.tables import tables as speed_tables
 from veridical.benchmarks.suites import SUITES
@@ -65,7 +66,7 @@ def _result(run: Run, records: Sequence[Record]) -> Result:
         suite=run.suite,
         model=run.model,
         source=f"Items from {run.data}." if run.data else _SYNTHETIC.format(seed=run.seed),
-        setup=_setup(run),
+        setup=_setup(run) | ({"reused": said} if (said := reused(run, records)) else {}),
         items=len({item for item, _ in run.planned}),
         trials=len(run.planned),
         failed=len(records) - len(done),

@@ -179,7 +179,7 @@ class Receipt:
 
     @cached_property
     def _rivals(self) -> list[_Row]:
-        """Each total, and rows with a label that we can't read. Any may be the sum that is meant."""
+        """Each total, and rows with a label that we can't read. Any may be the one meant."""
         totals = self._of("total")
         if not totals or any(row.value in self._settled for row in totals):
             return []
