@@ -58,6 +58,12 @@ def test_english_that_shares_their_letters_is_complete(reader, text):
     assert sign(reader, text).text_complete
 
 
+@pytest.mark.parametrize(("word", "is_complete"), [("Mocha", True), ("МОСКВА", False)])
+def test_on_an_english_page_only_capitals_are_suspect(reader, word, is_complete):
+    menu = f"Drinks and light meals\nFresh bread with soup\n{word}"
+    assert sign(reader, menu).text_complete == is_complete
+
+
 def test_a_sheet_of_over_a_thousand_cells_is_found_whole(reader, monkeypatch):
     monkeypatch.setattr(ocr, "_MOST_LINES", 20)
     image = Image.new("RGB", (1900, 1100), "white")

@@ -51,14 +51,17 @@ def may_be_foreign(page: Sequence[Reading]) -> list[bool]:
     is_latin = latin >= _WORDS_OF_A_LATIN_PAGE
     return [
         line.skips_ink
-        or _has_twins(line.text, least_letters=4 if is_latin else 3)
+        or _has_twins(line.text, is_latin)
         or (not is_latin and line.weakest < _CLEAR_LETTER)
         for line in page
     ]
 
 
-def _has_twins(text: str, least_letters: int) -> bool:
+def _has_twins(text: str, is_on_latin_page: bool) -> bool:
+    least_letters = 4 if is_on_latin_page else 3
     twins = [word for word in _WORD.findall(text) if _is_twin(word)]
+    if is_on_latin_page:  # Small Cyrillic letters are mostly read as capitals: "MocKBa".
+        twins = [word for word in twins if not word[1:].islower()]
     if _latin_words(text):  # Beside them, it is mostly a name or an abbreviation.
         return any(len(word) > least_letters and _CYRILLIC_TWINS.fullmatch(word) for word in twins)
     return any(len(word) >= least_letters for word in twins)
