@@ -124,6 +124,12 @@ def test_a_cat_is_not_what_the_question_presumes(engine, question, answer, verdi
     [("CMYK", "JPEG"), ("P", "PNG"), ("RGB", "WEBP"), ("RGB", "HEIF"), ("RGB", "AVIF")],
 )
 def test_ordinary_files_give_the_clean_one_s_verdict(engine, mode, kind):
-    data = saved(photo("astronaut").convert(mode), kind)
+    data = saved(photo("astronaut").convert(mode, palette=Image.Palette.ADAPTIVE), kind)
     assert check(engine, [data], "Is there a person?", "No").verdict == "rejected"
     assert defect_of(saved(drawing().convert(mode), kind)) is None
+
+
+@pytest.mark.models
+def test_a_photo_dithered_to_web_colours_gives_only_a_doubt(engine):
+    report = check(engine, [saved(photo("astronaut").convert("P"))], "Is there a person?", "No")
+    assert [finding.strength for finding in report.findings] == ["doubt"]
