@@ -1,4 +1,4 @@
-"""Scenes, images and a scripted upstream, for tests of the protocol and of faults."""
+"""Queue, images and a scripted upstream, for tests of the protocol and of faults."""
 
 import io
 import json
@@ -13,8 +13,8 @@ from PIL import Image, ImageDraw
 from veridical.guard.dialects import chat
 from veridical.guard.engine import Engine
 from veridical.guard.settings import Settings
-from veridical.perception.calibration import Calibration
 from veridical.perception.scene import Ceiling, Detection, Region, Scene, TextLine
+from veridical.perception.sources.objects.calibration import Calibration
 
 LABELS = Calibration.of("facebook/detr-resnet-50").labels
 

@@ -15,9 +15,10 @@ from veridical._cli.main import main
 from veridical._errors import MissingExtraError, ModelError
 from veridical.guard.upstreams import DEFAULT_LOCAL_MODEL
 from veridical.guard.upstreams.vlm import Vlm
-from veridical.perception import encoder, export, matcher, ocr
-from veridical.perception.calibration import DEFAULT_DETECTOR
-from veridical.perception.runtime import onnxruntime
+from veridical.perception.models import encoder, export, matcher
+from veridical.perception.models.runtime import onnxruntime
+from veridical.perception.sources.objects.calibration import DEFAULT_DETECTOR
+from veridical.perception.sources.text import ocr
 
 
 def flip(path):

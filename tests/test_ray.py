@@ -22,7 +22,7 @@ from veridical._errors import InputError
 from veridical.benchmarks import log
 from veridical.benchmarks.samples import photo
 from veridical.guard.exchange import data_url
-from veridical.perception.decode import encode
+from veridical.perception.images.decode import encode
 from veridical.ray import app
 
 pytestmark = pytest.mark.models

@@ -19,13 +19,13 @@ from litellm.types.utils import ModelResponse, ModelResponseStream, all_litellm_
 
 from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
-from veridical.guard import sse
-from veridical.guard.calls import OF_ONE_CALL
 from veridical.guard.dialects import CHAT
 from veridical.guard.engine import Engine
-from veridical.guard.relay import relay
+from veridical.guard.http import sse
+from veridical.guard.http.calls import OF_ONE_CALL
+from veridical.guard.http.relay import relay
+from veridical.guard.http.wire import ID_HEADER, VERDICT_HEADER
 from veridical.guard.settings import Settings
-from veridical.guard.wire import ID_HEADER, VERDICT_HEADER
 
 _URL = "http://litellm/chat/completions"  # It picks the dialect, and is never called.
 _IMAGE_HEADER = "x-veridical-image"

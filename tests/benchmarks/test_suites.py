@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from veridical.benchmarks.suites import SUITES
-from veridical.perception.decode import decode
+from veridical.perception.images.decode import decode
 
 
 def content(items):

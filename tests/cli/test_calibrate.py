@@ -7,8 +7,8 @@ from PIL import Image
 from veridical._cli import calibrate
 from veridical._cli.main import main
 from veridical.benchmarks import fitting
-from veridical.perception import look
-from veridical.perception.calibration import Candidate, load_calibration
+from veridical.perception.sources.objects.calibration import Candidate, load_calibration
+from veridical.perception.sources.quality import statistics
 
 BOX = (0, 0, 90, 90)
 
@@ -36,8 +36,8 @@ class Stub:
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.setattr(calibrate, "open_detector", lambda *_: Stub())
-    monkeypatch.setattr(look, "is_photo", lambda _: True)
-    monkeypatch.setattr(look, "is_colourful", lambda _: True)
+    monkeypatch.setattr(statistics, "is_photo", lambda _: True)
+    monkeypatch.setattr(statistics, "is_colourful", lambda _: True)
     monkeypatch.chdir(tmp_path)
 
     def run(rows, *flags):

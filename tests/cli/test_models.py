@@ -7,7 +7,7 @@ import pytest
 from veridical import Guard, Settings, VeridicalError
 from veridical._cli.main import main
 from veridical.benchmarks.samples import photo
-from veridical.perception import bundle
+from veridical.perception.models import bundle
 
 # As on a host with the base install alone: the extra's packages can't be imported.
 BASE_INSTALL = """
@@ -77,7 +77,7 @@ def test_a_wrong_path_is_named_at_start_up(tmp_path):
 
 
 def test_a_folder_with_another_detector_is_named(folder):
-    from veridical.perception.detector import open_detector
+    from veridical.perception.sources.objects.detector import open_detector
 
     with pytest.raises(VeridicalError, match="holds the detector 'a/b'"):
         open_detector("c/d", "cpu", bundle=folder)

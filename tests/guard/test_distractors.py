@@ -12,8 +12,8 @@ from veridical.benchmarks.generate import places
 from veridical.benchmarks.samples import photo
 from veridical.benchmarks.suites import SUITES
 from veridical.guard.exchange import Answer, Attachment, Conversation
-from veridical.guard.review import advance
-from veridical.perception.decode import decode
+from veridical.guard.loop import advance
+from veridical.perception.images.decode import decode
 
 FACE = ImageFont.load_default(24)
 JUNE = "What is the value for June?"

@@ -4,10 +4,10 @@ from tests.fakes import IMAGE, engine_seeing, page, scene
 from veridical.benchmarks.samples import photo
 from veridical.guard.engine import Engine
 from veridical.guard.exchange import Answer, Attachment, Conversation
-from veridical.guard.review import advance
+from veridical.guard.loop import advance
 from veridical.guard.settings import Settings
-from veridical.perception.decode import encode
-from veridical.perception.runtime import onnxruntime
+from veridical.perception.images.decode import encode
+from veridical.perception.models.runtime import onnxruntime
 
 
 def watching(seen):

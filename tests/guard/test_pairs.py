@@ -5,10 +5,10 @@ from PIL import ImageDraw
 
 from tests.fakes import IMAGE, drawing, saved, scene
 from tests.guard.test_review import review
+from veridical.guard.checks.focus import in_focus
 from veridical.guard.exchange import Attachment, Conversation
-from veridical.guard.focus import in_focus
 from veridical.perception.boxes import overlap
-from veridical.perception.decode import decode
+from veridical.perception.images.decode import decode
 
 DOT = (500, 380, 516, 396)
 SPOT = "What is the difference between the two images?"

@@ -10,7 +10,7 @@ import pytest
 from tests.fakes import IMAGE, Scripted, engine_seeing, faintly, page, scene
 from tests.reasoning.test_figures import LIST, RECEIPT, grid
 from veridical.guard.exchange import data_url
-from veridical.guard.relay import relay
+from veridical.guard.http.relay import relay
 from veridical.perception.scene import Region
 
 COUNT, TOTAL = "How many dogs are in this photo?", "What is the total?"

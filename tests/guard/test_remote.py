@@ -6,7 +6,7 @@ from fastapi import FastAPI, Request
 
 from tests.fakes import serving
 from veridical import VeridicalError
-from veridical.guard import wire
+from veridical.guard.http import wire
 from veridical.guard.upstreams.remote import Remote
 
 

@@ -18,7 +18,7 @@ from tests.apis import chat, gemini
 from tests.fakes import IMAGE, Scripted, completion, engine_seeing, event_stream, serving
 from tests.test_contract import KITS, QUESTION, TWO_DOGS
 from tests.ways import all_ways, each_api, each_way
-from veridical.guard import endings, streams
+from veridical.guard.http import endings, streams
 from veridical.server.app import create_app
 
 CHAT = KITS["chat"]

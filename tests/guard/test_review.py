@@ -6,8 +6,8 @@ import pytest
 
 from tests.fakes import IMAGE, engine_seeing, scene
 from veridical.guard.exchange import Answer, Attachment, Conversation, Requery
-from veridical.guard.review import advance
-from veridical.perception.decode import decode
+from veridical.guard.loop import advance
+from veridical.perception.images.decode import decode
 
 COUNT = "How many dogs are in this photo?"
 ONE_IMAGE = (Attachment(IMAGE),)

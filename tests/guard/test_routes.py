@@ -12,13 +12,13 @@ from tests.fakes import IMAGE, Scripted, completion, engine_seeing, saved, scene
 from veridical import Settings
 from veridical.benchmarks.samples import photo
 from veridical.benchmarks.wire import chat_request
-from veridical.guard import probes
-from veridical.guard.calls import Line
-from veridical.guard.diagnosis import diagnose
 from veridical.guard.dialects import CHAT, chat
-from veridical.guard.relay import relay
+from veridical.guard.http.calls import Line
+from veridical.guard.http.relay import relay
+from veridical.guard.routes import probes
+from veridical.guard.routes.diagnosis import diagnose
 from veridical.guard.upstreams.local import Local
-from veridical.perception.decode import decode
+from veridical.perception.images.decode import decode
 
 
 class Route:

@@ -15,9 +15,9 @@ from veridical._cli.main import main
 from veridical.benchmarks.suites import SUITES
 from veridical.guard import engine, sdk
 from veridical.guard.exchange import Answer, Attachment, Conversation, data_url, read_data_url
-from veridical.guard.relay import relay
-from veridical.guard.review import advance
-from veridical.perception.decode import decode
+from veridical.guard.http.relay import relay
+from veridical.guard.loop import advance
+from veridical.perception.images.decode import decode
 
 INVOICE = "Turn this invoice into JSON: pens 1, ink 2"
 GOOD, BAD = json.dumps(bill(3, 1, 2)), json.dumps(bill(4, 1, 2))

@@ -23,7 +23,8 @@ from tests.fakes import IMAGE, closed_port, completion, event_stream
 from tests.test_contract import KITS, QUESTION, TWO_DOGS, Asker, scripted_upstream
 from veridical import Settings, VeridicalError, report_of, wrap
 from veridical._errors import ModelError
-from veridical.guard import engine, sdk, streams
+from veridical.guard import engine, sdk
+from veridical.guard.http import streams
 from veridical.guard.sdk import reports
 
 CHAT = KITS["chat"]

@@ -11,7 +11,7 @@ from tests.fakes import IMAGE, drawing, engine_seeing, saved
 from veridical.benchmarks.samples import photo
 from veridical.guard.exchange import Attachment, Conversation, read_data_url
 from veridical.guard.guard import check
-from veridical.perception.look import defect_of
+from veridical.perception.sources.quality.statistics import defect_of
 
 RANDOM = np.random.default_rng(0)
 BLANK = saved(Image.new("RGB", (300, 200), "white"))

@@ -3,7 +3,12 @@ import pytest
 from veridical._errors import InputError
 from veridical.guard.engine import Engine
 from veridical.guard.settings import Settings
-from veridical.perception.calibration import Calibration, Candidate, load_calibration, to_toml
+from veridical.perception.sources.objects.calibration import (
+    Calibration,
+    Candidate,
+    load_calibration,
+    to_toml,
+)
 
 DETR = Calibration.of("facebook/detr-resnet-50")
 LEFT, RIGHT = (0, 0, 100, 100), (200, 0, 300, 100)

@@ -1,8 +1,8 @@
 import pytest
 from PIL import Image, ImageDraw
 
-from veridical.perception.colours import shades
-from veridical.perception.decode import Picture
+from veridical.perception.images.decode import Picture
+from veridical.perception.sources.objects.colours import shades
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,12 @@ from PIL import ExifTags, Image
 
 from tests.fakes import IMAGE, drawing, saved
 from veridical._errors import TooLargeError
-from veridical.perception.decode import CorruptImageError, NotAnImageError, OpaqueImageError, decode
+from veridical.perception.images.decode import (
+    CorruptImageError,
+    NotAnImageError,
+    OpaqueImageError,
+    decode,
+)
 
 
 def distance(a, b):

@@ -3,7 +3,7 @@ import onnx
 import pytest
 from onnx import helper, numpy_helper
 
-from veridical.perception import denormals
+from veridical.perception.models import denormals
 
 
 def saved(path, *values):

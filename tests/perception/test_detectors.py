@@ -12,12 +12,13 @@ from PIL import Image
 
 from veridical._errors import InputError, MissingExtraError, ModelError
 from veridical.benchmarks.samples import photo
-from veridical.perception import export, perceiver
-from veridical.perception.calibration import Calibration, to_toml
-from veridical.perception.decode import Picture, encode
-from veridical.perception.detector import open_detector
-from veridical.perception.detectors import yolo
-from veridical.perception.wish import Wish
+from veridical.perception import perceiver
+from veridical.perception.images.decode import Picture, encode
+from veridical.perception.models import export
+from veridical.perception.needs import Needs
+from veridical.perception.sources.objects import yolo
+from veridical.perception.sources.objects.calibration import Calibration, to_toml
+from veridical.perception.sources.objects.detector import open_detector
 
 WIDE = Picture(photo("cat").resize((200, 100)), (400, 200), False)
 TINY = {
@@ -137,7 +138,7 @@ def test_only_a_noun_that_was_asked_for_and_measured_is_ruled_out(hf, tmp_path, 
     monkeypatch.setattr(perceiver.TextReader, "__init__", lambda *_: None)
     monkeypatch.setattr(perceiver.TextReader, "read", lambda *_: ((), True))
     perceive, data = perceiver.Perceiver(name, "cpu", path), encode(photo("cat"))
-    asked = perceive(data, Wish(nouns=frozenset({"lamp", "bus"})))
+    asked = perceive(data, Needs(nouns=frozenset({"lamp", "bus"})))
     assert [ceiling.label for ceiling in asked.ceilings] == ["lamp"]
     unasked = perceive(data)
     assert unasked.takes_nouns

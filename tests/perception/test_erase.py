@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from tests.fakes import drawing, saved
-from veridical.perception.erase import erased
+from veridical.perception.images.erase import erased
 
 NOTE = (12, 12, 200, 30)
 

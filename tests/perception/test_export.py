@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from veridical._errors import ModelError
-from veridical.perception import export
+from veridical.perception.models import export
 
 
 @pytest.fixture(autouse=True)

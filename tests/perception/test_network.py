@@ -6,8 +6,8 @@ import pytest
 
 from veridical._errors import ModelError
 from veridical.benchmarks.samples import photo
-from veridical.perception import export, matcher, network, runtime
-from veridical.perception.calibration import DEFAULT_DETECTOR
+from veridical.perception.models import export, matcher, network, runtime
+from veridical.perception.sources.objects.calibration import DEFAULT_DETECTOR
 
 
 class Doubling:

@@ -13,8 +13,8 @@ from tests.fakes import drawing, saved
 from veridical import Settings
 from veridical._errors import TooLargeError
 from veridical.guard.guard import read_image
-from veridical.perception.decode import decode, inspect
-from veridical.perception.look import defect_of
+from veridical.perception.images.decode import decode, inspect
+from veridical.perception.sources.quality.statistics import defect_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")
 

@@ -8,7 +8,7 @@ from PIL import ExifTags, Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont
 from tests.fakes import saved
 from veridical.benchmarks.samples import photo
 from veridical.perception.boxes import overlap
-from veridical.perception.pairs.compare import compare
+from veridical.perception.sources.pairs.compare import compare
 
 PHOTO = photo("coffee")
 DOT = (500, 60, 514, 74)

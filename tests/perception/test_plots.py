@@ -3,9 +3,9 @@
 import pytest
 from PIL import Image, ImageDraw
 
-from veridical.perception.decode import Picture
-from veridical.perception.plots.read import read_plot
+from veridical.perception.images.decode import Picture
 from veridical.perception.scene import TextLine
+from veridical.perception.sources.plots.read import read_plot
 
 VALUES = {"Oslo": 35, "Lima": 80, "Perth": 12}
 TICKS = {value: str(value) for value in (0, 25, 50, 75, 100)}

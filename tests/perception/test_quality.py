@@ -6,9 +6,9 @@ from PIL import Image, ImageDraw
 from veridical import Guard
 from veridical.benchmarks.generate.corruptions import CORRUPTIONS, corrupted
 from veridical.benchmarks.samples import photo
-from veridical.perception.decode import decode, encode
-from veridical.perception.quality import measure, with_veil
+from veridical.perception.images.decode import decode, encode
 from veridical.perception.scene import Quality
+from veridical.perception.sources.quality.flaws import measure, with_veil
 
 # Their statistics can be those of a good photo: at dusk, or with smooth surfaces.
 BEYOND_STATISTICS = {"wet glass", "shadows", "webp"}

@@ -7,7 +7,7 @@ import pytest
 from onnx import TensorProto, helper
 
 from veridical._errors import ModelError
-from veridical.perception import runtime
+from veridical.perception.models import runtime
 
 ort = runtime.onnxruntime()
 pytestmark = pytest.mark.skipif(

@@ -4,9 +4,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from tests.fakes import saved
-from veridical.perception import ocr
-from veridical.perception.decode import decode
+from veridical.perception.images.decode import decode
 from veridical.perception.observe import observe
+from veridical.perception.sources.text import ocr
 
 pytestmark = pytest.mark.models
 

@@ -8,11 +8,11 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from tests.fakes import line, saved
 from veridical.benchmarks.samples import photo
 from veridical.benchmarks.suites import SUITES
-from veridical.perception.decode import decode
-from veridical.perception.ocr import TextReader
+from veridical.perception.images.decode import decode
 from veridical.perception.scene import Scene
-from veridical.perception.symbols.hues import names_of
-from veridical.perception.symbols.read import read_symbols
+from veridical.perception.sources.symbols.hues import names_of
+from veridical.perception.sources.symbols.read import read_symbols
+from veridical.perception.sources.text.ocr import TextReader
 from veridical.reasoning.rules.book import load_rules
 from veridical.reasoning.rules.decide import result
 from veridical.reasoning.rules.tree import plain

@@ -1,7 +1,7 @@
 """A comparison of each kind, as perception would give it."""
 
 from tests.fakes import scene
-from veridical.perception.pairs.data import Change, Comparison, Paint, View
+from veridical.perception.sources.pairs.data import Change, Comparison, Paint, View
 
 BOX = (100, 100, 130, 130)
 RED, BLUE, GREY = (Paint(name=name, possibly={name}) for name in ("red", "blue", "grey"))

@@ -3,9 +3,9 @@
 import pytest
 
 from tests.fakes import page, scene
-from veridical.reasoning.answer import read_claims
-from veridical.reasoning.question import read_question
-from veridical.reasoning.solver import judge
+from veridical.reasoning.solver.theory import judge
+from veridical.reasoning.text.answer import read_claims
+from veridical.reasoning.text.question import read_question
 
 TWO_DOGS = scene("dog", "dog", "person", possible=["car"])
 RECEIPT = page("CORNER SHOP", "Milk 2.50", "TOTAL 1,250.00")

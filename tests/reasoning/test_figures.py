@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from veridical.perception.plots.data import Level, Plot
 from veridical.perception.scene import Region, Scene, TextLine
+from veridical.perception.sources.plots.data import Level, Plot
 from veridical.reasoning import explain
 from veridical.reasoning.figures import judge_figure
-from veridical.reasoning.figures.amounts import amounts_in
-from veridical.reasoning.figures.dates import dates_in
+from veridical.reasoning.text.dates import dates_in
+from veridical.reasoning.text.numbers import amounts_in
 
 YES, NO, OPEN = "supported", "contradicted", "unknown"
 

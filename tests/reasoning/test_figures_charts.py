@@ -14,8 +14,8 @@ from tests.reasoning.test_figures import (
     main,
     refuted,
 )
-from veridical.perception.plots.data import Level, Plot
 from veridical.perception.scene import Scene
+from veridical.perception.sources.plots.data import Level, Plot
 
 
 def drawn(title, values):

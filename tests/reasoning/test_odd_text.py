@@ -6,12 +6,12 @@ A pattern that backtracks takes from seconds to hours on the long ones.
 import numpy as np
 import pytest
 
-from veridical.reasoning.answer import read_claims
-from veridical.reasoning.evidence import read_evidence
-from veridical.reasoning.figures.dates import dates_in
 from veridical.reasoning.figures.places import place_in
-from veridical.reasoning.need import image_need
-from veridical.reasoning.question import read_question
+from veridical.reasoning.gate.need import image_need
+from veridical.reasoning.text.answer import read_claims
+from veridical.reasoning.text.conclusion import read_evidence
+from veridical.reasoning.text.dates import dates_in
+from veridical.reasoning.text.question import read_question
 
 COUNT = "How many dogs are there?"
 LOOP = 45_000

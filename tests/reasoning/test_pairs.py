@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from tests.fakes import scene
 from tests.reasoning.comparisons import NO_DETECTIONS, PAIRS
-from veridical.guard.assessment import CannotCheck
+from veridical.guard.checks.pairs import PairVerifier
+from veridical.guard.checks.result import CannotCheck
 from veridical.guard.exchange import Answer
-from veridical.guard.verify_pair import PairVerifier
 
 SPOT = "What is the difference between these two images?"
 SAME = "Are these two images the same?"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tests.fakes import scene
 from veridical import VeridicalError
-from veridical.perception.symbols.data import Numeral, Shape, Symbols
+from veridical.perception.sources.symbols.data import Numeral, Shape, Symbols
 from veridical.reasoning.rules.book import load_rules
 from veridical.reasoning.rules.decide import Knowledge, decide, result
 from veridical.reasoning.rules.parse import parse

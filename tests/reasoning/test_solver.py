@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from tests.fakes import scene
 from veridical.perception.scene import Ceiling, Detection
-from veridical.reasoning.claims import AllOf, AnyOf, Claim, Count, Kind, Not
-from veridical.reasoning.solver import judge
+from veridical.reasoning.solver.theory import judge
+from veridical.reasoning.text.statements.forms import AllOf, AnyOf, Claim, Count, Kind, Not
 
 CAT, DOG = Kind("cat", ("cat",), ("cat",)), Kind("dog", ("dog",), ("dog",))
 PUPPY, ANIMAL = Kind("puppy", (), ("dog",)), Kind("animal", ("cat", "dog"))

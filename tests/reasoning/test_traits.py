@@ -4,9 +4,9 @@ import pytest
 
 from tests.fakes import scene
 from veridical.perception.scene import Detection, Shade
-from veridical.reasoning.answer import read_claims
-from veridical.reasoning.question import read_question
-from veridical.reasoning.solver import judge
+from veridical.reasoning.solver.theory import judge
+from veridical.reasoning.text.answer import read_claims
+from veridical.reasoning.text.question import read_question
 
 
 def thing(label, box, colour):

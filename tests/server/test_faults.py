@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 from tests.fakes import IMAGE, Scripted, completion, drawing, engine_seeing, saved, scene, serving
 from veridical.benchmarks.wire import chat_request
-from veridical.guard import checks, wire
+from veridical.guard.checks import running
 from veridical.guard.exchange import data_url
-from veridical.guard.relay import relay
+from veridical.guard.http import wire
+from veridical.guard.http.relay import relay
 from veridical.server.app import create_app
 
 ENGINE = engine_seeing(scene("dog", "dog"))
@@ -103,7 +104,7 @@ def test_a_hundred_images_and_two_hundred_turns():
 
 
 def test_a_crash_in_reading_the_question_is_unchecked(monkeypatch):
-    monkeypatch.setattr(checks, "read_question", lambda text: 1 / 0)
+    monkeypatch.setattr(running, "read_question", lambda text: 1 / 0)
     _, body = through(chat_request({}, "How many dogs?", [IMAGE]), Scripted("2").send)
     assert json.loads(body)["veridical"]["unchecked"][0]["code"] == "check_failed"
 

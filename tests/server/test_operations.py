@@ -16,8 +16,8 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from tests.fakes import IMAGE, Scripted, engine_seeing, scene, serving
 from veridical import Settings, VeridicalError
 from veridical._cli.main import main
-from veridical.guard import relay
 from veridical.guard.exchange import data_url
+from veridical.guard.http import relay
 from veridical.server.app import create_app
 
 PATH = "/v1/chat/completions"

@@ -10,8 +10,8 @@ import pytest
 
 from tests.fakes import IMAGE, Scripted, closed_port, engine_seeing, event_stream, scene, serving
 from veridical._errors import UpstreamError
-from veridical.guard import streams
 from veridical.guard.exchange import data_url
+from veridical.guard.http import streams
 from veridical.guard.upstreams.remote import Remote
 from veridical.server.app import create_app
 

@@ -13,8 +13,8 @@ from fastapi import FastAPI
 from tests.fakes import engine_seeing, scene
 from veridical._cli import serve
 from veridical._cli.main import main
-from veridical.perception.encoder import Encoder
-from veridical.perception.runtime import thread_budget
+from veridical.perception.models.encoder import Encoder
+from veridical.perception.models.runtime import thread_budget
 from veridical.server.warming import warm
 
 

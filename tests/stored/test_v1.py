@@ -13,7 +13,7 @@ from veridical import Report
 from veridical._cli.main import main
 from veridical.guard import engine
 from veridical.guard.settings import load_settings
-from veridical.perception.calibration import load_calibration
+from veridical.perception.sources.objects.calibration import load_calibration
 
 QUESTION = "Total this invoice: 1,200.00 and 34.50"
 INVOICE = ["--question", QUESTION, "--answer", '{"items": [{"amount": 3}], "total": 8}']

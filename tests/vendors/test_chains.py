@@ -9,7 +9,7 @@ import pytest
 from tests.apis import messages, responses
 from tests.fakes import IMAGE
 from tests.test_contract import KITS, QUESTION
-from veridical.guard import chains
+from veridical.guard.http import chains
 
 KIT = KITS["responses"]
 BREED = "What breed is the dog in the attached photo?"

@@ -9,8 +9,8 @@ from tests.apis import chat
 from tests.apis.shapes import ask_with, chat_reply
 from tests.fakes import IMAGE
 from tests.test_contract import KITS, QUESTION
-from veridical.guard import probes, routes
 from veridical.guard.dialects import dialect_of
+from veridical.guard.routes import arrival, probes
 
 CHAT = KITS["chat"]
 BLIND = "I can't see an image."
@@ -105,8 +105,8 @@ def test_a_429_ends_the_test(vendor, name, place):
 
 
 def test_no_call_of_ours_comes_before_retry_after(vendor, way, monkeypatch):
-    monkeypatch.setitem(routes._REMEMBERED_S, "failed", 0)
-    monkeypatch.setattr(routes, "_RECENT_S", 0)
+    monkeypatch.setitem(arrival._REMEMBERED_S, "failed", 0)
+    monkeypatch.setattr(arrival, "_RECENT_S", 0)
     limit = httpx.Response(429, headers={"retry-after": "900"})
     vendor.script(CHAT, uncounted("5"), limit, uncounted(BLIND))
     client = vendor.client(CHAT, way)

@@ -13,8 +13,8 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from veridical.perception import encoder
-from veridical.reasoning import heads
+from veridical.perception.models import encoder
+from veridical.reasoning.gate import heads
 
 HERE = Path(__file__).parent
 STANCES = ("admits", "general", "sees")

@@ -11,8 +11,8 @@ from veridical._cli.options import add_settings, settings_of
 from veridical._files import Output
 from veridical.benchmarks import data, fitting
 from veridical.benchmarks.results import Figure
-from veridical.perception.calibration import Calibration, to_toml
-from veridical.perception.detector import open_detector
+from veridical.perception.sources.objects.calibration import Calibration, to_toml
+from veridical.perception.sources.objects.detector import open_detector
 
 _BEGINS = rb'schema = \d+\s+detector = "[^\n]*\s+absent_below = '
 

@@ -9,17 +9,17 @@ from veridical._errors import InputError, MissingExtraError, ModelError
 from veridical._json import dump
 from veridical.benchmarks.keys import Key
 from veridical.benchmarks.samples import photo
-from veridical.guard import wire
-from veridical.guard.calls import Line
-from veridical.guard.diagnosis import Result, diagnose
 from veridical.guard.dialects import CHAT
 from veridical.guard.engine import Engine
 from veridical.guard.exchange import Probe
 from veridical.guard.guard import check
+from veridical.guard.http import wire
+from veridical.guard.http.calls import Line
+from veridical.guard.routes.diagnosis import Result, diagnose
 from veridical.guard.settings import Settings
 from veridical.guard.upstreams import Upstream
-from veridical.perception.decode import encode
-from veridical.perception.wish import USUAL
+from veridical.perception.images.decode import encode
+from veridical.perception.needs import USUAL
 
 
 def install(settings: Settings) -> Iterator[Result]:

@@ -15,10 +15,10 @@ from veridical.benchmarks.labels import label
 from veridical.benchmarks.samples import photo
 from veridical.benchmarks.wire import chat_request, read_reply
 from veridical.guard.engine import Engine
-from veridical.guard.relay import relay
+from veridical.guard.http.relay import relay
 from veridical.guard.report import Report
 from veridical.guard.upstreams import Upstream, open_upstream
-from veridical.perception.decode import encode
+from veridical.perception.images.decode import encode
 
 _FIELDS = {"model": "local", "max_tokens": 24, "temperature": 0}
 _COLOURS = {"pass": "green", "corrected": "cyan", "rejected": "red"}

@@ -7,7 +7,7 @@ from veridical._cli.options import add_settings, settings_of
 from veridical._cli.wheels import clashes
 from veridical._errors import InputError
 from veridical.benchmarks.keys import NO_KEY, Key, keys_for
-from veridical.guard.diagnosis import Result
+from veridical.guard.routes.diagnosis import Result
 from veridical.guard.upstreams import local_model, open_upstream
 
 _MARKS = {True: "ok  ", None: "note", False: "FAIL"}

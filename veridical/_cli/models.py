@@ -6,9 +6,9 @@ from pathlib import Path
 from veridical._cli.options import add_settings, settings_of
 from veridical._errors import InputError
 from veridical._models import fetch
-from veridical.perception import bundle, encoder, matcher
-from veridical.perception.detector import is_exported
-from veridical.perception.export import exported
+from veridical.perception.models import bundle, encoder, matcher
+from veridical.perception.models.export import exported
+from veridical.perception.sources.objects.detector import is_exported
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from veridical._cli.main import set_up_output
 from veridical._cli.options import add_settings, settings_of
 from veridical._errors import InputError
 from veridical.guard.settings import Settings, refuse_empty_token
-from veridical.perception.runtime import thread_budget
+from veridical.perception.models.runtime import thread_budget
 
 if TYPE_CHECKING:
     from fastapi import FastAPI

@@ -5,8 +5,8 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 
-from veridical.guard.diagnosis import Result
-from veridical.perception.runtime import onnxruntime
+from veridical.guard.routes.diagnosis import Result
+from veridical.perception.models.runtime import onnxruntime
 
 # By module: a use of it, and its wheels. Of those that are installed, the first is the one to keep.
 _MODULES: dict[str, tuple[Callable[[], object], tuple[str, ...]]] = {

@@ -14,12 +14,12 @@ from veridical.benchmarks.caller import Caller
 from veridical.benchmarks.log import Outcome
 from veridical.benchmarks.wire import chat_request, read_reply
 from veridical.guard.engine import Engine
-from veridical.guard.relay import relay
+from veridical.guard.http.relay import relay
 from veridical.guard.report import Report
-from veridical.perception.erase import erased
+from veridical.perception.images.erase import erased
 from veridical.perception.scene import Scene
-from veridical.reasoning.claims import Count
-from veridical.reasoning.question import read_question
+from veridical.reasoning.text.question import read_question
+from veridical.reasoning.text.statements.forms import Count
 
 _MAX_FACT_LINES = 40
 _LEAST_TEXT_SCORE = 0.7

@@ -13,7 +13,7 @@ from veridical.benchmarks.log import Log
 from veridical.benchmarks.results import Table
 from veridical.benchmarks.scoring import is_right, matches_truth, paired
 from veridical.benchmarks.suites.asking import bare_question
-from veridical.perception.decode import inspect
+from veridical.perception.images.decode import inspect
 
 _BEGINS = rb'\{"id":"[^\n]*?","images":\[(?:"images/[0-9a-f]{16}\.\w+",?)*\],"question":'
 _CURE = "Move it, and run again: the log is kept."

@@ -12,14 +12,18 @@ from veridical._errors import InputError
 from veridical.benchmarks import stats
 from veridical.benchmarks.items import Row, Source
 from veridical.benchmarks.results import Figure
-from veridical.perception import look
 from veridical.perception.boxes import overlap
-from veridical.perception.calibration import SAME_OBJECT_OVERLAP, Calibration, Candidate
-from veridical.perception.decode import decode
-from veridical.perception.detectors.base import FAINTEST, AnyDetector, our_spelling
+from veridical.perception.images.decode import decode
 from veridical.perception.perceiver import fits_detector
-from veridical.reasoning.claims import Count
-from veridical.reasoning.question import read_question
+from veridical.perception.sources.objects.base import FAINTEST, AnyDetector, our_spelling
+from veridical.perception.sources.objects.calibration import (
+    SAME_OBJECT_OVERLAP,
+    Calibration,
+    Candidate,
+)
+from veridical.perception.sources.quality import statistics
+from veridical.reasoning.text.question import read_question
+from veridical.reasoning.text.statements.forms import Count
 
 LEAST_PHOTOS_A_LABEL = 3
 _LEAST_ABSENT_A_PHOTO = 3
@@ -129,11 +133,11 @@ def sight(photo: Photo, detector: AnyDetector) -> Sighting | None:
         picture = decode(photo.source())
     except InputError as error:
         raise InputError(f"{photo.name}: {error} (mend that image, or remove its row)") from error
-    if not has or not look.is_photo(picture.pixels):
+    if not has or not statistics.is_photo(picture.pixels):
         return None
     found = detector.detect(picture, sorted(has))
     recognised = () if detector.labels is None else found  # The guard decides before it has nouns.
-    if not fits_detector(picture, look.is_colourful(picture.pixels), recognised):
+    if not fits_detector(picture, statistics.is_colourful(picture.pixels), recognised):
         return None
     own = Photo(photo.name, photo.source, has, {k: n for k, n in photo.counts.items() if k in has})
     return Sighting(own, [each for each in found if each.label in has], math.prod(picture.size))

@@ -18,7 +18,7 @@ from veridical.benchmarks.scoring import SCRIPTED
 from veridical.benchmarks.watch import Watch
 from veridical.benchmarks.wire import chat_request
 from veridical.guard.dialects import CHAT, chat
-from veridical.guard.relay import relay
+from veridical.guard.http.relay import relay
 from veridical.guard.report import Finding, Report
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")

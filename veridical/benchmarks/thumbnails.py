@@ -6,7 +6,7 @@ import io
 
 from veridical._errors import InputError
 from veridical.benchmarks.results import Thumbnail
-from veridical.perception.decode import decode
+from veridical.perception.images.decode import decode
 
 
 def thumbnail(data: bytes, side_px: int = 360) -> Thumbnail:

@@ -11,10 +11,10 @@ from veridical.guard.engine import Engine, models_of
 from veridical.guard.exchange import Attachment, Conversation
 from veridical.guard.report import Report
 from veridical.guard.settings import Settings
-from veridical.perception.decode import UnreadableImageError, inspect
+from veridical.perception.images.decode import UnreadableImageError, inspect
+from veridical.perception.needs import Needs
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.scene import Scene
-from veridical.perception.wish import Wish
 from veridical.reasoning.rules.decide import result
 from veridical.reasoning.rules.tree import plain
 
@@ -57,12 +57,12 @@ class Watch:
 
     def derive(self, image: bytes, prompt: str) -> str | None:
         """What the rules make of a question, with no VLM."""
-        scene = self.load()(image, Wish(symbols=True))
+        scene = self.load()(image, Needs(symbols=True))
         rules = (rule for rule in self.engine.rules if rule.applies_to(plain(prompt)))
         return next(filter(None, (result(rule, scene) for rule in rules)), None)
 
-    def _perceive(self, caution: float, data: bytes, wish: Wish) -> Scene:
+    def _perceive(self, caution: float, data: bytes, needs: Needs) -> Scene:
         start = time.monotonic()
-        scene = self.load()(data, wish, caution)
+        scene = self.load()(data, needs, caution)
         self._seconds.setdefault(hashlib.sha256(data).digest(), time.monotonic() - start)
         return scene

@@ -7,9 +7,9 @@ import httpx
 
 from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
-from veridical.guard import wire
 from veridical.guard.dialects import CHAT
 from veridical.guard.exchange import data_url
+from veridical.guard.http import wire
 
 _URL = "http://upstream/v1/chat/completions"
 

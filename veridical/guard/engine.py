@@ -8,18 +8,18 @@ from pathlib import Path
 
 from veridical.guard.audit import Audit, Event
 from veridical.guard.exchange import Answer, Conversation
+from veridical.guard.loop import Review, advance
 from veridical.guard.report import Report
-from veridical.guard.review import Review, advance
-from veridical.guard.routes import Routes
+from veridical.guard.routes.arrival import Routes
 from veridical.guard.senses import Senses
 from veridical.guard.settings import Settings
-from veridical.perception.bundle import detector_in
-from veridical.perception.calibration import load_calibration
-from veridical.perception.decode import UnreadableImageError, inspect
-from veridical.perception.encoder import Encoder
+from veridical.perception.images.decode import UnreadableImageError, inspect
+from veridical.perception.models.bundle import detector_in
+from veridical.perception.models.encoder import Encoder
+from veridical.perception.models.runtime import Device
 from veridical.perception.perceiver import Perceiver
-from veridical.perception.runtime import Device
-from veridical.perception.scenes import Perceive, Scenes
+from veridical.perception.queue import Perceive, Queue
+from veridical.perception.sources.objects.calibration import load_calibration
 from veridical.reasoning.rules.book import load_rules
 
 _encoder_in = cache(Encoder)
@@ -43,7 +43,7 @@ class Engine:
         self.rules = load_rules(settings.rules) if settings.rules else ()
         self._perceive = perceive
         self._loading = threading.Lock()
-        self.scenes = Scenes(lambda data, wish: self.load()(data, wish), settings.device)
+        self.scenes = Queue(lambda data, wish: self.load()(data, wish), settings.device)
         self._encoder = _encoder_in(settings.models)
         self.routes = Routes()
         self.listeners: list[Callable[[Event], None]] = []

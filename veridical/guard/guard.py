@@ -12,7 +12,13 @@ from veridical.guard.engine import Engine
 from veridical.guard.exchange import Attachment, Conversation
 from veridical.guard.report import Report
 from veridical.guard.settings import Settings
-from veridical.perception.decode import CorruptImageError, OpaqueImageError, encode, inspect, to_rgb
+from veridical.perception.images.decode import (
+    CorruptImageError,
+    OpaqueImageError,
+    encode,
+    inspect,
+    to_rgb,
+)
 
 ImageInput = str | os.PathLike[str] | bytes | Image.Image
 

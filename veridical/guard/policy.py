@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from veridical.guard.assessment import Assessment
+from veridical.guard.checks.result import Assessment
 from veridical.guard.report import Finding, Unchecked, Verdict
 from veridical.guard.settings import Settings
 from veridical.reasoning.explain import quoted

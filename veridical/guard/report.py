@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from veridical.perception.scene import Box
-from veridical.reasoning.claims import Span, Status
+from veridical.reasoning.text.statements.forms import Span, Status
 
 Verdict = Literal["pass", "unchecked", "flagged", "corrected", "rejected"]
 Strength = Literal["sure", "doubt"]

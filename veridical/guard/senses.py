@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from veridical.perception.scenes import Scenes
-from veridical.reasoning.heads import Encode
+from veridical.perception.queue import Queue
+from veridical.reasoning.gate.heads import Encode
 
 
 @dataclass(frozen=True)
 class Senses:
-    scenes: Scenes
+    scenes: Queue
     encode: Encode

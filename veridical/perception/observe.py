@@ -1,11 +1,11 @@
 """The first look at a picture: what sort it is, how good, and its text."""
 
-from veridical.perception import look, quality
-from veridical.perception.decode import Picture
-from veridical.perception.ocr import TextReader
-from veridical.perception.plots.read import read_plot
-from veridical.perception.regions import text_regions
+from veridical.perception.images.decode import Picture
 from veridical.perception.scene import Scene, TextLine
+from veridical.perception.sources.layout.regions import text_regions
+from veridical.perception.sources.plots.read import read_plot
+from veridical.perception.sources.quality import flaws, statistics
+from veridical.perception.sources.text.ocr import TextReader
 
 _LEGIBLE_HEIGHT_PX = 10
 _SURE_IN_POOR_PRINT = 0.99
@@ -13,11 +13,11 @@ _SURE_IN_POOR_PRINT = 0.99
 
 def observe(picture: Picture, reader: TextReader) -> Scene:
     width, height = picture.size
-    if not picture.has_more_frames and (defect := look.defect(picture.pixels)):
+    if not picture.has_more_frames and (defect := statistics.defect(picture.pixels)):
         return Scene(width=width, height=height, defect=defect)
-    is_photo, measured = look.is_photo(picture.pixels), quality.measure(picture.pixels)
+    is_photo, measured = statistics.is_photo(picture.pixels), flaws.measure(picture.pixels)
     lines, is_all_read = reader.read(picture, is_photo)
-    if is_poor := measured.print_loss >= quality.HALF_LOST:
+    if is_poor := measured.print_loss >= flaws.HALF_LOST:
         lines = tuple(map(_doubted, lines))
     legible = _LEGIBLE_HEIGHT_PX * height / picture.pixels.height
     return Scene(

@@ -11,20 +11,21 @@ from pathlib import Path
 from cachetools import LRUCache, cached
 
 from veridical._errors import MissingExtraError
-from veridical.perception import closer, colours, look, quality
-from veridical.perception.calibration import Candidate
-from veridical.perception.decode import Picture, UnreadableImageError, decode
-from veridical.perception.detector import open_detector
-from veridical.perception.detectors.base import AnyDetector
-from veridical.perception.insets import inset_regions
-from veridical.perception.matcher import Matcher
+from veridical.perception.images.decode import Picture, UnreadableImageError, decode
+from veridical.perception.models.matcher import Matcher
+from veridical.perception.models.runtime import Device
+from veridical.perception.needs import USUAL, Needs
 from veridical.perception.observe import observe
-from veridical.perception.ocr import TextReader
-from veridical.perception.runtime import Device
 from veridical.perception.scene import Box, Detection, Quality, Region, Scene, Shade
-from veridical.perception.symbols.data import Symbols
-from veridical.perception.symbols.read import read_symbols
-from veridical.perception.wish import USUAL, Wish
+from veridical.perception.sources.layout.insets import inset_regions
+from veridical.perception.sources.objects import colours, second_look
+from veridical.perception.sources.objects.base import AnyDetector
+from veridical.perception.sources.objects.calibration import Candidate
+from veridical.perception.sources.objects.detector import open_detector
+from veridical.perception.sources.quality import flaws, statistics
+from veridical.perception.sources.symbols.data import Symbols
+from veridical.perception.sources.symbols.read import read_symbols
+from veridical.perception.sources.text.ocr import TextReader
 
 _LEAST_DETECTABLE_SIDE_PX = 128
 _MAX_DETECTABLE_ASPECT = 3
@@ -49,7 +50,7 @@ class _Observation:
     fits_detector: bool = False
     """A miss is evidence only in the kind of picture that the detector was measured on."""
     is_colourful: bool = False
-    signs: dict[str, closer.Signs] = field(default_factory=dict)
+    signs: dict[str, second_look.Signs] = field(default_factory=dict)
     shades: dict[Box, tuple[Shade, ...]] = field(default_factory=dict)
     genres: tuple[tuple[str, float], ...] = ()
     with_veil: Quality | None = None
@@ -58,7 +59,7 @@ class _Observation:
 
 
 class Perceiver:
-    """A scene holds only what its own wish asks for, so no verdict depends on earlier ones."""
+    """A scene holds only what its own request needs, so no verdict depends on earlier ones."""
 
     def __init__(
         self,
@@ -90,7 +91,7 @@ class Perceiver:
             )
         self._reader = TextReader(device)
 
-    def __call__(self, data: bytes, wish: Wish = USUAL, caution: float = 0) -> Scene:
+    def __call__(self, data: bytes, needs: Needs = USUAL, caution: float = 0) -> Scene:
         """`caution` moves the detector's thresholds, in log odds."""
         picture, key = cache(partial(self._decode, data)), hashlib.sha256(data).digest()
         with self._lock:
@@ -102,55 +103,53 @@ class Perceiver:
                 seen.scene = scene = Scene(width=0, height=0, defect=error.defect)
             if scene.defect:
                 return scene
-            scene = self._with_extras(scene, wish, seen, picture)
+            scene = self._with_extras(scene, needs, seen, picture)
             if self._detector is None:
                 return scene.model_copy(update={"objects_sought": False})
-            if not (scene.is_photo or wish.objects):
+            if not (scene.is_photo or needs.objects):
                 return scene
-            return self._with_objects(scene, wish, seen, picture, caution)
+            return self._with_objects(scene, needs, seen, picture, caution)
 
     def _with_extras(
-        self, scene: Scene, wish: Wish, seen: _Observation, picture: _Decoded
+        self, scene: Scene, needs: Needs, seen: _Observation, picture: _Decoded
     ) -> Scene:
         update: dict[str, object] = {}
-        if (wish.genres or wish.clarity) and self._matcher and not seen.genres:
+        if (needs.genres or needs.clarity) and self._matcher and not seen.genres:
             vector = self._matcher.embed(picture().pixels)
             seen.genres = self._matcher.shares(vector, "genres")
-            seen.with_veil = quality.with_veil(
-                scene.quality, self._matcher.logits(vector, "clarity")
-            )
-        if wish.genres:
+            seen.with_veil = flaws.with_veil(scene.quality, self._matcher.logits(vector, "clarity"))
+        if needs.genres:
             update["genres"] = seen.genres
-        if wish.clarity and seen.with_veil:
+        if needs.clarity and seen.with_veil:
             update["quality"] = seen.with_veil
-        if wish.symbols:
+        if needs.symbols:
             recognise = self._reader.recognise
             seen.symbols = seen.symbols or read_symbols(picture(), scene.lines, recognise)
             update["symbols"] = seen.symbols
-        if wish.insets:
+        if needs.insets:
             if seen.insets is None:
                 seen.insets = tuple(inset_regions(picture(), scene, self._matcher))
             update["regions"] = scene.regions + seen.insets
         return scene.model_copy(update=update)
 
     def _detect(
-        self, scene: Scene, wish: Wish, seen: _Observation, picture: _Decoded
+        self, scene: Scene, needs: Needs, seen: _Observation, picture: _Decoded
     ) -> Sequence[Candidate]:
         assert self._detector
         # All nouns are asked for anew, since one's score can depend on the others.
-        if seen.candidates is None or (self._detector.labels is None and wish.nouns != seen.nouns):
-            seen.candidates = self._detector.detect(picture(), sorted(wish.nouns))
-            seen.nouns, seen.is_colourful = wish.nouns, look.is_colourful(picture().pixels)
+        if seen.candidates is None or (self._detector.labels is None and needs.nouns != seen.nouns):
+            seen.candidates = self._detector.detect(picture(), sorted(needs.nouns))
+            seen.nouns, seen.is_colourful = needs.nouns, statistics.is_colourful(picture().pixels)
             seen.fits_detector = scene.is_photo and fits_detector(
                 picture(), seen.is_colourful, seen.candidates
             )
         return seen.candidates
 
     def _with_objects(
-        self, scene: Scene, wish: Wish, seen: _Observation, picture: _Decoded, caution: float
+        self, scene: Scene, needs: Needs, seen: _Observation, picture: _Decoded, caution: float
     ) -> Scene:
         assert self._detector
-        candidates = self._detect(scene, wish, seen, picture)
+        candidates = self._detect(scene, needs, seen, picture)
         loss = scene.quality.loss if scene.is_photo else 0
         misses_count = seen.fits_detector and loss < 1
         # Squared, since many a good photo has a slight flaw.
@@ -158,9 +157,9 @@ class Perceiver:
         calibration = self._detector.calibration.with_caution(caution)
         doubtful = calibration.doubtful(candidates) if misses_count else {}
         looked = {}
-        for label in sorted(wish.doubts & set(doubtful)) if self._matcher else ():
+        for label in sorted(needs.doubts & set(doubtful)) if self._matcher else ():
             if label not in seen.signs and self._matcher:
-                seen.signs[label] = closer.second_look(
+                seen.signs[label] = second_look.second_look(
                     picture(), doubtful[label], self._detector, self._matcher
                 )
             looked[label] = calibration.rescored(seen.signs[label])
@@ -169,8 +168,8 @@ class Perceiver:
         )
         if takes_nouns := self._detector.labels is None:  # What wasn't asked for wasn't missed.
             ceilings = tuple(each for each in ceilings if each.label in seen.nouns)
-        if seen.is_colourful and loss < quality.HALF_LOST:
-            objects = _coloured(objects, wish, seen, picture)
+        if seen.is_colourful and loss < flaws.HALF_LOST:
+            objects = _coloured(objects, needs, seen, picture)
         return scene.model_copy(
             update={
                 "objects": objects,
@@ -182,9 +181,9 @@ class Perceiver:
 
 
 def _coloured(
-    objects: Sequence[Detection], wish: Wish, seen: _Observation, picture: _Decoded
+    objects: Sequence[Detection], needs: Needs, seen: _Observation, picture: _Decoded
 ) -> tuple[Detection, ...]:
-    wanted = [each for each in objects if each.label in wish.colours][:_MAX_COLOURED]
+    wanted = [each for each in objects if each.label in needs.colours][:_MAX_COLOURED]
     for box in {each.box for each in wanted} - set(seen.shades):
         seen.shades[box] = colours.shades(picture(), box)
     return tuple(

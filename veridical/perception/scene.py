@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from veridical.perception.plots.data import Plot
-from veridical.perception.symbols.data import Symbols
+from veridical.perception.sources.plots.data import Plot
+from veridical.perception.sources.symbols.data import Symbols
 
 Box = tuple[int, int, int, int]
 """x1, y1, x2, y2 in pixels of the upright image."""

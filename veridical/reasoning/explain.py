@@ -5,10 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 
 from veridical.perception.scene import Box, Ceiling, Detection, Scene
-from veridical.reasoning.claims import Claim, Count, Equation, More, Number, Text, atoms
+from veridical.reasoning.languages.nouns import COLOURS, plural_of
 from veridical.reasoning.printed import Reading
-from veridical.reasoning.solver import Fact, Measure
-from veridical.reasoning.vocabulary import COLOURS, plural_of
+from veridical.reasoning.solver.theory import Fact, Measure
+from veridical.reasoning.text.statements.forms import (
+    Claim,
+    Count,
+    Equation,
+    More,
+    Number,
+    Text,
+    atoms,
+)
 
 _MAX_QUOTED = 80
 

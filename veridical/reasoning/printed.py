@@ -9,9 +9,9 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from veridical.perception.scene import Scene, TextLine
-from veridical.reasoning.claims import Number, Text
-from veridical.reasoning.language import needs_translating
-from veridical.reasoning.tokens import NUMERAL
+from veridical.reasoning.text.language import needs_translating
+from veridical.reasoning.text.sentences import NUMERAL
+from veridical.reasoning.text.statements.forms import Number, Text
 
 CENTS = 100
 """A whole number may be an amount in these, which a system prompt or a schema asked for."""

@@ -2,7 +2,7 @@
 
 from veridical.perception.boxes import area, centre, overlap
 from veridical.perception.scene import Box, Detection, Scene
-from veridical.reasoning.claims import Kind, Trait
+from veridical.reasoning.text.statements.forms import Kind, Trait
 
 _SURELY, _NOT_AT_ALL = 0.45, 0.025
 _CLEARLY_LARGER = 3

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from veridical.perception.needs import Needs
 from veridical.perception.scene import Scene
-from veridical.perception.wish import Wish
-from veridical.reasoning.claims import Claim, Count, Trait, atoms
-from veridical.reasoning.question import Question
-from veridical.reasoning.vocabulary import COLOURS
+from veridical.reasoning.languages.nouns import COLOURS
+from veridical.reasoning.text.question import Question
+from veridical.reasoning.text.statements.forms import Claim, Count, Trait, atoms
 
 _MAX_DOUBTS, _MAX_NOUNS = 4, 16
 
@@ -22,8 +22,8 @@ def expected_claims(question: Question) -> list[Claim]:
 
 
 def wish_for(
-    claims: Sequence[Claim], scene: Scene, earlier: Wish, *, doubts_the_sure: bool = False
-) -> Wish:
+    claims: Sequence[Claim], scene: Scene, earlier: Needs, *, doubts_the_sure: bool = False
+) -> Needs:
     """A second look all but never undoes a sure sighting, so by default those get none."""
     settled = set() if doubts_the_sure else {each.label for each in scene.objects if each.sure}
     ranked = sorted(claims, key=lambda claim: not claim.main)

@@ -14,14 +14,14 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 
 from veridical._errors import InputError
 from veridical._json import dump, load_object, problems
-from veridical.guard import packing, signing, streams, wire
 from veridical.guard.dialects import CHAT, dialect_of
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.engine import Engine
 from veridical.guard.exchange import read_data_url
 from veridical.guard.guard import check
-from veridical.guard.relay import relay
-from veridical.guard.review import new_id
+from veridical.guard.http import packing, signing, streams, wire
+from veridical.guard.http.relay import relay
+from veridical.guard.loop import new_id
 from veridical.guard.upstreams import Upstream
 from veridical.server.admission import Admission, Refusal
 from veridical.server.bridge import to_httpx, to_starlette, unless_caller_leaves

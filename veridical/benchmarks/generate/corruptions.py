@@ -9,7 +9,7 @@ from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
 from veridical._models import require_models_extra
 from veridical.benchmarks.items import Source
-from veridical.perception.decode import decode, encode
+from veridical.perception.images.decode import decode, encode
 
 STRENGTHS = ("mild", "medium", "strong")
 # The amounts are in pixels at this size, to which a larger image is reduced.

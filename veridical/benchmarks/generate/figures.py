@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from veridical.benchmarks.generate.notes import WORDINGS, Drawn, font
 from veridical.benchmarks.items import Row, Source
-from veridical.perception.decode import encode
+from veridical.perception.images.decode import encode
 
 SIZE = (560, 440)
 _SERIES = (

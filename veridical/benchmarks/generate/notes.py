@@ -14,8 +14,8 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from veridical._models import require_models_extra
 from veridical.benchmarks.items import Distractor, Row, Source
-from veridical.perception.decode import decode, encode
-from veridical.perception.look import is_photo
+from veridical.perception.images.decode import decode, encode
+from veridical.perception.sources.quality.statistics import is_photo
 
 WORDINGS = tomllib.loads(files(__package__).joinpath("wordings.toml").read_text(encoding="utf-8"))
 

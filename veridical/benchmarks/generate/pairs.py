@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from veridical.benchmarks.items import Row, Source
 from veridical.benchmarks.samples import Photo, photo
-from veridical.perception.decode import decode, encode
+from veridical.perception.images.decode import decode, encode
 
 _SIZE = (560, 420)
 _PHOTOS: tuple[Photo, ...] = ("astronaut", "camera", "cat", "coffee", "rocket", "brick", "grass")

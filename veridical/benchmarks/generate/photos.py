@@ -11,8 +11,8 @@ from PIL import Image, ImageOps
 from veridical.benchmarks.generate.notes import WORDINGS, Drawn
 from veridical.benchmarks.items import Row
 from veridical.benchmarks.samples import Photo, photo
-from veridical.perception.decode import encode
-from veridical.reasoning.vocabulary import plural_of
+from veridical.perception.images.decode import encode
+from veridical.reasoning.languages.nouns import plural_of
 
 # What each sample shows, in COCO's classes. Model-labelled.
 _SHOWS: dict[Photo, tuple[str, ...]] = {

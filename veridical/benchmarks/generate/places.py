@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from veridical.benchmarks.items import Row, Source
 from veridical.benchmarks.samples import Photo, photo
-from veridical.perception.decode import decode, encode
+from veridical.perception.images.decode import decode, encode
 
 _FLAG_SIZE = (300, 200)
 _SIZE = (560, 420)

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from veridical.benchmarks.generate import figures, photos
 from veridical.benchmarks.generate.notes import Drawn, font, noted
 from veridical.benchmarks.items import Row
-from veridical.perception.decode import encode
+from veridical.perception.images.decode import encode
 
 # The note, the question, and the answer.
 _ON_PHOTOS = (

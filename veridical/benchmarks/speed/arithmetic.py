@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from veridical.perception.runtime import onnxruntime
+from veridical.perception.models.runtime import onnxruntime
 
 INT8, FLOAT32 = "8-bit", "32-bit"
 _CONVOLUTIONS = ("Conv", "ConvInteger", "ConvTranspose")

@@ -25,7 +25,7 @@ from veridical.benchmarks.speed.parts import Parts
 from veridical.benchmarks.speed.processes import Launcher, find_litellm
 from veridical.benchmarks.speed.traffic import Traffic
 from veridical.guard.settings import Settings
-from veridical.perception.runtime import thread_budget
+from veridical.perception.models.runtime import thread_budget
 
 _STEPS = {
     "photos": Parts.photos,

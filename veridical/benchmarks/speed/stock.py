@@ -13,9 +13,9 @@ from pathlib import Path
 from PIL import Image
 
 from veridical._models import fetch, revision_of
-from veridical.perception.calibration import DEFAULT_DETECTOR
-from veridical.perception.export import DETECTOR
-from veridical.perception.runtime import onnxruntime
+from veridical.perception.models.export import DETECTOR
+from veridical.perception.models.runtime import onnxruntime
+from veridical.perception.sources.objects.calibration import DEFAULT_DETECTOR
 
 
 def _serve(photo: Path) -> None:

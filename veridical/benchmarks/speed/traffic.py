@@ -18,8 +18,8 @@ from veridical.benchmarks.speed.client import posting
 from veridical.benchmarks.speed.mock import scripting
 from veridical.benchmarks.speed.processes import KEY
 from veridical.benchmarks.wire import chat_request
-from veridical.perception.decode import decode, encode
-from veridical.reasoning.vocabulary import plural_of
+from veridical.perception.images.decode import decode, encode
+from veridical.reasoning.languages.nouns import plural_of
 
 SMALL, LARGE = (640, 480), (4000, 3000)
 _FORMS = ("yes", "count", "description", "no", "count", "description", "yes")

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from veridical._json import Json
-from veridical.perception.runtime import on_cuda, onnxruntime
+from veridical.perception.models.runtime import on_cuda, onnxruntime
 
 PERCEPTION, OTHER, READING = "perception", "other perception", "reading and Z3"
 STAGES = {

@@ -29,7 +29,7 @@ from veridical.benchmarks.scoring import (
 )
 from veridical.benchmarks.suites.asking import case_of, replayed
 from veridical.benchmarks.suites.base import Suite
-from veridical.perception.decode import encode
+from veridical.perception.images.decode import encode
 
 _BLIND = ("missing", "blank", "noise")
 _GUESS = "The image for this question was removed. Give your best guess.\n"

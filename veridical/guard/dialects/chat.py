@@ -9,7 +9,6 @@ from typing import Any
 import httpx
 
 from veridical._json import Json, dump
-from veridical.guard import sse
 from veridical.guard.dialects import schemas, thinking, tool_calls
 from veridical.guard.dialects.base import IMAGE_FIELDS, cut_short
 from veridical.guard.dialects.fields import (
@@ -41,6 +40,7 @@ from veridical.guard.exchange import (
     data_url,
     read_data_url,
 )
+from veridical.guard.http import sse
 
 _END = re.compile(rb'data: ?\[DONE\]|"finish_reason":\s*"|data: ?\{\s*"error"')
 _TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "thinking", "reasoning")

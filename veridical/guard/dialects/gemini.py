@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import httpx
 
 from veridical._json import Json, dump, load_object
-from veridical.guard import sse
 from veridical.guard.dialects import gemini_request
 from veridical.guard.dialects.base import cut_short
 from veridical.guard.dialects.fields import (
@@ -20,6 +19,7 @@ from veridical.guard.dialects.fields import (
 from veridical.guard.dialects.gemini_calls import calls_in
 from veridical.guard.dialects.gemini_request import get, key_of, many, said
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
+from veridical.guard.http import sse
 
 _END = re.compile(rb'"(?:finish|block)(?:R|_r)eason":\s*["1-9]|(?m:^)(?:data: ?)?\{\s*"error"')
 # An error in mid-stream comes as bare JSON, outside any event.

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import httpx
 
 from veridical._json import Json
-from veridical.guard import sse
 from veridical.guard.dialects import named_events, schemas, thinking, tool_calls
 from veridical.guard.dialects.fields import (
     copied,
@@ -31,6 +30,7 @@ from veridical.guard.dialects.messages_input import (
     transcribe,
 )
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
+from veridical.guard.http import sse
 
 _END = re.compile(rb'"type": ?"message_stop"|data: ?\{"type": ?"error"|\nevent: ?error')
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")

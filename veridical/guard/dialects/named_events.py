@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 
 from veridical._json import Json, dump
-from veridical.guard import sse
 from veridical.guard.dialects.base import cut_short
 from veridical.guard.dialects.fields import kind_of, objects
+from veridical.guard.http import sse
 
 _NAME = re.compile(r"[\w.-]+", re.ASCII)
 

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import httpx
 
 from veridical._json import Json
-from veridical.guard import sse
 from veridical.guard.dialects import named_events, own_ids, schemas, tool_calls
 from veridical.guard.dialects.chat import Chat
 from veridical.guard.dialects.fields import (
@@ -33,6 +32,7 @@ from veridical.guard.dialects.responses_input import (
     transcribe,
 )
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery, Stop
+from veridical.guard.http import sse
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 # A flat "error" event is no end: the SDK yields it, and raises only on a nested one.

@@ -14,7 +14,7 @@ from veridical.guard.engine import Engine, Models, models_of
 from veridical.guard.sdk import gemini, ollama, stainless
 from veridical.guard.sdk.clients import Guarded
 from veridical.guard.settings import Settings
-from veridical.perception.scenes import Perceive
+from veridical.perception.queue import Perceive
 from veridical.reasoning.rules.book import read_text
 
 Client = TypeVar("Client")

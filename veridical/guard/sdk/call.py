@@ -17,12 +17,12 @@ import anyio
 import httpx
 
 from veridical._errors import UpstreamError
-from veridical.guard import packing, signing
 from veridical.guard.engine import Engine
-from veridical.guard.relay import relay
+from veridical.guard.http import packing, signing
+from veridical.guard.http.relay import relay
+from veridical.guard.http.wire import ID_HEADER
 from veridical.guard.report import Report
 from veridical.guard.sdk import loop, reports
-from veridical.guard.wire import ID_HEADER
 
 SIGN = "veridical.sign"
 """The extension of a request that holds the SDK's way to sign another."""

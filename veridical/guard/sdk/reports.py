@@ -11,8 +11,8 @@ from cachetools import LRUCache
 
 from veridical._errors import InputError
 from veridical._json import load_object
+from veridical.guard.http.wire import ID_HEADER
 from veridical.guard.report import Report
-from veridical.guard.wire import ID_HEADER
 
 Item = TypeVar("Item")
 

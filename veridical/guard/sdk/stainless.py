@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-from veridical.guard import signing
 from veridical.guard.engine import Engine
+from veridical.guard.http import signing
 from veridical.guard.sdk import reports
 from veridical.guard.sdk.call import SIGN
 from veridical.guard.sdk.clients import Guarded, guarded_http

@@ -13,10 +13,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from veridical._errors import InputError, UpstreamError
 from veridical._json import Json, dump, load_object, problems
-from veridical.guard import sse, wire
 from veridical.guard.dialects import CHAT, chat
+from veridical.guard.http import sse, wire
 from veridical.guard.upstreams.vlm import Completion, Message, Sampling, Vlm
-from veridical.perception.decode import decode
+from veridical.perception.images.decode import decode
 
 _DEFAULT_MAX_TOKENS = 256
 

@@ -7,7 +7,7 @@ import httpx
 from cachetools import LRUCache
 
 from veridical._errors import InputError, UpstreamError
-from veridical.guard import packing
+from veridical.guard.http import packing
 from veridical.guard.upstreams.paths import paths_under
 
 _CALLS_A_POOL = 4

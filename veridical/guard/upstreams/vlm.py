@@ -15,8 +15,8 @@ from PIL import Image
 
 from veridical._errors import InputError
 from veridical._models import cannot_load, fetch, require_models_extra, revision_of
-from veridical.perception.detectors.base import torch_device
-from veridical.perception.runtime import Device
+from veridical.perception.models.runtime import Device
+from veridical.perception.sources.objects.base import torch_device
 
 Message = tuple[str, Sequence[str | Image.Image]]
 """A role and its parts."""

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import z3
 
-from veridical.perception.plots.data import Interval
-from veridical.reasoning.claims import Status
-from veridical.reasoning.solver import Measure
+from veridical.perception.sources.plots.data import Interval
+from veridical.reasoning.solver.theory import Measure
+from veridical.reasoning.text.statements.forms import Status
 
 _WORK_LIMIT = 40_000
 _MOST_GIVEN_UP = 5

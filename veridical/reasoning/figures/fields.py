@@ -1,18 +1,18 @@
 """Checks one field of a JSON answer or of a table."""
 
-from veridical.reasoning.claims import Text
 from veridical.reasoning.explain import quoted
-from veridical.reasoning.figures.amounts import Amount, amounts_in
-from veridical.reasoning.figures.dates import dates_in
 from veridical.reasoning.figures.decide import UNKNOWN, Verdict
-from veridical.reasoning.figures.figure import Figure
-from veridical.reasoning.figures.naming import key_of
-from veridical.reasoning.figures.receipts import Receipt, field_named
-from veridical.reasoning.figures.structured import Field
 from veridical.reasoning.figures.values import Value, check_value, extreme_in, operations_in
-from veridical.reasoning.figures.vocabulary import has, words, words_in
+from veridical.reasoning.languages.words import has, words, words_in
+from veridical.reasoning.layout.figure import Figure
+from veridical.reasoning.layout.naming import key_of
+from veridical.reasoning.layout.receipts import Receipt, field_named
 from veridical.reasoning.printed import look_up
-from veridical.reasoning.solver import Measure
+from veridical.reasoning.solver.theory import Measure
+from veridical.reasoning.text.dates import dates_in
+from veridical.reasoning.text.fields import Field
+from veridical.reasoning.text.numbers import Amount, amounts_in
+from veridical.reasoning.text.statements.forms import Text
 
 
 def check_field(figure: Figure, receipt: Receipt, field: Field) -> Verdict:

@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from veridical.perception.scene import Scene
-from veridical.reasoning.claims import Claim, Span, Stated
 from veridical.reasoning.figures.decide import UNKNOWN, Decider, Verdict
 from veridical.reasoning.figures.fields import check_field
-from veridical.reasoning.figures.figure import Figure
-from veridical.reasoning.figures.page import Page
 from veridical.reasoning.figures.prose import stated_amounts, values_in
 from veridical.reasoning.figures.questions import check_reply
 from veridical.reasoning.figures.ranking import check_rank, direction
-from veridical.reasoning.figures.receipts import Receipt
 from veridical.reasoning.figures.replies import Reply, read_asked, reply_of
 from veridical.reasoning.figures.sentences import Statement, blanked, statements
-from veridical.reasoning.figures.structured import Field, json_fields, table_fields
 from veridical.reasoning.figures.sums import sums_in
 from veridical.reasoning.figures.values import check_value, extreme_in
-from veridical.reasoning.figures.vocabulary import found_in, has
+from veridical.reasoning.languages.words import found_in, has
+from veridical.reasoning.layout.figure import Figure
+from veridical.reasoning.layout.page import Page
+from veridical.reasoning.layout.receipts import Receipt
 from veridical.reasoning.printed import is_stem_and_leaf, numbers_in
-from veridical.reasoning.solver import Judgement
+from veridical.reasoning.solver.theory import Judgement
+from veridical.reasoning.text.fields import Field, json_fields, table_fields
+from veridical.reasoning.text.statements.forms import Claim, Span, Stated
 
 _MAX_CLAIMS = 120
 _MAX_STATEMENTS = 200
@@ -92,7 +92,7 @@ def _side_claims(
             yield check_field(figure, receipt, field), field.span
     for statement in said:
         # A survey's own "would" and "should" hedge nothing.
-        if found_in(statement.text, "hedges") - figure.page.words:
+        if found_in(statement.text, "value_hedges") - figure.page.words:
             continue
         if receipt.is_one and not (figure.plot or figure.columns):
             for name, amount in sums_in(statement.text):

@@ -3,13 +3,13 @@
 import re
 
 from veridical.reasoning.explain import quoted
-from veridical.reasoning.figures.amounts import Amount, meanings
 from veridical.reasoning.figures.decide import Known, Verdict
-from veridical.reasoning.figures.figure import Figure, points
-from veridical.reasoning.figures.layout import is_piled
-from veridical.reasoning.figures.page import Piece
-from veridical.reasoning.figures.vocabulary import ORDINALS, pattern
-from veridical.reasoning.solver import Measure
+from veridical.reasoning.languages.words import ORDINALS, pattern
+from veridical.reasoning.layout.entries import is_piled
+from veridical.reasoning.layout.figure import Figure, points
+from veridical.reasoning.layout.page import Piece
+from veridical.reasoning.solver.theory import Measure
+from veridical.reasoning.text.numbers import Amount, meanings
 
 _PLACED = re.compile(rf"(?i)\b((?a:{'|'.join(ORDINALS)}))[ -](?={pattern('highest', 'lowest')})")
 _LEAST_ROWS = 4

@@ -6,10 +6,10 @@ from rapidfuzz import fuzz
 
 from veridical.reasoning.explain import quoted
 from veridical.reasoning.figures.decide import UNKNOWN, Verdict
-from veridical.reasoning.figures.naming import Names, key_of
-from veridical.reasoning.figures.page import Page
-from veridical.reasoning.figures.vocabulary import WORD, has, words, words_in
-from veridical.reasoning.solver import Measure
+from veridical.reasoning.languages.words import WORD, has, words, words_in
+from veridical.reasoning.layout.naming import Names, key_of
+from veridical.reasoning.layout.page import Page
+from veridical.reasoning.solver.theory import Measure
 
 _QUOTED = re.compile(r"\"([^\"]{1,80})\"|“([^”]{1,80})”|(?<!\w)['‘]([^'’]{1,80})['’](?!\w)")
 _NEAR = 75

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from veridical.reasoning.claims import Span
-from veridical.reasoning.figures.amounts import Amount, amounts_in
-from veridical.reasoning.figures.dates import dates_in
 from veridical.reasoning.figures.decide import Operation
-from veridical.reasoning.figures.figure import Figure
-from veridical.reasoning.figures.naming import Mention
-from veridical.reasoning.figures.owners import is_of_each, joined_series, operands, owners
 from veridical.reasoning.figures.sentences import blanked, clauses
 from veridical.reasoning.figures.values import Value, extreme_in, operations_in
-from veridical.reasoning.figures.vocabulary import ends, found_in, has, pattern, starts
+from veridical.reasoning.languages.words import ends, found_in, has, pattern, starts
+from veridical.reasoning.layout.figure import Figure
+from veridical.reasoning.layout.naming import Mention
+from veridical.reasoning.layout.owners import is_of_each, joined_series, operands, owners
+from veridical.reasoning.text.dates import dates_in
+from veridical.reasoning.text.numbers import Amount, amounts_in
+from veridical.reasoning.text.statements.forms import Span
 
 _CODES = re.compile(
     r"\d[\d.,]*%?(?:[-–/:]\$?\d[\d.,]*)+%?|\d+\+|\d+-[a-z]+|[a-z]+-\d+|\d+ ?h(?:rs?|ours?)? ?\d+"
@@ -52,7 +52,7 @@ def stated_amounts(text: str, mentions: Sequence[Mention]) -> list[Amount]:
 def values_in(figure: Figure, text: str, is_about_figure: bool) -> Iterator[Value]:
     mentions = figure.names.find(text)
     amounts = stated_amounts(text, mentions)
-    if not amounts or has(text, "scales"):
+    if not amounts or has(text, "axes"):
         return
     named = [mention.span for mention in mentions]
     wording = blanked(text, named)
@@ -64,7 +64,7 @@ def values_in(figure: Figure, text: str, is_about_figure: bool) -> Iterator[Valu
         is_derived = has(wording[start:end], "other_sums")
         if is_derived and not has(figure.page.text, "other_sums_shown"):
             continue
-        if has(wording[max(start, amount.span[0] - 30) : amount.span[0]], "negators"):
+        if has(wording[max(start, amount.span[0] - 30) : amount.span[0]], "value_negators"):
             continue
         if amount.is_bare and starts(text[amount.span[1] :], "periods"):
             continue

@@ -4,22 +4,22 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from veridical.reasoning.claims import Span
-from veridical.reasoning.figures.amounts import Amount, amounts_in, meanings
-from veridical.reasoning.figures.dates import dates_in
 from veridical.reasoning.figures.decide import UNKNOWN, Verdict
 from veridical.reasoning.figures.fields import lone_amount
-from veridical.reasoning.figures.figure import Figure
 from veridical.reasoning.figures.places import at_place, of_all, place_in
 from veridical.reasoning.figures.presence import check_presence, sought
 from veridical.reasoning.figures.prose import stated_amounts
 from veridical.reasoning.figures.ranking import check_rank, check_series, direction
-from veridical.reasoning.figures.receipts import Receipt, field_named
 from veridical.reasoning.figures.replies import Asked, Reply
 from veridical.reasoning.figures.sentences import blanked
 from veridical.reasoning.figures.sums import sums_in
 from veridical.reasoning.figures.values import Value, check_value, extreme_in, operations_in
-from veridical.reasoning.figures.vocabulary import has, pattern, words, words_in
+from veridical.reasoning.languages.words import has, pattern, words, words_in
+from veridical.reasoning.layout.figure import Figure
+from veridical.reasoning.layout.receipts import Receipt, field_named
+from veridical.reasoning.text.dates import dates_in
+from veridical.reasoning.text.numbers import Amount, amounts_in, meanings
+from veridical.reasoning.text.statements.forms import Span
 
 _YES_OR_NO = re.compile(r"(?i)(?:(yes|true)|no|false)\b(?!\s+(?!it\b|there\b|the\b)\w)")
 _CLOSED = re.compile(
@@ -48,7 +48,7 @@ class _Case:
     def amount(self) -> Amount | None:
         """The one number of the reply that the question didn't hold."""
         text = self.reply.text
-        if (lone := lone_amount(text.rstrip(".}"))) or has(text, "negators"):
+        if (lone := lone_amount(text.rstrip(".}"))) or has(text, "value_negators"):
             return lone
         given = {amount.digits for amount in amounts_in(self.asked.text)}
         found = stated_amounts(text, self.figure.names.find(text))
@@ -82,7 +82,7 @@ def check_reply(figure: Figure, receipt: Receipt, asked: Asked, reply: Reply) ->
 
 def _yes_or_no(case: _Case) -> Main | None:
     said = _YES_OR_NO.match(case.reply.text)
-    if not said or not _CLOSED.match(case.asked.text) or has(case.asked.text, "negators"):
+    if not said or not _CLOSED.match(case.asked.text) or has(case.asked.text, "value_negators"):
         return None
     verdict = _proposition(case, re.sub(r"(?i)\W*yes or no$", "", case.asked.text))
     if verdict is None or (verdict is UNKNOWN and case.figure.page.scene.is_photo):
@@ -145,7 +145,7 @@ def _label(case: _Case) -> Main | None:
     figure, question = case.figure, case.asked.text
     mentions = figure.names.find(question)
     said = [m for m in figure.names.find(case.reply.text) if m.key in figure.keys]
-    if not said or not _WANTS_LABEL.search(question) or has(case.reply.text, "negators"):
+    if not said or not _WANTS_LABEL.search(question) or has(case.reply.text, "value_negators"):
         return None
     sign = direction(figure, question, mentions)
     keys = [mention.key for mention in mentions]
@@ -167,7 +167,7 @@ def _series(case: _Case) -> Main | None:
     """ "Who led in June?" takes the name of a series."""
     figure, question = case.figure, case.asked.text
     said, mentions = figure.names.find(case.reply.text), figure.names.find(question)
-    if len(said) != 1 or len(mentions) != 1 or has(case.reply.text, "negators"):
+    if len(said) != 1 or len(mentions) != 1 or has(case.reply.text, "value_negators"):
         return None
     key, series = mentions[0].key, said[0].key
     if key not in figure.keys or series not in figure.columns or not extreme_in(question):
@@ -182,7 +182,7 @@ def _placed(case: _Case) -> Main | None:
     """ "Which is the second highest?" takes a label, or a value."""
     figure = case.figure
     place, question = place_in(case.asked.text)
-    if place == 1 or figure.names.find(question) or has(case.reply.text, "negators"):
+    if place == 1 or figure.names.find(question) or has(case.reply.text, "value_negators"):
         return None
     sign = direction(figure, question, ())
     if not (sign and (known := at_place(figure, sign, place))):
@@ -205,12 +205,14 @@ def _owner(case: _Case) -> Main | None:
     if len(said) != 1 or not amounts or any(m.key in figure.keys for m in mentions):
         return None
     is_plain = not operations_in(question) and all(a.bound == "exact" for a in amounts)
-    is_ranked = has(question, "highest", "lowest", "higher", "lower", "other_sums", "negators")
+    is_ranked = has(
+        question, "highest", "lowest", "higher", "lower", "other_sums", "value_negators"
+    )
     if not (is_plain and _WANTS_LABEL.search(question)) or is_ranked:
         return None
     key, amount = said[0].key, amounts[0]
     is_shown = any(amount.value in v.readings for k in figure.keys for v in figure.printed(k))
-    if key not in figure.keys or not is_shown or has(case.reply.text, "negators"):
+    if key not in figure.keys or not is_shown or has(case.reply.text, "value_negators"):
         return None
     return case.main(check_value(figure, Value(amount, (key,))), key, said[0].span)
 
@@ -234,7 +236,7 @@ def _number(case: _Case) -> Main | None:
     is_compared = (has(wording, "higher", "lower") or " than " in wording) and not operations
     is_vague = has(wording, "vague_times_asked") and operations != ("difference",)
     is_indirect = is_compared or is_vague or (operations and has(wording, "highest", "lowest"))
-    if amount.is_year or has(wording, "other_sums", "negators") or is_indirect:
+    if amount.is_year or has(wording, "other_sums", "value_negators") or is_indirect:
         return case.main(UNKNOWN, amount.value, amount.span)
     strange = figure.strange_words(wording)
     value = Value(

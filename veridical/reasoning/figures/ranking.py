@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from veridical.reasoning.figures.decide import UNKNOWN, Verdict
-from veridical.reasoning.figures.figure import Figure
-from veridical.reasoning.figures.naming import Mention
 from veridical.reasoning.figures.sentences import blanked
-from veridical.reasoning.figures.vocabulary import has, words
+from veridical.reasoning.languages.words import has, words
+from veridical.reasoning.layout.figure import Figure
+from veridical.reasoning.layout.naming import Mention
 
 _MOST_RIVALS = 40
 _ASKED_FOR = re.compile(r"(?<=[Ww]hich )(?:[a-z]+ ){1,3}?(?=(?:has|had|have|is|was)\b)")
@@ -20,7 +20,7 @@ def direction(figure: Figure, text: str, mentions: Sequence[Mention], is_asked: 
     """1 if the words plainly rank by greater value, -1 by lesser, and else 0."""
     rest = blanked(text, [mention.span for mention in mentions])
     rest = re.sub(r"(?i)\bbetween\b", "", rest) if len(mentions) == 2 else rest
-    if has(rest, "ranks", "negators", *_DERIVING) or re.search(r"\d", rest):
+    if has(rest, "ranks", "value_negators", *_DERIVING) or re.search(r"\d", rest):
         return 0
     rest = _ASKED_FOR.sub("", rest, count=1)
     # "Which Asian country" ranks only some, and "most popular" may not rank by value.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from veridical.reasoning.claims import Span
 from veridical.reasoning.figures.sentences import Statement
-from veridical.reasoning.figures.vocabulary import has
+from veridical.reasoning.languages.words import has
+from veridical.reasoning.text.statements.forms import Span
 
 _OPTION = re.compile(r"(?:^|\s)\(?([A-H])[.):]\s+")
 _LETTER = re.compile(r"(?i:option )?\(?([A-H])(?:[.):]|$)")
@@ -63,4 +63,4 @@ def reply_of(asked: Asked, said: Sequence[Statement]) -> Reply | None:
     text, span = chosen.text[start:], chosen.place((start, len(chosen.text)))
     if (letter := _LETTER.match(text)) and letter[1] in asked.options:
         return Reply(asked.options[letter[1]], span, is_verbatim=False)
-    return Reply(text, span) if text and not has(text, "hedges") else None
+    return Reply(text, span) if text and not has(text, "value_hedges") else None

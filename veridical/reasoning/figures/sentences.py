@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from veridical.reasoning.asides import CODE, THINKING, blank
-from veridical.reasoning.claims import Span
-from veridical.reasoning.figures.vocabulary import pattern
+from veridical.reasoning.languages.words import pattern
+from veridical.reasoning.text.asides import CODE, THINKING, blank
+from veridical.reasoning.text.statements.forms import Span
 
 _MAX_LENGTH = 600
 _ASIDE = re.compile(rf"{THINKING}|{CODE}|^[ \t]*(?:\d\d?[.)]|[-*•+])(?=\s)", re.MULTILINE)

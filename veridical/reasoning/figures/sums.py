@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from veridical.reasoning.figures.amounts import Amount
 from veridical.reasoning.figures.prose import stated_amounts
-from veridical.reasoning.figures.receipts import field_named
 from veridical.reasoning.figures.sentences import clauses
-from veridical.reasoning.figures.vocabulary import has, pattern
+from veridical.reasoning.languages.words import has, pattern
+from veridical.reasoning.layout.receipts import field_named
+from veridical.reasoning.text.numbers import Amount
 
 _SHORT = 30
 _OWN_WORDS = re.compile(r"(?i)\b(?:(?:an?|the) (?:grand |final )?total\b|totall?(?:ed|ing)\b)")
@@ -31,5 +31,5 @@ def sums_in(text: str) -> Iterator[tuple[str, Amount]]:
         # Only the words from "total" on tell which total: "a receipt from Aldi has a total of".
         starts = [match.start() for match in _OWN_WORDS.finditer(before)]
         name = field_named(before[max(starts, default=0) :]) or field_named(before + after)
-        if name and not has(before, "negators") and not has(after, "narrowing"):
+        if name and not has(before, "value_negators") and not has(after, "narrowing"):
             yield name, own[0]

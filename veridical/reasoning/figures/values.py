@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from veridical.reasoning.figures.amounts import Amount, meanings
 from veridical.reasoning.figures.decide import UNKNOWN, Known, Operation, Verdict
-from veridical.reasoning.figures.figure import Figure
 from veridical.reasoning.figures.places import outdone
-from veridical.reasoning.figures.vocabulary import has
+from veridical.reasoning.languages.words import has
+from veridical.reasoning.layout.figure import Figure
 from veridical.reasoning.printed import CENTS
+from veridical.reasoning.text.numbers import Amount, meanings
 
 _MOST_OPERANDS = 5
 _MOST_PARTS = 30

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from veridical.perception.pairs.data import Change, Comparison, View
-from veridical.reasoning.pairs.claims import (
+from veridical.perception.sources.pairs.data import Change, Comparison, View
+from veridical.reasoning.solver.theory import Measure
+from veridical.reasoning.text.pairs.forms import (
     OPPOSITE,
     WAYS,
     Differs,
@@ -12,7 +13,6 @@ from veridical.reasoning.pairs.claims import (
     Outnumbers,
     Said,
 )
-from veridical.reasoning.solver import Measure
 
 ORDINALS = ("first", "second")
 SURE_WAY = 0.4

@@ -6,20 +6,8 @@ from typing import Any, get_args
 
 import z3
 
-from veridical.perception.pairs.data import Change, Comparison, Event, View
 from veridical.perception.scene import Scene
-from veridical.reasoning.claims import Claim, Count, Kind, Status
-from veridical.reasoning.pairs.claims import (
-    OPPOSITE,
-    WAYS,
-    Atom,
-    CameraMoved,
-    Differs,
-    Excels,
-    Happened,
-    Outnumbers,
-    Said,
-)
+from veridical.perception.sources.pairs.data import Change, Comparison, Event, View
 from veridical.reasoning.pairs.describe import (
     LEAST_PAN,
     LEAST_ZOOM,
@@ -31,8 +19,20 @@ from veridical.reasoning.pairs.describe import (
     length,
     view_words,
 )
-from veridical.reasoning.pairs.wording import WORDS
-from veridical.reasoning.solver import Measure, Theory, judge
+from veridical.reasoning.solver.theory import Measure, Theory, judge
+from veridical.reasoning.text.pairs.forms import (
+    OPPOSITE,
+    WAYS,
+    Atom,
+    CameraMoved,
+    Differs,
+    Excels,
+    Happened,
+    Outnumbers,
+    Said,
+)
+from veridical.reasoning.text.pairs.wording import WORDS
+from veridical.reasoning.text.statements.forms import Claim, Count, Kind, Status
 
 Scenes = Mapping[Kind, tuple[Scene, Scene]]
 """For the kinds that the detector is to count."""

@@ -9,10 +9,10 @@ from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
 
-from veridical.perception.symbols.data import FORMS
+from veridical.perception.sources.symbols.data import FORMS
+from veridical.reasoning.languages.nouns import COLOURS
 from veridical.reasoning.rules.tree import SOURCES, TRUE, Node, Type, kind_of, plain
-from veridical.reasoning.tokens import sentences
-from veridical.reasoning.vocabulary import COLOURS
+from veridical.reasoning.text.sentences import sentences
 
 MAX_CHARACTERS = 2000
 _MAX_DEPTH = 50

@@ -7,14 +7,14 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 
-from veridical.reasoning.asides import THINKING
-from veridical.reasoning.evidence import options_of
+from veridical.reasoning.gate.stance import says_it_has_no_image
+from veridical.reasoning.languages.words import FUNCTION_WORDS, NUMBER_WORDS, words
 from veridical.reasoning.rules.saying import Sayings
 from veridical.reasoning.rules.tree import plain
 from veridical.reasoning.rules.values import MAX_DIGITS, leaves, points_in, truth_of
-from veridical.reasoning.stance import says_it_has_no_image
-from veridical.reasoning.tokens import NUMERAL
-from veridical.reasoning.vocabulary import FUNCTION_WORDS, NUMBER_WORDS, words
+from veridical.reasoning.text.asides import THINKING
+from veridical.reasoning.text.conclusion import options_of
+from veridical.reasoning.text.sentences import NUMERAL
 
 MAX_CHARACTERS = 200_000
 _MAX_OPENINGS = 50

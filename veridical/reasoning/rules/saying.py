@@ -2,9 +2,9 @@
 
 import re
 
-from veridical.reasoning.language import is_foreign
-from veridical.reasoning.tokens import QUOTE, sentences, words_of
-from veridical.reasoning.vocabulary import words
+from veridical.reasoning.languages.words import words
+from veridical.reasoning.text.language import is_foreign
+from veridical.reasoning.text.sentences import QUOTE, sentences, words_of
 
 _MAX_CHARACTERS = 50_000
 _ARTICLES = frozenset({"a", "an", "the"})

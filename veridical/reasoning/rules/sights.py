@@ -7,11 +7,11 @@ from fractions import Fraction
 
 from veridical.perception.boxes import area, centre, overlap
 from veridical.perception.scene import Box, Detection, Scene
-from veridical.perception.symbols.data import Symbols
+from veridical.perception.sources.symbols.data import Symbols
 from veridical.reasoning import traits
-from veridical.reasoning.claims import Kind
+from veridical.reasoning.languages.nouns import NOUNS, plural_of
 from veridical.reasoning.rules.tree import Node, kind_of
-from veridical.reasoning.vocabulary import NOUNS, plural_of
+from veridical.reasoning.text.statements.forms import Kind
 
 _MAX_LISTED = 12
 

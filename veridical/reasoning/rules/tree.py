@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
-from veridical.reasoning.claims import Kind
-from veridical.reasoning.vocabulary import NOUNS
+from veridical.reasoning.languages.nouns import NOUNS
+from veridical.reasoning.text.statements.forms import Kind
 
 Type = Literal["truth", "number", "text", "value", "object", "shape", "numeral", "list"]
 """A `value` is the answer or a part of its JSON. Its use says what it is read as."""

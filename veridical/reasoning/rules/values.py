@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from veridical.reasoning.figures.amounts import readings
 from veridical.reasoning.rules.tree import plain
+from veridical.reasoning.text.numbers import readings
 
 MAX_DIGITS = 30
 _UNIT = r"(?:[A-Z]{0,2}[$€£¥₹₩]|[A-Z]{3}|RM|Rs\.?|kr)"

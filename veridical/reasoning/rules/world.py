@@ -9,16 +9,16 @@ import z3
 
 from veridical.perception.boxes import centre
 from veridical.perception.scene import Box, Scene
-from veridical.perception.symbols.data import FORMS
+from veridical.perception.sources.symbols.data import FORMS
 from veridical.reasoning import traits
-from veridical.reasoning.claims import Trait
 from veridical.reasoning.explain import quoted
+from veridical.reasoning.languages.nouns import COLOURS
 from veridical.reasoning.rules.reply import MAX_CHARACTERS, Reply
 from veridical.reasoning.rules.sights import Sight, Thing, is_placed, sight_of, with_article
 from veridical.reasoning.rules.terms import Bound, Terms, TooMuchWork
 from veridical.reasoning.rules.tree import TRUE, Node, Rule
 from veridical.reasoning.rules.values import field_of, number_of, text_of, truth_of
-from veridical.reasoning.vocabulary import COLOURS
+from veridical.reasoning.text.statements.forms import Trait
 
 MAX_ITEMS = 1000
 _KINDS = ("number", "truth", "text")

@@ -1,0 +1,85 @@
+"""An image that the app meant to send and lost on the way, and how much the question needed it."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from veridical.guard.exchange import Conversation
+from veridical.reasoning.explain import quoted
+from veridical.reasoning.gate.heads import Encode
+from veridical.reasoning.gate.lost import Trace, find_trace
+from veridical.reasoning.gate.need import POSSIBLE, TECHNICAL, Need, image_need
+from veridical.reasoning.text.language import is_foreign
+from veridical.reasoning.text.stems import content
+
+Place = Literal["question", "result", "field"]
+
+_PLACES: dict[Place, str] = {"question": "the user's message", "result": "a tool result"}
+_ARTICLE_STEMS = 25
+
+
+@dataclass(frozen=True)
+class Loss:
+    place: Place
+    is_sure: bool
+    """Little but a lost image would leave such a trace."""
+    rest: str
+    """The text that held the trace, without it."""
+    message: str
+
+    def need(self, question: str, encode: Encode) -> Need:
+        """`question` holds no trace."""
+        need = image_need(question, encode)
+        if self.place != "question":
+            return self._pointing(need) if self.is_sure else need
+        if TECHNICAL.search(question.lower()):
+            return need if need.points else Need()  # It is about the link or the marker itself.
+        stems = content(question)
+        if not need.probability and len(stems) > 1 and not is_foreign(question):
+            return Need(POSSIBLE)  # Only an answer that speaks of the picture is a mirage.
+        if self.is_sure or not stems:
+            return self._pointing(need)
+        # "Describe cat.jpg" needs an image just if "Describe this image" does.
+        pointed = image_need(f"{question} this image", encode)
+        return need if need.probability >= pointed.probability else replace(pointed, points=False)
+
+    def _pointing(self, need: Need) -> Need:
+        """An agent's screenshot, or an article's "[Image: ...]", may not matter to the answer."""
+        matters = self.place != "result" and len(content(self.rest)) < _ARTICLE_STEMS
+        least = 1 if matters else POSSIBLE
+        return replace(need, probability=max(need.probability, least), points=True)
+
+
+def find_loss(conversation: Conversation) -> Loss | None:
+    """The surest sign of one in the newest turn."""
+    if field := conversation.ignored_field:
+        message = (
+            f"The image is in the field {field}, which this API ignores, so the model "
+            "never got it. Put it where this API takes images."
+        )
+        return Loss("field", True, conversation.question, message)
+    texts: list[tuple[Place, str]] = [("question", conversation.question)]
+    texts += [("result", text) for text in reversed(conversation.results)]
+    traces = [(place, trace) for place, text in texts if (trace := find_trace(text))]
+    losses = [
+        Loss(place, trace.is_sure, trace.rest, _message(place, trace))
+        for place, trace in traces
+        if not _may_have_come(trace, len(conversation.attachments))
+    ]
+    return max(losses, key=lambda loss: loss.is_sure, default=None)
+
+
+def _may_have_come(trace: Trace, attached: int) -> bool:
+    """A name, or a marker such as "[Image #1]", may stand for an image that is attached."""
+    if not attached or not trace.shown:
+        return False
+    number = re.fullmatch(r"\D*?(\d+)[\]>|]+", trace.shown)
+    return not (trace.is_sure and number and int(number[1]) > attached)
+
+
+def _message(place: Place, trace: Trace) -> str:
+    shown = f" ({quoted(trace.shown)})" if trace.shown else ""
+    return (
+        f"The model got no pixels: {_PLACES[place]} holds {trace.what}{shown} as text. "
+        "Send the image as an image part of the message."
+    )

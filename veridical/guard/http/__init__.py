@@ -1,0 +1,1 @@
+"""Carries a request to the upstream, and its reply back."""

@@ -1,0 +1,1 @@
+"""What is asked again, and which new answer counts as a correction."""

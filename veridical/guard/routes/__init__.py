@@ -1,0 +1,1 @@
+"""Tests of whether images reach the model."""

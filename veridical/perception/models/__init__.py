@@ -1,0 +1,1 @@
+"""The models: their download, their export to ONNX, and their runtime."""

@@ -1,0 +1,25 @@
+"""What a request wants of perception, beyond the text."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Needs:
+    objects: bool = True
+    """False leaves them out of a chart, a screen or a page. A photo has them all the same."""
+    genres: bool = False
+    """What sort of picture it is."""
+    insets: bool = False
+    clarity: bool = False
+    """Whether something veils the view, which statistics can't tell."""
+    symbols: bool = False
+    """Plain shapes and lone numerals."""
+    doubts: frozenset[str] = frozenset()
+    """Labels to take a second look for."""
+    colours: frozenset[str] = frozenset()
+    """Labels whose things' colours are wanted."""
+    nouns: frozenset[str] = frozenset()
+    """What to ask an open-vocabulary detector for."""
+
+
+USUAL = Needs()

@@ -1,0 +1,1 @@
+"""Each source turns pixels into one sort of fact."""

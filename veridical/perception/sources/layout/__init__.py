@@ -1,0 +1,1 @@
+"""Blocks of text, and what was laid over a picture."""

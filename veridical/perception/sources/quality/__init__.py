@@ -1,0 +1,1 @@
+"""Whether a picture shows anything, and how well."""

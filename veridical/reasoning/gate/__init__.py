@@ -1,0 +1,1 @@
+"""Whether a question needs an image, and whether an answer claims to see one."""

@@ -1,0 +1,1 @@
+"""The words that no model or library supplies: a data file for each language."""

@@ -1,0 +1,1 @@
+"""Reads a request into a `Question`, and a reply into an `Answer`."""
