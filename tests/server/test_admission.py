@@ -3,7 +3,6 @@
 import json
 import os
 import socket
-from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import openai
@@ -118,12 +117,11 @@ def test_an_empty_variable_does_not_stop_a_program_that_serves_nothing(monkeypat
 def test_serve_tells_each_worker_its_host_and_settings(workers, host, status, monkeypatch):
     apps = []
     monkeypatch.setattr(os, "environ", os.environ.copy())
-    monkeypatch.setattr(serve, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
     monkeypatch.setattr(serve, "_engine", lambda settings: Engine(settings, lambda *_: scene()))
     monkeypatch.setattr(warming, "warm", lambda _: None)
     monkeypatch.setattr(socket.socket, "listen", lambda *_: None)
     monkeypatch.setattr(uvicorn.Server, "run", lambda server, _: apps.append(server.config.app))
-    monkeypatch.setattr(uvicorn, "run", lambda *_, **__: apps.append(serve.worker()))
+    monkeypatch.setattr("veridical.server.workers.supervise", lambda make, *_: make().run(None))
     flags = [f"--host={host}", f"--workers={workers}", "--allow-hosts=a.example,b.example"]
     with closed_port() as url:
         assert main(["serve", f"--upstream={url}", "--port=0", *flags]) == 0

@@ -45,7 +45,8 @@ def test_workers_share_the_cores(monkeypatch, cores, workers, each):
     assert thread_budget(workers) == each
 
 
-def test_a_fault_in_loading_is_reported_before_any_worker_starts(tmp_path, capsys):
+def test_a_worker_that_cannot_start_stops_the_server_with_its_reason(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(os, "environ", os.environ.copy())
     flags = ["--upstream=http://127.0.0.1:1", "--port=0", "--workers=2"]
     assert main(["serve", *flags, f"--audit-log={tmp_path / 'no' / 'log'}"]) == 2
     assert "Check audit_log" in capsys.readouterr().err

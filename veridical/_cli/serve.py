@@ -5,24 +5,24 @@ import logging
 import os
 import socket
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from veridical._cli.main import set_up_output
 from veridical._cli.options import add_settings, settings_of
 from veridical._errors import InputError
+from veridical._pinned import pin
 from veridical.guard.settings import Settings, refuse_empty_token
 from veridical.perception.models.runtime import thread_budget
 
 if TYPE_CHECKING:
-    from fastapi import FastAPI
+    from uvicorn import Server
 
     from veridical.guard.engine import Engine
     from veridical.guard.upstreams import Upstream
 
-_UPSTREAM = "_VERIDICAL_UPSTREAM"
-_HOST = "_VERIDICAL_HOST"
 _OPTIONS: dict[str, Any] = {
     "log_level": "warning",
     "access_log": False,
@@ -48,9 +48,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    import uvicorn
-
     from veridical.guard.upstreams import local_model, open_upstream
+    from veridical.server.workers import supervise
 
     settings = settings_of(args)
     refuse_empty_token(settings)
@@ -60,40 +59,38 @@ def run(args: argparse.Namespace) -> int:
         if args.workers == 1:
             engine = _engine(settings)
             upstream = open_upstream(args.upstream, settings)
-            app = _app(engine, upstream, args.host)
+            server = _server(engine, upstream, args.host)
             listener.listen(2048)
             _announce(upstream, args.host, listener)
-            uvicorn.Server(uvicorn.Config(app, **_OPTIONS)).run([listener])
+            server.run([listener])
             return 0
-        upstream = open_upstream(args.upstream, settings)
-        # In a process that ends, since this one would never get the models' memory back.
-        with ProcessPoolExecutor(1, get_context("spawn"), set_up_output) as trial:
-            trial.submit(_try_loading, settings).result()
-        _announce(upstream, args.host, listener)
-        port = listener.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(_as_variables(settings), **{_UPSTREAM: args.upstream, _HOST: args.host})
-        os.environ.setdefault("PROMETHEUS_MULTIPROC_DIR", folder)
-        os.environ.setdefault("OMP_NUM_THREADS", str(thread_budget(args.workers)))
-        uvicorn.run(
-            f"{__name__}:worker",
-            factory=True,
-            host=args.host,
-            port=port,
-            workers=args.workers,
-            timeout_worker_healthcheck=60,
-            **_OPTIONS,
-        )
+        announce = partial(_announce, open_upstream(args.upstream, settings), args.host, listener)
+        make_server = partial(_worker, settings, _files_of(settings), args.upstream, args.host)
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ.setdefault("PROMETHEUS_MULTIPROC_DIR", folder)
+            os.environ.setdefault("OMP_NUM_THREADS", str(thread_budget(args.workers)))
+            supervise(make_server, listener, args.workers, announce)
     return 0
 
 
-def worker() -> "FastAPI":
+def _files_of(settings: Settings) -> dict[Path, bytes]:
+    contents = {}
+    for name, path in {"rules": settings.rules, "calibration": settings.calibration}.items():
+        try:
+            if path:
+                contents[path] = path.expanduser().read_bytes()
+        except OSError as error:
+            raise InputError(f"Can't read {path}: {error.strerror}. Check {name}.") from error
+    return contents
+
+
+def _worker(settings: Settings, files: Mapping[Path, bytes], upstream: str, host: str) -> "Server":
+    """It runs on what its parent read, however much later it starts."""
     from veridical.guard.upstreams import open_upstream
 
     set_up_output()
-    settings = Settings()
-    upstream = open_upstream(os.environ[_UPSTREAM], settings)
-    return _app(_engine(settings), upstream, os.environ[_HOST])
+    pin(files)
+    return _server(_engine(settings), open_upstream(upstream, settings), host)
 
 
 def _engine(settings: Settings) -> "Engine":
@@ -104,16 +101,14 @@ def _engine(settings: Settings) -> "Engine":
     return Engine(settings)
 
 
-def _app(engine: "Engine", upstream: "Upstream", host: str) -> "FastAPI":
+def _server(engine: "Engine", upstream: "Upstream", host: str) -> "Server":
+    from uvicorn import Config, Server
+
     from veridical.server.app import create_app
     from veridical.server.warming import warm
 
     warm(engine)
-    return create_app(engine, upstream, host)
-
-
-def _try_loading(settings: Settings) -> None:
-    _engine(settings).load()
+    return Server(Config(create_app(engine, upstream, host), **_OPTIONS))
 
 
 def _announce(upstream: "Upstream", host: str, listener: socket.socket) -> None:
@@ -123,14 +118,6 @@ def _announce(upstream: "Upstream", host: str, listener: socket.socket) -> None:
         f"[{host}]" if ":" in host else host,
         listener.getsockname()[1],
     )
-
-
-def _as_variables(settings: Settings) -> dict[str, str]:
-    values = settings.model_dump(exclude_none=True)
-    values |= {name: ",".join(value) for name, value in values.items() if isinstance(value, tuple)}
-    if settings.token:
-        values["token"] = settings.token.get_secret_value()
-    return {f"VERIDICAL_{name.upper()}": str(value) for name, value in values.items()}
 
 
 def _bind(host: str, port: int) -> socket.socket:

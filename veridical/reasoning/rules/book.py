@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from veridical._errors import InputError
+from veridical._pinned import text_of
 from veridical.reasoning.rules.consistency import flaw
 from veridical.reasoning.rules.parse import Mistake, nearest, parse
 from veridical.reasoning.rules.tree import TRUE, Node, Rule, plain
@@ -17,7 +18,7 @@ _HEADER = re.compile(r"""\s*\[\[\s*["']?rule["']?\s*\]\]""")
 
 def read_text(path: Path) -> str:
     try:
-        return path.expanduser().read_text(encoding="utf-8-sig")
+        return text_of(path)
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}. Check rules.") from error
     except UnicodeDecodeError as error:

@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from veridical._errors import InputError
 from veridical._json import problems
+from veridical._pinned import text_of
 from veridical.perception.boxes import area, overlap
 from veridical.perception.scene import Box, Ceiling, Detection
 
@@ -189,7 +190,7 @@ def to_toml(calibration: Calibration, detector: str) -> str:
 def load_calibration(path: Path, detector: str) -> Calibration:
     """Raises `InputError` unless the file is sound, and was made for this detector."""
     try:
-        values = tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig"))
+        values = tomllib.loads(text_of(path))
     except OSError as error:
         raise InputError(
             f"Can't read {path}: {error.strerror}. Check the 'calibration' setting."
