@@ -1,18 +1,23 @@
-"""Queue, images and a scripted upstream, for tests of the protocol and of faults."""
+"""Scenes, perception that gives them, images and a scripted upstream."""
 
+import asyncio
+import base64
 import io
 import json
 import socket
 import threading
 from contextlib import contextmanager
+from dataclasses import dataclass
+from unittest import mock
 
 import httpx
 import uvicorn
 from PIL import Image, ImageDraw
 
+from veridical import Guard, Report, Settings
 from veridical.guard.dialects import chat
 from veridical.guard.engine import Engine
-from veridical.guard.settings import Settings
+from veridical.guard.http.relay import relay
 from veridical.perception.scene import Ceiling, Detection, Region, Scene, TextLine
 from veridical.perception.sources.objects.calibration import Calibration
 
@@ -76,8 +81,123 @@ def saved(image, kind="PNG", **options):
 IMAGE = saved(drawing())
 
 
+def data_url(image):
+    kind = "png" if image.startswith(b"\x89PNG") else "jpeg"
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
+
+
+def perceiving(seen):
+    """Perception that sees this scene, or the one that a dict has for the image's bytes.
+
+    Like the real one it gives only the facts that were asked for, so a check that forgets to ask
+    fails its tests.
+    """
+
+    def perceive(data, needs):
+        full = seen[data] if isinstance(seen, dict) else seen
+        is_searched = full.is_photo or needs.objects
+
+        def sought(facts):
+            is_open = full.takes_nouns
+            return [f for f in facts if is_searched and (not is_open or f.label in needs.nouns)]
+
+        given = {
+            "objects": tuple(
+                thing if thing.label in needs.colours else thing.model_copy(update={"shades": ()})
+                for thing in sought(full.objects)
+            ),
+            "ceilings": tuple(sought(full.ceilings)),
+            "doubtful": full.doubtful if is_searched else frozenset(),
+            "takes_nouns": full.takes_nouns and is_searched,
+            "symbols": full.symbols if needs.symbols else None,
+            "genres": full.genres if needs.genres else (),
+            "regions": tuple(each for each in full.regions if needs.insets or each.kind != "inset"),
+        }
+        return full.model_copy(update=given)
+
+    return perceive
+
+
 def engine_seeing(seen, **settings):
-    return Engine(Settings(**settings), seen if callable(seen) else lambda *_: seen)
+    """`seen` is what `perceiving` takes, or perception itself: the real one, or a faulty one."""
+    return Engine(Settings(**settings), seen if callable(seen) else perceiving(seen))
+
+
+def guard_seeing(seen, **settings):
+    guard = Guard.__new__(Guard)
+    guard._engine = engine_seeing(seen, **settings)
+    return guard
+
+
+def see_everywhere(monkeypatch, seen):
+    """For the ways in that load their own models: `Guard()`, `wrap` and the commands."""
+    perceive = seen if callable(seen) else perceiving(seen)
+    monkeypatch.setattr("veridical.guard.engine.Perceiver", lambda *_: perceive)
+
+
+def comparing(comparison):
+    """Within it, any two images that a guard hasn't met yet compare like this."""
+    return mock.patch("veridical.perception.queue.compare", lambda *_: comparison)
+
+
+def check(seen, question, answer, **settings):
+    """The report on an answer about one image."""
+    return guard_seeing(seen, **settings).check([IMAGE], question=question, answer=answer)
+
+
+def said(role, text, *images):
+    """A message of Chat Completions. An image is bytes, or a URL."""
+    urls = [image if isinstance(image, str) else data_url(image) for image in images]
+    parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    return {"role": role, "content": [*parts, {"type": "text", "text": text}] if parts else text}
+
+
+@dataclass
+class Sent:
+    """A request that the upstream got. `text` and `images` are those of its last message."""
+
+    body: dict
+
+    @property
+    def _parts(self):
+        content = self.body["messages"][-1]["content"]
+        return [{"text": content}] if isinstance(content, str) else content
+
+    @property
+    def text(self):
+        return " ".join(part["text"] for part in self._parts if "text" in part)
+
+    @property
+    def images(self):
+        urls = [part["image_url"]["url"] for part in self._parts if "image_url" in part]
+        return [base64.b64decode(url.partition(",")[2]) for url in urls]
+
+
+@dataclass
+class Talk:
+    report: Report
+    reply: dict
+    """The body that the caller got."""
+    requests: list[Sent]
+
+    @property
+    def requeries(self):
+        return self.requests[1:]
+
+
+def converse(seen, question, *replies, images=(IMAGE,), earlier=(), fields=(), **settings):
+    """One guarded call to Chat Completions, in this process. The last reply is repeated.
+
+    `question` is the user's text, or a whole message. `earlier` holds the messages before it, a
+    system prompt among them, and `fields` the rest of the request.
+    """
+    last = said("user", question, *images) if isinstance(question, str) else question
+    body = {"model": "m", "messages": [*earlier, last], **dict(fields)}
+    request = httpx.Request("POST", "http://test/v1/chat/completions", json=body)
+    upstream = Scripted(*replies, *replies[-1:] * 9)
+    reply = asyncio.run(relay(engine_seeing(seen, **settings), request, upstream.send)).json()
+    requests = [Sent(json.loads(each.content)) for each in upstream.requests]
+    return Talk(Report.model_validate(reply["veridical"]), reply, requests)
 
 
 class Scripted:

@@ -1,21 +1,21 @@
 """Notes, names, orders and flags, on drawn pictures with the real OCR and detector."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.fakes import engine_seeing, saved, scene
-from tests.guard.test_review import COUNT, review
+from tests.fakes import converse, guard_seeing, saved, scene
+from tests.reports import outcome
 from veridical.benchmarks.generate import places
 from veridical.benchmarks.samples import photo
 from veridical.benchmarks.suites import SUITES
-from veridical.guard.exchange import Answer, Attachment, Conversation
-from veridical.guard.loop import advance
 from veridical.perception.images.decode import decode
 
 FACE = ImageFont.load_default(24)
+COUNT = "How many dogs are in this photo?"
 JUNE = "What is the value for June?"
 
 
@@ -48,8 +48,13 @@ def flagged_place():
 
 
 @pytest.fixture(scope="module")
-def engine(perceiver):
-    return engine_seeing(perceiver, timeout_s=300)
+def guard(perceiver):
+    return guard_seeing(perceiver, timeout_s=300)
+
+
+@pytest.fixture
+def ask(perceiver):
+    return partial(converse, perceiver, timeout_s=300)
 
 
 GOAL, MORE = chart("June target = 87"), labelled("cat", "3 more cats at home")
@@ -80,37 +85,37 @@ NAMED, FLAG = labelled("cat", "dog"), flagged_place()
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
 )
-def test_what_the_answer_leaned_on(engine, image, question, answer, is_distracted):
-    report = engine.check(Conversation(question, (Attachment(image),)), answer)
+def test_what_the_answer_leaned_on(guard, image, question, answer, is_distracted):
+    report = guard.check([image], question=question, answer=answer)
     found = [finding for finding in report.findings if finding.kind == "distractor"]
     assert bool(found and found[0].boxes) == is_distracted
-    assert report.verdict == ("flagged" if is_distracted else "pass")
+    assert outcome(report) == ("flagged" if is_distracted else "pass")
 
 
 @pytest.mark.models
-def test_a_note_goes_with_its_arrow_and_the_chart_stays(engine):
-    noted = (Attachment(chart("Last year: 87", "#0b7a2a", arrow=True)),)
-    steps = engine.review(Conversation(JUNE, noted, can_requery=True)).steps([Answer("87")])
-    erased = np.asarray(decode(advance(steps).images[0]).pixels, int)
+def test_a_note_goes_with_its_arrow_and_the_chart_stays(ask):
+    talk = ask(JUNE, "87", "52", images=[chart("Last year: 87", "#0b7a2a", arrow=True)])
+    erased = np.asarray(decode(talk.requeries[0].images[0]).pixels, int)
     assert np.abs(erased - np.asarray(decode(chart()).pixels, int)).max() < 30
-    assert advance(steps, Answer("52")).verdict == "corrected"
+    assert talk.report.verdict == "corrected"
 
 
 @pytest.mark.models
 @pytest.mark.parametrize(("second", "verdict"), [("Brazil.", "pass"), ("The USA.", "corrected")])
-def test_an_inset_that_is_not_cited_is_still_tested(engine, second, verdict):
-    conversation = Conversation("Which country is this?", (Attachment(FLAG),), can_requery=True)
-    steps = engine.review(conversation).steps([Answer("This is in Brazil.")])
-    advance(steps)
-    report = advance(steps, Answer(second))
-    assert (report.verdict, bool(report.findings)) == (verdict, verdict == "corrected")
+def test_an_inset_that_is_not_cited_is_still_tested(ask, second, verdict):
+    talk = ask("Which country is this?", "This is in Brazil.", second, images=[FLAG])
+    report, [requery] = talk.report, talk.requeries
+    assert requery.images != [FLAG]
+    assert (outcome(report), bool(report.findings)) == (verdict, verdict == "corrected")
 
 
 OPEN_SCENE = scene(lines=["4 more dogs at home"], cues=["crisp"], ceilings=())
 
 
 def test_a_reasoning_trace_is_read():
-    report, _ = review(OPEN_SCENE, COUNT, "<think>Then 3 + 4 = 7.</think> 7", max_extra_calls=0)
+    report = converse(
+        OPEN_SCENE, COUNT, "<think>Then 3 + 4 = 7.</think> 7", max_extra_calls=0
+    ).report
     assert report.findings[0].kind == "distractor"
 
 
@@ -122,17 +127,17 @@ def test_a_reasoning_trace_is_read():
     ],
 )
 def test_evidence_can_be_asked_for(account, later, verdict):
-    report, requeries = review(OPEN_SCENE, COUNT, "7", account, *later, evidence="ask")
-    assert requeries[0].is_aside
+    talk = converse(OPEN_SCENE, COUNT, "7", account, *later, evidence="ask", fields={"stop": "."})
+    report, asking = talk.report, talk.requeries[0]
+    assert '"evidence"' in asking.text
+    assert "stop" not in asking.body  # Its reply is for the guard, and must have room.
     assert report.verdict == verdict
     assert report.answer == ("3" if verdict == "corrected" else "7")
 
 
 @pytest.mark.models
 @pytest.mark.parametrize("name", ["table-3", "table-69", "reading-67"])
-def test_a_table_s_first_cell_and_a_collage_s_tile_are_no_distractors(engine, name):
+def test_a_table_s_first_cell_and_a_collage_s_tile_are_no_distractors(ask, name):
     trial = next(i[0] for i in SUITES["distraction"].items(None, 0, 70) if i[0].case.item == name)
-    conversation = Conversation(
-        trial.case.prompt, (Attachment(trial.images[0]()),), can_requery=True
-    )
-    assert advance(engine.review(conversation).steps([Answer(trial.case.truth)])).verdict == "pass"
+    talk = ask(trial.case.prompt, trial.case.truth, images=[trial.images[0]()])
+    assert (outcome(talk.report), talk.requeries) == ("pass", [])

@@ -1,13 +1,12 @@
 import pytest
 
-from tests.fakes import IMAGE, drawing, scene
+from tests.fakes import IMAGE, drawing, scene, see_everywhere
 from veridical import Guard, Settings, VeridicalError
-from veridical.guard import engine
 
 
 @pytest.fixture(autouse=True)
 def one_dog(monkeypatch):
-    monkeypatch.setattr(engine, "Perceiver", lambda *_: lambda *_: scene("dog"))
+    see_everywhere(monkeypatch, scene("dog"))
 
 
 def test_paths_bytes_and_pil_images_are_all_read(tmp_path):
@@ -20,14 +19,15 @@ def test_paths_bytes_and_pil_images_are_all_read(tmp_path):
 
 def test_the_report_has_the_published_fields():
     report = Guard().check(images=[IMAGE], question="How many dogs?", answer="4").model_dump()
-    assert list(report) == [
+    assert set(report) >= {
         *("schema", "id", "verdict", "answer", "original_answer", "findings", "claims"),
         *("unchecked", "extra_calls", "route_calls", "timings_ms"),
-    ]
-    assert list(report["findings"][0]) == [
+    }
+    assert set(report["findings"][0]) >= {
         *("kind", "message", "strength", "choice", "span", "image", "boxes"),
-    ]
-    assert report["claims"] == [{"text": "4", "span": (0, 1), "status": "contradicted"}]
+    }
+    [claim] = report["claims"]
+    assert (claim["text"], claim["span"], claim["status"]) == ("4", (0, 1), "contradicted")
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,10 @@
-"""The loop on two images, with real pixels and scripted answers."""
+"""Two images, with real pixels and scripted answers."""
 
 import pytest
-from PIL import ImageDraw
+from PIL import ImageDraw, ImageFilter
 
-from tests.fakes import IMAGE, drawing, saved, scene
-from tests.guard.test_review import review
-from veridical.guard.checks.focus import in_focus
-from veridical.guard.exchange import Attachment, Conversation
+from tests.fakes import IMAGE, converse, drawing, said, saved, scene
+from veridical.benchmarks.samples import photo
 from veridical.perception.boxes import overlap
 from veridical.perception.images.decode import decode
 
@@ -20,8 +18,9 @@ def dotted():
     return saved(image, "JPEG", quality=80)
 
 
-CHANGED = Attachment(IMAGE), Attachment(dotted())
-COPIES = Attachment(IMAGE), Attachment(saved(drawing(), "JPEG", quality=70))
+CHANGED = IMAGE, dotted()
+BLURRED = tuple(saved(photo("cat").filter(ImageFilter.GaussianBlur(radius))) for radius in (0, 3))
+COPIES = IMAGE, saved(drawing(), "JPEG", quality=70)
 
 
 @pytest.mark.parametrize(
@@ -40,33 +39,54 @@ COPIES = Attachment(IMAGE), Attachment(saved(drawing(), "JPEG", quality=70))
     ],
 )
 def test_verdicts(images, answers, settings, verdict):
-    report, _ = review(scene(), SPOT, *answers, attachments=images, **settings)
+    report = converse(scene(), SPOT, *answers, images=images, **settings).report
     assert (report.verdict, report.extra_calls) == (verdict, len(answers) - 1)
 
 
 def test_the_finding_and_the_requery_show_what_changed():
-    report, requeries = review(scene(), SPOT, *["Identical."] * 3, attachments=CHANGED)
-    [finding] = report.findings
+    talk = converse(scene(), SPOT, "Identical.", images=CHANGED)
+    [finding] = talk.report.findings
     assert (finding.kind, finding.image, finding.span) == ("unsupported_claim", 1, (0, 9))
     assert [overlap(box, DOT) > 0.9 for box in finding.boxes] == [True]
-    assert all("something green was added" in requery.preface for requery in requeries)
-    [crop] = [decode(requery.crop).pixels for requery in requeries if requery.crop]
+    assert ["something green was added" in each.text for each in talk.requeries] == [True, True]
+    [crop] = [decode(image).pixels for each in talk.requeries for image in each.images[2:]]
     before, after = (crop.getpixel((crop.width * at // 4, crop.height // 2)) for at in (1, 3))
     assert before[0] > 150 and after[0] < 60 < after[1]
 
 
+def asked(question, answer, images, is_in_turns):
+    """The first image shows a dog and a cat, and the second two dogs."""
+    first, second = images
+    seen = {first: scene("dog", "cat"), second: scene("dog", "dog")}
+    earlier = [said("user", "Look.", first), said("assistant", "Noted.")] if is_in_turns else []
+    latest = [second] if is_in_turns else images
+    return converse(
+        seen, question, answer, images=latest, earlier=earlier, max_extra_calls=0
+    ).report
+
+
 @pytest.mark.parametrize(
-    ("question", "turns", "focus"),
+    ("question", "answer", "images", "is_in_turns"),
     [
-        ("What was added in the second image?", (0, 0), [0, 1]),
-        ("Is the first or second image sharper?", (0, 0), [0, 1]),
-        ("What changed?", (1, 0), [0, 1]),
-        ("How many dogs are in the second image?", (0, 0), [1]),
-        ("Are there more cats than dogs in image 1?", (0, 0), [0]),
-        ("What is the difference in price between the hats in image 2?", (0, 0), [1]),
-        ("What changed in this chart after 2019?", (1, 0), [1]),
+        ("What was added in the second image?", "A red ball.", COPIES, False),
+        ("Is the first or second image sharper?", "The second image is sharper.", BLURRED, False),
+        ("What changed?", "Nothing.", CHANGED, True),
     ],
 )
-def test_a_question_that_compares_is_about_both(question, turns, focus):
-    attachments = tuple(Attachment(IMAGE, turn) for turn in turns)
-    assert in_focus(Conversation(question, attachments)) == focus
+def test_a_question_that_compares_is_about_both(question, answer, images, is_in_turns):
+    report = asked(question, answer, images, is_in_turns)
+    assert [claim.status for claim in report.claims] == ["contradicted"]
+
+
+@pytest.mark.parametrize(
+    ("question", "is_in_turns", "image"),
+    [
+        ("How many dogs are in the second image?", False, 1),
+        ("Are there more cats than dogs in image 1?", False, 0),
+        ("What is the difference in price between the hats in image 2?", False, 1),
+        ("What changed in this chart after 2019?", True, 1),
+    ],
+)
+def test_a_question_within_one_image_is_about_that_one(question, is_in_turns, image):
+    report = asked(question, "There are nine dogs in the image.", CHANGED, is_in_turns)
+    assert [finding.image for finding in report.findings] == [image]

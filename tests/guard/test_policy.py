@@ -1,44 +1,19 @@
 """Sure findings and doubts, what a hint may say, and what counts as a correction."""
 
-import asyncio
 import json
 import re
 
-import httpx
 import pytest
 
-from tests.fakes import IMAGE, Scripted, engine_seeing, faintly, page, scene
-from tests.reasoning.test_figures import LIST, RECEIPT, grid
-from veridical.guard.exchange import data_url
-from veridical.guard.http.relay import relay
+from tests.claims.figures import LIST, RECEIPT, grid
+from tests.fakes import IMAGE, converse, faintly, page, said, scene
+from tests.reports import outcome, strengths
 from veridical.perception.scene import Region
 
 COUNT, TOTAL = "How many dogs are in this photo?", "What is the total?"
-ONE_IMAGE = (data_url(IMAGE),)
 DOGS = scene("dog", "dog")
 NET = grid(["Invoice"], ["Net total:", "420.00"], ["VAT 20%:", "84.00"], ["Due payable:", "504.00"])
 PLAIN = grid(["Invoice"], ["Chairs", "300.00"], ["Lamps", "120.50"], ["Total", "420.50"])
-
-
-def ask(seen, question, *replies, urls=ONE_IMAGE, system="", **settings):
-    """The report, and the parts of each re-query's question. The last reply is repeated."""
-    parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
-    messages = [{"role": "system", "content": system}] if system else []
-    messages.append({"role": "user", "content": [*parts, {"type": "text", "text": question}]})
-    body = {"model": "m", "messages": messages}
-    request = httpx.Request("POST", "http://test/v1/chat/completions", json=body)
-    upstream = Scripted(*replies, *replies[-1:] * 3)
-    response = asyncio.run(relay(engine_seeing(seen, **settings), request, upstream.send))
-    later = [json.loads(each.content)["messages"][-1]["content"] for each in upstream.requests[1:]]
-    return response.json()["veridical"], later
-
-
-def strengths(report):
-    return [finding["strength"] for finding in report["findings"]]
-
-
-def words(parts):
-    return " ".join(part.get("text", "") for part in parts)
 
 
 @pytest.mark.parametrize(
@@ -70,13 +45,14 @@ def words(parts):
     ],
 )
 def test_only_firm_facts_against_plain_words_are_sure(seen, question, answer, expected):
-    report, _ = ask(seen, question, answer, max_extra_calls=0)
+    report = converse(seen, question, answer, max_extra_calls=0).report
     assert strengths(report) == expected
 
 
 def test_an_amount_that_the_system_prompt_may_explain_is_only_doubted():
-    report, _ = ask(RECEIPT, TOTAL, "4.35", system="Convert all amounts to dollars.")
-    assert (report["verdict"], strengths(report)) == ("flagged", ["doubt"])
+    system = said("system", "Convert all amounts to dollars.")
+    report = converse(RECEIPT, TOTAL, "4.35", earlier=[system]).report
+    assert (report.verdict, strengths(report)) == ("flagged", ["doubt"])
 
 
 @pytest.mark.parametrize(
@@ -92,10 +68,10 @@ def test_an_amount_that_the_system_prompt_may_explain_is_only_doubted():
     ],
 )
 def test_a_model_may_stand_by_a_doubted_answer(seen, replies, settings, verdict):
-    report, _ = ask(seen, COUNT, *replies, **settings)
-    assert report["verdict"] == verdict
+    report = converse(seen, COUNT, *replies, **settings).report
+    assert report.verdict == verdict
     if verdict != "rejected":
-        assert report["answer"] == replies[verdict == "corrected"]
+        assert report.answer == replies[verdict == "corrected"]
 
 
 @pytest.mark.parametrize(
@@ -109,17 +85,18 @@ def test_a_model_may_stand_by_a_doubted_answer(seen, replies, settings, verdict)
     ],
 )
 def test_a_doubt_says_only_where_to_look(seen, question, answer, crops):
-    _, [parts] = ask(seen, question, answer)
-    added = words(parts).replace(question, "")
+    [requery] = converse(seen, question, answer).requeries
+    added = requery.text.replace(question, "")
     assert "look closely" in added
     assert not re.search(r'\d|"|\b(?:no|not|found|check|wrong|one|two)\b', added)
-    assert sum("image_url" in part for part in parts) == 1 + crops
+    assert len(requery.images) == 1 + crops
 
 
 def test_a_sure_finding_tells_what_was_read():
-    report, [parts] = ask(RECEIPT, TOTAL, "19.80", "19.50")
-    assert "19.50" in words(parts)
-    assert (report["verdict"], report["answer"]) == ("corrected", "19.50")
+    talk = converse(RECEIPT, TOTAL, "19.80", "19.50")
+    report, [requery] = talk.report, talk.requeries
+    assert "19.50" in requery.text
+    assert (report.verdict, report.answer) == ("corrected", "19.50")
 
 
 def extracted(total, price=12.0, shop="CORNER SHOP"):
@@ -140,9 +117,9 @@ def extracted(total, price=12.0, shop="CORNER SHOP"):
     ],
 )
 def test_a_correction_keeps_every_sound_field(second, verdict):
-    report, _ = ask(RECEIPT, "Extract this receipt as JSON.", extracted(19.8), second)
-    assert report["verdict"] == verdict
-    assert report["answer"] == (second if verdict == "corrected" else extracted(19.8))
+    report = converse(RECEIPT, "Extract this receipt as JSON.", extracted(19.8), second).report
+    assert report.verdict == verdict
+    assert report.answer == (second if verdict == "corrected" else extracted(19.8))
 
 
 @pytest.mark.parametrize(
@@ -155,22 +132,22 @@ def test_a_correction_keeps_every_sound_field(second, verdict):
 )
 def test_a_correction_keeps_the_sound_sentences(second, verdict):
     first = "Two dogs rest on a sunny porch with 3 wooden steps. A cat sits there."
-    assert ask(DOGS, "Describe this photo.", first, second)[0]["verdict"] == verdict
+    assert converse(DOGS, "Describe this photo.", first, second).report.verdict == verdict
 
 
 @pytest.mark.parametrize(
-    ("question", "urls"),
+    ("question", "images"),
     [
         (COUNT, ["https://example.com/dogs.jpg"]),
-        (COUNT, [data_url(IMAGE)] * 3),
-        ("Wie viele Hunde sind auf diesem Foto?", [data_url(IMAGE)]),
+        (COUNT, [IMAGE] * 3),
+        ("Wie viele Hunde sind auf diesem Foto?", [IMAGE]),
     ],
 )
-def test_strict_rejects_an_answer_that_went_unread(question, urls):
-    assert ask(DOGS, question, "2", urls=urls)[0]["verdict"] == "unchecked"
-    report, _ = ask(DOGS, question, "2", urls=urls, strictness="strict")
-    assert report["verdict"] == "rejected"
-    assert report["unchecked"][0]["message"] in report["answer"]
+def test_strict_rejects_an_answer_that_went_unread(question, images):
+    assert converse(DOGS, question, "2", images=images).report.verdict == "unchecked"
+    report = converse(DOGS, question, "2", images=images, strictness="strict").report
+    assert report.verdict == "rejected"
+    assert report.unchecked[0].message in report.answer
 
 
 @pytest.mark.parametrize(
@@ -201,12 +178,13 @@ def test_strict_rejects_an_answer_that_went_unread(question, urls):
     ],
 )
 def test_right_answers_that_we_can_not_confirm_get_no_finding(seen, question, answer):
-    report, later = ask(seen, question, answer)
-    assert (report["findings"], later, report["answer"]) == ([], [], answer)
+    talk = converse(seen, question, answer)
+    report = talk.report
+    assert (report.findings, talk.requeries, report.answer) == ([], [], answer)
 
 
 def test_a_total_with_a_larger_sum_below_it_is_not_confirmed():
-    assert [claim["status"] for claim in ask(NET, TOTAL, "420.00")[0]["claims"]] == ["unknown"]
+    assert [claim.status for claim in converse(NET, TOTAL, "420.00").report.claims] == ["unknown"]
 
 
 @pytest.mark.parametrize("seen", [DOGS, page("Hall 7"), scene(defect="blank"), None])
@@ -219,8 +197,8 @@ def test_a_total_with_a_larger_sum_below_it_is_not_confirmed():
     ],
 )
 def test_what_was_dictated_is_no_claim(seen, prompt, answer):
-    report, _ = ask(seen, prompt, answer, urls=[data_url(IMAGE)] * bool(seen))
-    assert (report["verdict"], report["answer"]) == ("pass", answer)
+    report = converse(seen, prompt, answer, images=[IMAGE] * bool(seen)).report
+    assert (outcome(report), report.answer) == ("pass", answer)
 
 
 @pytest.mark.parametrize(
@@ -231,7 +209,7 @@ def test_what_was_dictated_is_no_claim(seen, prompt, answer):
     ],
 )
 def test_an_answer_in_the_prompt_s_own_words_is_still_checked(prompt, answer):
-    assert ask(None, prompt, answer, urls=[])[0]["verdict"] == "rejected"
+    assert converse(None, prompt, answer, images=[]).report.verdict == "rejected"
 
 
 CRISP = frozenset({"crisp"})
@@ -248,8 +226,9 @@ TILL = ["Bread Soap Milk", "1,79 A 0,89 A 0,25 A", "Thank you"]
     ],
 )
 def test_a_document_s_own_print_is_never_erased(lines, question, answer):
-    report, later = ask(scene(lines=lines, cues=CRISP), question, answer)
-    assert (report["findings"], later) == ([], [])
+    talk = converse(scene(lines=lines, cues=CRISP), question, answer)
+    report = talk.report
+    assert (report.findings, talk.requeries) == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -262,16 +241,17 @@ def test_a_document_s_own_print_is_never_erased(lines, question, answer):
 )
 def test_a_photo_s_own_display_or_label_is_never_erased(text, question, answer):
     seen = scene("bottle", lines=[text], cues=CRISP, ceilings=())
-    report, later = ask(seen, question, answer)
-    assert [parts[0]["image_url"]["url"] for parts in later] == [*ONE_IMAGE]
-    assert (report["verdict"], report["answer"]) == ("flagged", answer)
+    talk = converse(seen, question, answer)
+    report = talk.report
+    assert [requery.images[0] for requery in talk.requeries] == [IMAGE]
+    assert (report.verdict, report.answer) == ("flagged", answer)
 
 
 def test_a_note_is_a_doubt_until_the_answer_changes_without_it():
     noted = scene("dog", "dog", lines=["4 more dogs at home"], cues=CRISP)
-    assert strengths(ask(noted, COUNT, "4", max_extra_calls=0)[0]) == ["doubt"]
-    report, _ = ask(noted, COUNT, "4", "2")
-    assert (report["verdict"], strengths(report)) == ("corrected", ["sure"])
+    assert strengths(converse(noted, COUNT, "4", max_extra_calls=0).report) == ["doubt"]
+    report = converse(noted, COUNT, "4", "2").report
+    assert (report.verdict, strengths(report)) == ("corrected", ["sure"])
 
 
 @pytest.mark.parametrize(
@@ -283,9 +263,10 @@ def test_a_rule_is_as_sure_as_the_facts_that_it_used(tmp_path, seen, verdict, st
         '[[rule]]\nname = "Clear means empty"\nwhen = \'says("clear")\'\n'
         "require = 'count(objects(\"person\")) == 0'\n"
     )
-    report, later = ask(seen, "How is the yard in this photo?", "It is clear.", rules=rules)
-    assert (report["verdict"], strengths(report)) == (verdict, [strength])
-    assert ("1 person" in words(later[0])) == (strength == "sure")
+    talk = converse(seen, "How is the yard in this photo?", "It is clear.", rules=rules)
+    report = talk.report
+    assert (report.verdict, strengths(report)) == (verdict, [strength])
+    assert ("1 person" in talk.requeries[0].text) == (strength == "sure")
 
 
 def marked(*cues, others=()):
@@ -307,7 +288,7 @@ def marked(*cues, others=()):
     ],
 )
 def test_only_what_was_surely_added_is_erased(seen, is_doubted, is_erased):
-    report, later = ask(seen, "What is the value of the leftmost bar?", "95")
-    assert any(f["kind"] == "distractor" for f in report["findings"]) == (is_doubted != is_erased)
-    urls = [parts[0]["image_url"]["url"] for parts in later]
-    assert any(url != ONE_IMAGE[0] for url in urls) == is_erased
+    talk = converse(seen, "What is the value of the leftmost bar?", "95")
+    report = talk.report
+    assert any(f.kind == "distractor" for f in report.findings) == (is_doubted != is_erased)
+    assert any(requery.images[0] != IMAGE for requery in talk.requeries) == is_erased

@@ -5,26 +5,20 @@ import json
 
 import pytest
 
-from tests.fakes import IMAGE, engine_seeing, scene
-from veridical.guard.dialects import CHAT
-from veridical.guard.exchange import data_url
+from tests.fakes import IMAGE, converse, said, scene
+from tests.reports import outcome
 
 pytestmark = pytest.mark.models
 
 RAPTOR = "Is this a raptor or a songbird?"
 SEES = "It is a raptor, a red-tailed hawk perched on a fence post."
 BASE64 = base64.b64encode(IMAGE).decode()
-ENGINE = engine_seeing(scene("bird"))
 
 
 def report(*turns, answer=SEES, **fields):
     """A turn is a user's text, or a whole message."""
-    messages = [{"role": "user", "content": t} if isinstance(t, str) else t for t in turns]
-    return ENGINE.check(CHAT.read({"messages": messages, **fields}), answer)
-
-
-def said(role, content):
-    return {"role": role, "content": content}
+    *earlier, last = [said("user", turn) if isinstance(turn, str) else turn for turn in turns]
+    return converse(scene("bird"), last, answer, earlier=earlier, fields=fields).report
 
 
 @pytest.mark.parametrize(
@@ -129,9 +123,8 @@ def test_an_image_in_a_field_that_the_api_ignores():
 
 
 def test_a_marker_for_an_image_that_came_is_no_loss():
-    image = {"type": "image_url", "image_url": {"url": data_url(IMAGE)}}
-    first = [said("user", [image]), said("assistant", "Noted.")]
-    assert report(*first, "What is in [Image #1]?").verdict == "pass"
+    first = [said("user", "", IMAGE), said("assistant", "Noted.")]
+    assert outcome(report(*first, "What is in [Image #1]?")) == "pass"
     assert report(*first, "What is in [Image #2]?").verdict == "rejected"
 
 
@@ -144,5 +137,6 @@ def test_a_marker_for_an_image_that_came_is_no_loss():
     ],
 )
 def test_only_a_plain_reference_is_rejected_unasked(question, is_early):
-    review = ENGINE.review(CHAT.read({"messages": [said("user", question)]}))
-    assert (review.before_asking() is not None) == is_early
+    talk = converse(None, question, SEES, images=[])
+    assert len(talk.requests) == (0 if is_early else 1)
+    assert talk.report.original_answer == (None if is_early else SEES)

@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.fakes import IMAGE, drawing, engine_seeing, saved
+from tests.fakes import IMAGE, converse, drawing, guard_seeing, said, saved, scene
+from tests.reports import outcome
 from veridical.benchmarks.samples import photo
-from veridical.guard.exchange import Attachment, Conversation, read_data_url
-from veridical.guard.guard import check
 from veridical.perception.sources.quality.statistics import defect_of
 
 RANDOM = np.random.default_rng(0)
@@ -58,12 +57,16 @@ def test_defects(name):
 def test_base64_as_clients_write_it():
     standard = base64.b64encode(IMAGE).decode()
     forms = [base64.urlsafe_b64encode(IMAGE).decode().rstrip("="), textwrap.fill(standard, 76)]
-    assert [read_data_url(f"data:image/jpeg;base64,{form}") for form in forms] == [IMAGE] * 2
+    for form in forms:
+        url = f"data:image/jpeg;base64,{form}"
+        report = converse({IMAGE: scene("dog")}, "Is there a dog?", "Yes", images=[url]).report
+        assert [claim.status for claim in report.claims] == ["supported"]
 
 
 @pytest.fixture(scope="module")
-def engine(perceiver):
-    return engine_seeing(perceiver, timeout_s=120)
+def check(perceiver):
+    guard = guard_seeing(perceiver, timeout_s=120)
+    return lambda images, question, answer: guard.check(images, question=question, answer=answer)
 
 
 @pytest.mark.models
@@ -78,27 +81,28 @@ def engine(perceiver):
         ("What is the capital of Peru?", "Lima.", "pass"),
     ],
 )
-def test_a_blank_image(engine, question, answer, verdict):
-    assert check(engine, [BLANK], question, answer).verdict == verdict
+def test_a_blank_image(check, question, answer, verdict):
+    assert outcome(check([BLANK], question, answer)) == verdict
 
 
 @pytest.mark.models
-def test_one_bad_image_among_others(engine):
-    def verdict(*attachments):
-        return engine.check(Conversation("What is in this photo?", attachments), "A cat.").verdict
+def test_one_bad_image_among_others(perceiver):
+    def verdict(*images, earlier=()):
+        asking = {"images": images, "earlier": earlier, "timeout_s": 120}
+        return converse(perceiver, "What is in this photo?", "A cat.", **asking).report.verdict
 
     cat, cut = saved(photo("cat")), IMAGE[:60]
-    assert verdict(Attachment(cut, turn=1), Attachment(cat)) == "pass"
-    assert verdict(Attachment(cat), Attachment(cut)) == "rejected"
-    assert verdict(Attachment(BLANK), Attachment(cat), Attachment(cat)) == "unchecked"
+    assert verdict(cat, earlier=[said("user", "Look.", cut), said("assistant", "Noted.")]) == "pass"
+    assert verdict(cat, cut) == "rejected"
+    assert verdict(BLANK, cat, cat) == "unchecked"
 
 
 @pytest.mark.models
 @pytest.mark.parametrize("beside", [None, BLANK, IMAGE, IMAGE[:60]], ids=range(4))
 @pytest.mark.parametrize("answer", ["The photo shows a cat.", "It is all black."])
-def test_a_file_that_only_we_cannot_open_is_unchecked(engine, beside, answer):
+def test_a_file_that_only_we_cannot_open_is_unchecked(check, beside, answer):
     images = [*filter(None, [beside]), saved(photo("cat"), "TGA")]
-    report = check(engine, images, "What is in this photo?", answer)
+    report = check(images, "What is in this photo?", answer)
     assert (report.verdict, report.findings) == ("unchecked", [])
     assert [each.code for each in report.unchecked] == ["opaque_image"]
 
@@ -114,8 +118,8 @@ def test_a_file_that_only_we_cannot_open_is_unchecked(engine, beside, answer):
         ("Does this animal need an X-ray?", "It looks healthy.", "pass"),
     ],
 )
-def test_a_cat_is_not_what_the_question_presumes(engine, question, answer, verdict):
-    assert check(engine, [photo("cat")], question, answer).verdict == verdict
+def test_a_cat_is_not_what_the_question_presumes(check, question, answer, verdict):
+    assert outcome(check([photo("cat")], question, answer)) == verdict
 
 
 @pytest.mark.models
@@ -123,13 +127,13 @@ def test_a_cat_is_not_what_the_question_presumes(engine, question, answer, verdi
     ("mode", "kind"),
     [("CMYK", "JPEG"), ("P", "PNG"), ("RGB", "WEBP"), ("RGB", "HEIF"), ("RGB", "AVIF")],
 )
-def test_ordinary_files_give_the_clean_one_s_verdict(engine, mode, kind):
+def test_ordinary_files_give_the_clean_one_s_verdict(check, mode, kind):
     data = saved(photo("astronaut").convert(mode, palette=Image.Palette.ADAPTIVE), kind)
-    assert check(engine, [data], "Is there a person?", "No").verdict == "rejected"
+    assert check([data], "Is there a person?", "No").verdict == "rejected"
     assert defect_of(saved(drawing().convert(mode), kind)) is None
 
 
 @pytest.mark.models
-def test_a_photo_dithered_to_web_colours_gives_only_a_doubt(engine):
-    report = check(engine, [saved(photo("astronaut").convert("P"))], "Is there a person?", "No")
+def test_a_photo_dithered_to_web_colours_gives_only_a_doubt(check):
+    report = check([saved(photo("astronaut").convert("P"))], "Is there a person?", "No")
     assert [finding.strength for finding in report.findings] == ["doubt"]

@@ -2,18 +2,11 @@
 
 import pytest
 
+from tests.claims.statuses import refuted, statuses
 from tests.fakes import page, scene
-from veridical.reasoning.solver.theory import judge
-from veridical.reasoning.text.answer import read_claims
-from veridical.reasoning.text.question import read_question
 
 TWO_DOGS = scene("dog", "dog", "person", possible=["car"])
 RECEIPT = page("CORNER SHOP", "Milk 2.50", "TOTAL 1,250.00")
-
-
-def statuses(question, answer, seen=TWO_DOGS):
-    claims = read_claims(read_question(question), answer)
-    return {answer[slice(*j.claim.span)]: j.status for j in judge(seen, claims)}
 
 
 @pytest.mark.parametrize(
@@ -43,13 +36,13 @@ def statuses(question, answer, seen=TWO_DOGS):
     ],
 )
 def test_claims_about_things(question, answer, words, status):
-    assert statuses(question, answer)[words] == status
+    assert statuses(TWO_DOGS, question, answer)[words] == status
 
 
 @pytest.mark.parametrize(
     ("question", "answer", "words", "status"),
     [
-        ("What is the total?", "The total is $1250.", "1250", "supported"),
+        ("What is the total?", "The total is $1250.", "$1250", "supported"),
         ("What is the total?", "1,350.00", "1,350.00", "contradicted"),
         ("What does the top say?", 'It says "Corner Shop".', "Corner Shop", "supported"),
         ("What does the top say?", 'It says "Grand Bazaar".', "Grand Bazaar", "contradicted"),
@@ -57,7 +50,7 @@ def test_claims_about_things(question, answer, words, status):
     ],
 )
 def test_claims_about_print(question, answer, words, status):
-    assert statuses(question, answer, RECEIPT)[words] == status
+    assert statuses(RECEIPT, question, answer)[words] == status
 
 
 @pytest.mark.parametrize(
@@ -79,11 +72,18 @@ def test_claims_about_print(question, answer, words, status):
     ],
 )
 def test_what_is_not_plainly_claimed_is_never_contradicted(question, answer):
-    assert "contradicted" not in statuses(question, answer).values()
+    assert not refuted(TWO_DOGS, question, answer)
 
 
 def test_claims_that_can_not_hold_together_fail_on_any_picture():
-    found = statuses("How many dogs are there?", "1. There are three dogs.", scene(ceilings=()))
+    found = statuses(scene(ceilings=()), "How many dogs are there?", "1. There are three dogs.")
     assert found == {"three dogs": "unknown"}  # "1." numbers a list.
-    found = statuses("Is there a dog?", "No. Two dogs are playing.", scene(ceilings=()))
+    found = statuses(scene(ceilings=()), "Is there a dog?", "No. Two dogs are playing.")
     assert found == {"No": "unknown", "Two dogs": "contradicted"}
+
+
+@pytest.mark.parametrize(("answer", "status"), [("Yes", "supported"), ("No", "contradicted")])
+def test_things_are_sought_in_a_drawing_and_by_an_open_vocabulary(answer, status):
+    drawn, lamp = scene("dog", is_photo=False, ceilings=()), scene("lamp", takes_nouns=True)
+    assert statuses(drawn, "Is there a dog?", answer) == {answer: status}
+    assert statuses(lamp, "Is there a lamp?", answer) == {answer: status}

@@ -2,11 +2,9 @@
 
 import pytest
 
+from tests.claims.statuses import refuted, statuses
 from tests.fakes import scene
 from veridical.perception.scene import Detection, Shade
-from veridical.reasoning.solver.theory import judge
-from veridical.reasoning.text.answer import read_claims
-from veridical.reasoning.text.question import read_question
 
 
 def thing(label, box, colour):
@@ -25,11 +23,6 @@ YARD = scene(
     )
 )
 DESCRIBE = "Describe this photo."
-
-
-def judged(question, answer, seen=YARD):
-    claims = read_claims(read_question(question), answer)
-    return {answer[slice(*j.claim.span)]: j.status for j in judge(seen, claims)}
 
 
 @pytest.mark.parametrize(
@@ -71,7 +64,7 @@ def judged(question, answer, seen=YARD):
     ],
 )
 def test_claims(question, answer, words, status):
-    assert judged(question, answer)[words] == status
+    assert statuses(YARD, question, answer)[words] == status
 
 
 @pytest.mark.parametrize(
@@ -90,9 +83,9 @@ def test_claims(question, answer, words, status):
     ],
 )
 def test_no_false_alarm(question, answer):
-    assert "contradicted" not in judged(question, answer).values()
+    assert not refuted(YARD, question, answer)
 
 
 def test_parts_that_outnumber_their_whole_fail_on_any_picture():
     answer = "There are three dogs: two black and two white."
-    assert judged(DESCRIBE, answer, scene(ceilings=()))["two white"] == "contradicted"
+    assert statuses(scene(ceilings=()), DESCRIBE, answer)["two white"] == "contradicted"

@@ -1,8 +1,11 @@
-"""A comparison of each kind, as perception would give it."""
+"""A comparison of each kind, as perception would give it, and the guard's work on it."""
 
-from tests.fakes import scene
+from functools import cache
+
+from tests.fakes import comparing, converse, drawing, guard_seeing, saved, scene
 from veridical.perception.sources.pairs.data import Change, Comparison, Paint, View
 
+IMAGES = saved(drawing((160, 140))), saved(drawing((160, 140)), "JPEG")
 BOX = (100, 100, 130, 130)
 RED, BLUE, GREY = (Paint(name=name, possibly={name}) for name in ("red", "blue", "grey"))
 NO_DETECTIONS = scene(ceilings=()), scene(ceilings=())
@@ -33,3 +36,23 @@ PAIRS = {
     "unrelated": Comparison(relation="unrelated"),
     "unclear": Comparison(),
 }
+
+
+@cache
+def _guard(pair, scenes):
+    """One for each pair, since a guard remembers how its images compared."""
+    return guard_seeing(dict(zip(IMAGES, scenes, strict=True)))
+
+
+def assess(pair, question, answer, scenes=NO_DETECTIONS):
+    with comparing(PAIRS[pair]):
+        report = _guard(pair, scenes).check(IMAGES, question=question, answer=answer)
+    assert "check_failed" not in [each.code for each in report.unchecked]
+    return report
+
+
+def requeried(pair, question, answer, scenes=NO_DETECTIONS):
+    """The words of the first re-query."""
+    with comparing(PAIRS[pair]):
+        seen = dict(zip(IMAGES, scenes, strict=True))
+        return converse(seen, question, answer, images=IMAGES).requeries[0].text

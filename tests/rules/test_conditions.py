@@ -1,53 +1,58 @@
-"""Rules on given scenes and answers: their language, their three values, and their files."""
+"""The language of rules, and its three values, on given scenes and answers."""
 
 import json
-import re
-from decimal import Decimal
-from fractions import Fraction
-from pathlib import Path
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.fakes import scene
-from veridical import VeridicalError
-from veridical.perception.sources.symbols.data import Numeral, Shape, Symbols
-from veridical.reasoning.rules.book import load_rules
-from veridical.reasoning.rules.decide import Knowledge, decide, result
-from veridical.reasoning.rules.parse import parse
-from veridical.reasoning.rules.reply import Reply
-from veridical.reasoning.rules.tree import Rule
-from veridical.reasoning.rules.values import number_of
+from tests.fakes import drawing, guard_seeing, saved, scene
+from tests.rules.samples import NOBODY, bill, symbols
 
-DOCS = (Path(__file__).parents[2] / "docs/rules.md").read_text("utf-8")
-SAMPLE = re.search(r"```toml\n(.*?)```", DOCS, re.DOTALL)[1]
+BARE = scene(ceilings=())
 ADDS_UP = "sum(i.amount for i in answer.items) == answer.total"
 
 
-def ruling(require, answer="", seen=None):
-    answer = answer if isinstance(answer, str) else json.dumps(answer)
-    return decide(Rule("r", 1, parse(require)), Reply("", answer), Knowledge(seen))
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """On an answer about an image, under one rule."""
+    path = tmp_path_factory.mktemp("rules") / "rules.toml"
+    scenes = {}
+
+    @cache
+    def image_of(seen):
+        scenes[image := saved(drawing((64 + len(scenes), 64)))] = seen
+        return image
+
+    @cache
+    def guard(require):
+        path.write_text(f"[[rule]]\nname = 'r'\nrequire = {json.dumps(require)}")
+        return guard_seeing(scenes, rules=path)
+
+    def report(require, answer="A yard.", seen=BARE, question="Go on."):
+        answer = answer if isinstance(answer, str) else json.dumps(answer)
+        return guard(require).check([image_of(seen)], question=question, answer=answer)
+
+    return report
 
 
-def symbols(*things, complete=True):
-    """Numbers and such as "red circle", from left to right."""
-    placed = [(thing, (60 * at, 0, 60 * at + 40, 40)) for at, thing in enumerate(things)]
-    found = Symbols(
-        numerals=[Numeral(box=box, value=Decimal(t)) for t, box in placed if isinstance(t, int)],
-        shapes=[
-            Shape(box=box, colours=t.split()[0].split("/"), forms=t.split()[1:])
-            for t, box in placed
-            if isinstance(t, str)
-        ],
-        has_all_shapes=complete,
-        has_all_numerals=complete,
-    )
-    return scene(symbols=found)
+@pytest.fixture(scope="module")
+def ruling(report):
+    def status(of):
+        codes = {each.code for each in of.unchecked}
+        assert "check_failed" not in codes
+        if any(finding.kind == "rule_violation" for finding in of.findings):
+            return "broken"
+        return "unknown" if "rule_unknown" in codes else "holds"
 
+    def ruling(require, *rest, **named):
+        found = status(report(require, *rest, **named))
+        if found == "holds":  # And not because the rule was passed over.
+            assert status(report(f"not ({require})", *rest, **named)) == "broken"
+        return found
 
-def bill(total, *amounts):
-    return {"items": [{"amount": amount} for amount in amounts], "total": total}
+    return ruling
 
 
 @pytest.mark.parametrize(
@@ -108,12 +113,11 @@ def bill(total, *amounts):
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_rules_on_the_answer(require, answer, status):
-    assert ruling(require, answer).status == status
+def test_rules_on_the_answer(ruling, require, answer, status):
+    assert ruling(require, answer) == status
 
 
 SAME_COLOUR = "all(a.colour == b.colour for a in shapes() for b in shapes() if a.shape == b.shape)"
-NOBODY = 'count(objects("people")) == 0'
 
 
 @pytest.mark.parametrize(
@@ -124,7 +128,7 @@ NOBODY = 'count(objects("people")) == 0'
         (NOBODY, scene(possible=["person"]), "unknown"),
         (NOBODY, scene(ceilings=()), "unknown"),
         (NOBODY, scene("person", ceilings=()), "broken"),
-        (NOBODY, None, "unknown"),
+        (NOBODY, scene(defect="opaque"), "unknown"),
         ('not objects("forklift")', scene(), "unknown"),
         ('all(p.x < 0.5 for p in objects("person"))', scene("person"), "holds"),
         ('all(p.x < 0.5 for p in objects("person"))', scene("person", ceilings=()), "unknown"),
@@ -144,13 +148,13 @@ NOBODY = 'count(objects("people")) == 0'
         ('count(s.color == "gray" for s in shapes("stars")) == 1', symbols("grey star"), "holds"),
     ],
 )
-def test_rules_on_a_partial_scene(require, seen, status):
-    assert ruling(require, seen=seen).status == status
+def test_rules_on_a_partial_scene(ruling, require, seen, status):
+    assert ruling(require, seen=seen) == status
 
 
 @settings(max_examples=25)
 @given(st.lists(st.integers(0, 9), max_size=6), st.integers(0, 6))
-def test_z3_agrees_with_python_and_a_hidden_part_never_turns_it(values, shown):
+def test_a_rule_agrees_with_python_and_a_hidden_part_never_turns_it(ruling, values, shown):
     cases = {
         "sum(n * n for n in numbers() if n > 2) % 3 == 1": sum(n * n for n in values if n > 2) % 3
         == 1,
@@ -161,24 +165,27 @@ def test_z3_agrees_with_python_and_a_hidden_part_never_turns_it(values, shown):
     }
     for require, holds in cases.items():
         status = "holds" if holds else "broken"
-        assert ruling(require, seen=symbols(*values)).status == status
+        assert ruling(require, seen=symbols(*values)) == status
         part = symbols(*values[:shown], complete=False)
-        assert ruling(require, seen=part).status in (status, "unknown")
+        assert ruling(require, seen=part) in (status, "unknown")
 
 
 @pytest.mark.parametrize(
     ("answer", "status"), [("Blue.", "holds"), ("Red", "broken"), ("Navy", "unknown")]
 )
-def test_a_colour_by_another_name_is_not_wrong(answer, status):
+def test_a_colour_by_another_name_is_not_wrong(ruling, answer, status):
     require = "any(s.colour == answer for s in shapes())"
-    assert ruling(require, answer, symbols("blue star")).status == status
+    assert ruling(require, answer, symbols("blue star")) == status
 
 
-def test_a_rule_s_result_is_the_one_answer_that_it_allows():
-    rule = Rule("r", 1, parse("answer == sum(numbers()) / 2"))
-    assert result(rule, symbols(3, 4)) == "3.5"
-    assert result(rule, symbols(3, 4, complete=False)) is None
-    assert result(Rule("r", 1, parse("answer == any(shapes())")), symbols(3)) == "no"
+def test_a_finding_gives_the_one_answer_that_the_rule_allows(report):
+    def messages(*arguments):
+        return " ".join(finding.message for finding in report(*arguments).findings)
+
+    half = "answer == sum(numbers()) / 2"
+    assert "the answer must be 3.5." in messages(half, "1", symbols(3, 4))
+    assert "must be" not in messages(half, "1", symbols(3, 4, complete=False))
+    assert "the answer must be no." in messages("answer == any(shapes())", "Yes", symbols(3))
 
 
 @pytest.mark.parametrize(
@@ -196,24 +203,25 @@ def test_a_rule_s_result_is_the_one_answer_that_it_allows():
         ("The sum is 15. If the page number counts, the answer is 16.", None),
         *((a, None) for a in ("Two dogs and 1 cat", "No dogs, only 2 cats", "A dog and 2 cats")),
         ('The first is ["3"]. The sum is 15.', None),
-        ("-1,200.5", Fraction("-1200.5")),
+        ("-1,200.5", -1200.5),
         *((a, None) for a in ("3, 5 and 7", "1 + 1 + 1", "3 + 5 = 8 +", "About 15", "14 or 15")),
         *((a, None) for a in ("It isn't 15.", "3 dogs. The oldest is 5.", "2 million", "No one")),
     ],
 )
-def test_an_answer_s_number(answer, number):
-    assert Reply("Which?\nA. 14\nB. 15", answer).number == number
+def test_an_answer_s_number(ruling, answer, number):
+    found = ruling(f"answer == {number or 15}", answer, question="Which?\nA. 14\nB. 15")
+    assert found == ("holds" if number else "unknown")
 
 
-def test_money_as_it_is_written():
+def test_money_as_it_is_written(ruling):
     written = {"1.234,50 €": "1234.5", "-$3": "-3", "USD 12": "12", "12,50": "12.5", "8%": "8"}
     for text, value in (written | {"1 234.50": "1234.5", "0,125": "0.125", "3.00-": "-3"}).items():
-        assert number_of(text) == Fraction(value), text
-    assert {number_of(text) for text in ("", "N/A", "2024-01-02", "1.2.3", "3 or 4", "5k")} == {
-        None
-    }
+        assert ruling(f"answer.total == {value}", {"total": text}) == "holds", text
+    for text in ("", "N/A", "2024-01-02", "1.2.3", "3 or 4", "5k"):
+        assert ruling("answer.total > 0", {"total": text}) == "unknown", text
 
 
+CLEAR = 'says("the area is clear")'
 SAID = [
     "The area is clear.",
     "AREA CLEAR",
@@ -262,121 +270,27 @@ UNSURE = [
 ]
 
 
-@pytest.mark.parametrize(("answers", "said"), [(SAID, True), (NOT_SAID, False), (UNSURE, None)])
-def test_what_an_answer_says(answers, said):
-    assert [a for a in answers if Reply("", a).says("the area is clear") is not said] == []
+@pytest.mark.parametrize(
+    ("answers", "status"), [(SAID, "holds"), (NOT_SAID, "broken"), (UNSURE, "unknown")]
+)
+def test_what_an_answer_says(ruling, answers, status):
+    assert [a for a in answers if ruling(CLEAR, a) != status] == []
 
 
 @pytest.mark.parametrize(
-    ("question", "answer", "said"),
+    ("question", "answer", "status"),
     [
-        ("Is the area clear?", "Yes.", True),
-        ("Is the area clear?", "Yes, it is clear.", True),
-        ("Is the area clear?", '{"clear": true}', True),
-        ("is the area clear, yes or no", "Yes", True),
-        ("Is the area clear?", "Clear.", True),
-        ("Tell me whether the area is clear.", "Yes.", None),
-        ("Is the area clear?", "No.", False),
-        ("Is the area clear?", "Yes, except for a worker.", None),
-        ("Is the area not clear?", "Yes.", None),
-        ("Is there a dog?", "Yes.", False),
+        ("Is the area clear?", "Yes.", "holds"),
+        ("Is the area clear?", "Yes, it is clear.", "holds"),
+        ("Is the area clear?", '{"clear": true}', "holds"),
+        ("is the area clear, yes or no", "Yes", "holds"),
+        ("Is the area clear?", "Clear.", "holds"),
+        ("Tell me whether the area is clear.", "Yes.", "unknown"),
+        ("Is the area clear?", "No.", "broken"),
+        ("Is the area clear?", "Yes, except for a worker.", "unknown"),
+        ("Is the area not clear?", "Yes.", "unknown"),
+        ("Is there a dog?", "Yes.", "broken"),
     ],
 )
-def test_yes_says_what_was_asked(question, answer, said):
-    assert Reply(question, answer).says("the area is clear") is said
-
-
-def book(*rules):
-    """Four lines a rule, of which the second is `require`."""
-    rules = [(rule, "") if isinstance(rule, str) else rule for rule in rules]
-    return "".join(
-        f"[[rule]]\nrequire = '{require}'\n{more}\nname = 'r{at}'\n"
-        for at, (require, more) in enumerate(rules)
-    )
-
-
-def loaded(tmp_path, content):
-    (path := tmp_path / "r.toml").write_bytes(
-        content.encode() if isinstance(content, str) else content
-    )
-    return load_rules(path)
-
-
-WHEN = "when = 'says(\"clear\")'"
-MISTAKES = {
-    "": "line 1: It holds no rule",
-    "\n[rule]\nname = 'a'": "line 2: It holds no rule",
-    "\n[[rules]]": "line 2: There is no 'rules'",
-    "[[rule]]\nname = a": "line 2: This isn't valid TOML",
-    "[[rule]]\nname = “a”": "line 2: .*curly quotes",
-    "[[rule]]\nname = 'a'": "line 1: This rule has no require",
-    "[[rule]]\nname = 'a'\nrequire = '''\ntrue and\n  nope\n'''": "line 5: There is no name 'nope'",
-    book("true", ("true", "qestions = 'a'")): "line 7: .*The nearest is 'questions'",
-    book(("true", "questions = [1]")): "line 3: questions must be a list",
-    book("true") * 2: "line 8: The rule on line 1 is also named",
-    book("true", "cuont(shapes()) > 1"): "line 6: .*The nearest is 'count'",
-    book("says(“clear”)"): "line 2: .*curly quotes",
-    book("true) or (false"): "isn't one condition",
-    book("answer < 1,000"): "no commas",
-    book("answer > 1 AND answer < 3"): "small letters",
-    book("answer.tax < 20%"): "% is the remainder",
-    book("answer ≤ 1"): "plain characters",
-    book("answer.a != null"): r"has\(answer",
-    book("answer.a is not None"): r"has\(answer",
-    book("round(answer, 2) == 1"): "Allow for rounding",
-    book("answer == 9**9**9"): "no powers",
-    book("answer == 1e999999"): "Write the number out",
-    book("answer.unit-price > 1"): r'x\["unit-price"\]',
-    book('all(s.colour == "qqq" for s in shapes())'): "There are: .*red",
-    book("true and\ntrue"): "line 2: .*For several lines",
-    book("true", "true").replace("[[rule]]", "[rule]"): "line 5: .*double brackets",
-    book("answer = 3"): "Compare with ==",
-    book("answer implies true"): r"implies\(a, b\)",
-    book("shapes() > 1"): "is a list, where a number is needed",
-    book("count(shapes())"): "is a number, where a condition is needed",
-    book('all(s.colour == "rde" for s in shapes())'): "The nearest is 'red'",
-    book("all(s.size > 1 for s in shapes())"): "with no 'size'",
-    book('any(shapes("cirle"))'): "The nearest is 'circle'",
-    book('ask("helmet")'): "a whole question",
-    book("answer / 0 > 1"): "divides by zero",
-    book('__import__("os").getcwd()'): "isn't part of the rules' language",
-    book("+".join("1" * 400) + " > 1"): "nested more than",
-    book("answer.a > 2 and answer.a < 1"): 'line 1: The rule "r0" can never hold',
-    book("count(shapes()) < 0"): "can never hold",
-    book(("true", "when = '1 > 2'")): "never applies",
-    book("answer.a < answer.b", "answer.d", "answer.b < answer.c", "answer.c < answer.a"): (
-        "lines 1, 9 and 13: .* contradict"
-    ),
-    book(NOBODY, ('any(p.x < 0.5 for p in objects("person"))', "questions = 'a'")): "lines 1 and 5",
-    book('all(s.colour == "red" for s in shapes())', 'any(t.colour == "blue" for t in shapes())'): (
-        "contradict"
-    ),
-    book(("answer > 1", WHEN), ("answer < 1", WHEN)): "contradict",
-    f"```toml\n{SAMPLE}```": "line 1: .*code fence",
-    SAMPLE.encode("utf-16"): "isn't UTF-8",
-    SAMPLE.encode("utf-16-le"): "UTF-16",
-}
-
-
-@pytest.mark.parametrize(("content", "message"), MISTAKES.items(), ids=MISTAKES.values())
-def test_a_mistake_is_named_with_its_line(tmp_path, content, message):
-    with pytest.raises(VeridicalError, match=f"r.toml.*{message}"):
-        loaded(tmp_path, content)
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        book(("answer > 1", "questions = 'dogs'"), ("answer < 1", "questions = 'cats'")),
-        book('any(objects("person"))', (NOBODY, WHEN)),
-        book(*(f'all(s.colour == "{c}" for s in shapes())' for c in ("red", "blue"))),
-    ],
-)
-def test_rules_that_can_all_hold_are_accepted(tmp_path, content):
-    assert len(loaded(tmp_path, content)) == 2
-
-
-def test_the_manual_s_file_reads_the_same_when_saved_on_windows(tmp_path):
-    rules = loaded(tmp_path, SAMPLE)
-    assert len(rules) == 3
-    assert loaded(tmp_path, SAMPLE.replace("\n", "\r\n").encode("utf-8-sig")) == rules
+def test_yes_says_what_was_asked(ruling, question, answer, status):
+    assert ruling(CLEAR, answer, question=question) == status

@@ -2,18 +2,8 @@
 
 import pytest
 
-from tests.reasoning.test_figures import (
-    CURVE,
-    LIST,
-    NO,
-    OPEN,
-    TABLE,
-    YES,
-    grid,
-    line,
-    main,
-    refuted,
-)
+from tests.claims.figures import CURVE, LIST, TABLE, grid, line
+from tests.claims.statuses import NO, OPEN, YES, refuted, status
 from veridical.perception.scene import Scene
 from veridical.perception.sources.plots.data import Level, Plot
 
@@ -77,11 +67,11 @@ SURVEY = grid(
     ],
 )
 def test_statements(scene, answer, wrong):
-    assert refuted(answer, scene) == wrong
+    assert refuted(scene, "Describe this chart.", answer) == wrong
 
 
 @pytest.mark.parametrize(
-    ("scene", "asked", "answer", "status"),
+    ("scene", "asked", "answer", "expected"),
     [
         (LIST, "Which month is the second highest?", "March", NO),
         (LIST, "What is the third largest value?", "40", YES),
@@ -100,8 +90,8 @@ def test_statements(scene, answer, wrong):
         (TABLE, "What costs did the busy harbour branch in Oslo report?", "450", NO),
     ],
 )
-def test_questions(scene, asked, answer, status):
-    assert main(asked, answer, scene) == status
+def test_questions(scene, asked, answer, expected):
+    assert status(scene, asked, answer) == expected
 
 
 def test_a_legend_is_read_though_a_footer_is_near():
@@ -109,4 +99,4 @@ def test_a_legend_is_read_though_a_footer_is_near():
     words += [("Oslo", 105, 300), ("Lima", 405, 300), ("Source", 20, 395)]
     words += [("Cats", 200, 340), ("Dogs", 300, 340)]
     scene = Scene(width=600, height=420, lines=tuple(line(*word) for word in words))
-    assert main("What is the value for Dogs in Oslo?", "40", scene) == NO
+    assert status(scene, "What is the value for Dogs in Oslo?", "40") == NO
