@@ -15,7 +15,7 @@ _URL = "http://upstream/v1/chat/completions"
 
 
 @dataclass(frozen=True)
-class Reply:
+class ChatReply:
     text: str
     body: Json
 
@@ -31,10 +31,10 @@ def chat_request(
     return httpx.Request("POST", _URL, headers=headers, content=dump(body))
 
 
-async def read_reply(response: httpx.Response) -> Reply:
+async def read_reply(response: httpx.Response) -> ChatReply:
     """Raises `UpstreamError` unless it holds an answer."""
     body = load_object(await wire.read(response)) or {}
     answers = CHAT.answers([body]) if response.status_code == 200 else []
     if not answers:
         raise UpstreamError(f"The model gave status {response.status_code}, and no answer.")
-    return Reply(answers[0].text, body)
+    return ChatReply(answers[0].text, body)

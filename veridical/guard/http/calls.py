@@ -29,7 +29,7 @@ def key_of(request: httpx.Request) -> bytes:
 
 
 @dataclass(frozen=True)
-class Reply:
+class WholeReply:
     """An upstream's reply, read to its end."""
 
     response: httpx.Response
@@ -52,16 +52,16 @@ class Line:
     def is_stream(self, response: httpx.Response) -> bool:
         return self.dialect.stream_type in response.headers.get("content-type", "")
 
-    async def read(self, response: httpx.Response) -> Reply:
+    async def read(self, response: httpx.Response) -> WholeReply:
         content = await streams.whole(self.dialect, response, self.settings)
         if self.is_stream(response):
             documents = self.dialect.split(content)
         else:
             documents = [document] if (document := load_object(content)) else []
         answers = self.dialect.answers(documents) if response.status_code == 200 else []
-        return Reply(response, content, documents, answers)
+        return WholeReply(response, content, documents, answers)
 
-    async def ask(self, body: Json) -> Reply | None:
+    async def ask(self, body: Json) -> WholeReply | None:
         """None unless an answer came."""
         reply = await self._call(body)
         return reply if reply and reply.answers else None
@@ -75,7 +75,7 @@ class Line:
         answer, tokens = reply.answers[0], self.dialect.prompt_tokens(reply.documents)
         return Said(without_thinking(answer.text).strip(), tokens, answer.stop != "done")
 
-    async def _call(self, body: Json) -> Reply | None:
+    async def _call(self, body: Json) -> WholeReply | None:
         if self.retry_after_s is not None:
             return None
         body.pop("request_id", None)  # vLLM's name for one call.

@@ -11,9 +11,8 @@ from cachetools import TTLCache
 
 from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
-from veridical.guard.dialects import own_ids
 from veridical.guard.dialects.fields import inner, objects
-from veridical.guard.dialects.responses import output_of
+from veridical.guard.dialects.responses import output_of, own_ids
 from veridical.guard.http import wire
 from veridical.guard.http.calls import OF_ONE_CALL, Line, key_of
 

@@ -8,10 +8,11 @@ import httpx
 
 from veridical._errors import UpstreamError
 from veridical._json import Json, load_object
-from veridical.guard.dialects import chat, gemini_request
+from veridical.guard.dialects import chat
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.dialects.fields import objects, token_count
-from veridical.guard.dialects.gemini_request import get
+from veridical.guard.dialects.gemini import request as gemini_request
+from veridical.guard.dialects.gemini.request import get
 from veridical.guard.http import sse
 
 CLOSE_S = 0.25

@@ -10,13 +10,13 @@ from opentelemetry import propagate, trace
 from veridical._errors import InputError, TooLargeError, UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard import threads
-from veridical.guard.dialects import CHAT, dialect_of, own_ids
+from veridical.guard.dialects import CHAT, dialect_of
 from veridical.guard.dialects.base import Dialect
-from veridical.guard.dialects.responses import Responses
+from veridical.guard.dialects.responses import Responses, own_ids
 from veridical.guard.engine import Engine
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 from veridical.guard.http import chains, packing, streams, wire
-from veridical.guard.http.calls import Line, Reply
+from veridical.guard.http.calls import Line, WholeReply
 from veridical.guard.http.fetch import with_links_fetched
 from veridical.guard.http.wire import ID_HEADER, VERDICT_HEADER, Send
 from veridical.guard.loop import Review, advance, new_id
@@ -139,7 +139,7 @@ class _Call:
         arrival = await self._arrival(replies[0])
         steps = self.review.steps(answers, arrival, route_calls=self.line.route_calls, is_live=True)
         step = await threads.judging(advance, steps) if self.review.has_checks else advance(steps)
-        asides: list[Reply] = []
+        asides: list[WholeReply] = []
         while not isinstance(step, Report):
             reply = await self._ask_again(step)
             answer = reply.answers[0] if reply else None
@@ -153,7 +153,7 @@ class _Call:
             await chains.withdraw(self.line, replies[0].documents)
         return self._deliver(step, replies, asides)
 
-    async def _ask_again(self, requery: Requery | Probe) -> Reply | None:
+    async def _ask_again(self, requery: Requery | Probe) -> WholeReply | None:
         if isinstance(requery, Probe):
             return await self.line.ask(self.dialect.probe(self.body, requery))
         with suppress(RecursionError):
@@ -162,13 +162,13 @@ class _Call:
             )
         return None
 
-    async def _arrival(self, reply: Reply) -> Arrival:
+    async def _arrival(self, reply: WholeReply) -> Arrival:
         """Tests the route if this reply gives a reason to."""
         doubt = self.review.doubt(reply.answers, self.dialect.prompt_tokens(reply.documents))
         return await self.engine.routes.arrival(self.line, doubt) if doubt else "arrives"
 
     def _deliver(
-        self, report: Report, replies: Sequence[Reply], asides: Sequence[Reply] = ()
+        self, report: Report, replies: Sequence[WholeReply], asides: Sequence[WholeReply] = ()
     ) -> httpx.Response:
         headers, documents = httpx.Headers(), []
         stream = self.dialect.wants_stream(self.body)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import httpx
 
 from veridical._json import Json, dump, load_object
-from veridical.guard.dialects import gemini_request
 from veridical.guard.dialects.base import cut_short
 from veridical.guard.dialects.fields import (
     joined,
@@ -16,8 +15,9 @@ from veridical.guard.dialects.fields import (
     token_count,
     unless_unheard,
 )
-from veridical.guard.dialects.gemini_calls import calls_in
-from veridical.guard.dialects.gemini_request import get, key_of, many, said
+from veridical.guard.dialects.gemini import request as gemini_request
+from veridical.guard.dialects.gemini.calls import calls_in
+from veridical.guard.dialects.gemini.request import get, key_of, many, said
 from veridical.guard.exchange import Answer, Conversation, Probe, Requery
 from veridical.guard.http import sse
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import httpx
 
 from veridical._json import Json
-from veridical.guard.dialects import named_events, own_ids, schemas, tool_calls
+from veridical.guard.dialects import named_events, schemas, tool_calls
 from veridical.guard.dialects.chat import Chat
 from veridical.guard.dialects.fields import (
     copied,
@@ -23,7 +23,8 @@ from veridical.guard.dialects.fields import (
     token_count,
     with_room,
 )
-from veridical.guard.dialects.responses_input import (
+from veridical.guard.dialects.responses import own_ids
+from veridical.guard.dialects.responses.request import (
     hosts_tools,
     image_part,
     put_image,

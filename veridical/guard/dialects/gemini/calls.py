@@ -7,7 +7,7 @@ from typing import Any
 
 from veridical._json import Json, load_object
 from veridical.guard.dialects.fields import inner, objects
-from veridical.guard.dialects.gemini_request import get, many
+from veridical.guard.dialects.gemini.request import get, many
 from veridical.guard.dialects.tool_calls import as_text
 from veridical.guard.exchange import ToolCall
 
