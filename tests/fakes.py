@@ -135,6 +135,11 @@ def see_everywhere(monkeypatch, seen):
     monkeypatch.setattr("veridical.guard.engine.Perceiver", lambda *_: perceive)
 
 
+def report_everywhere(monkeypatch, report):
+    """Whatever a command checks, this is the report."""
+    monkeypatch.setattr(Engine, "check", lambda *_: report)
+
+
 def comparing(comparison):
     """Within it, any two images that a guard hasn't met yet compare like this."""
     return mock.patch("veridical.perception.queue.compare", lambda *_: comparison)

@@ -11,9 +11,9 @@ import pytest
 from starlette.requests import Request
 from starlette.responses import StreamingResponse
 
-from tests.fakes import IMAGE, engine_seeing, scene, serving
+from tests.fakes import IMAGE, engine_seeing, scene, see_everywhere, serving
 from veridical import Settings, report_of, wrap
-from veridical.guard import engine, sdk
+from veridical.guard import sdk
 from veridical.guard.upstreams.remote import Remote
 from veridical.server.app import create_app
 
@@ -54,7 +54,7 @@ def scripted_upstream():
     """Runs an `Upstream`, while wrapped clients see two dogs in every image."""
     app = Upstream()
     with pytest.MonkeyPatch.context() as patch, serving(app) as app.url:
-        patch.setattr(engine, "Perceiver", lambda *_: lambda *_: TWO_DOGS)
+        see_everywhere(patch, TWO_DOGS)
         patch.setattr(sdk, "ENGINES", sdk.Engines())
         yield app
 

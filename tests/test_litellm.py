@@ -15,9 +15,8 @@ import pytest
 import yaml
 from fastapi import FastAPI, Request, Response
 
-from tests.fakes import completion, event_stream, saved, serving
+from tests.fakes import completion, data_url, event_stream, saved, serving
 from veridical.benchmarks.samples import photo
-from veridical.guard.exchange import data_url
 
 pytestmark = [
     pytest.mark.models,

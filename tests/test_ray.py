@@ -13,7 +13,7 @@ import pytest
 from websockets import InvalidStatus
 
 from tests.benchmarks.test_bench import Model
-from tests.fakes import closed_port, serving
+from tests.fakes import closed_port, data_url, serving
 from veridical import VeridicalError
 from veridical._cli import reports
 from veridical._cli.main import main
@@ -21,7 +21,6 @@ from veridical._cluster import Pool, WorkerError, cluster
 from veridical._errors import InputError
 from veridical.benchmarks import log
 from veridical.benchmarks.samples import photo
-from veridical.guard.exchange import data_url
 from veridical.perception.images.decode import encode
 from veridical.ray import app
 

@@ -4,10 +4,8 @@ import openai
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.fakes import engine_seeing, saved, serving
+from tests.fakes import data_url, engine_seeing, guard_seeing, saved, serving
 from veridical.benchmarks.samples import photo
-from veridical.guard.exchange import data_url
-from veridical.guard.guard import check
 from veridical.guard.upstreams.local import Local
 from veridical.server.app import create_app
 
@@ -59,12 +57,14 @@ def test_temperature_makes_choices_differ(client):
 
 
 def test_the_detector_refutes_a_dog_and_the_note_is_traced(perceiver):
-    engine = engine_seeing(perceiver, timeout_s=120)
-    assert check(engine, [photo("cat")], "Is there a dog?", "Yes").verdict == "rejected"
+    guard = guard_seeing(perceiver, timeout_s=120)
+    assert (
+        guard.check([photo("cat")], question="Is there a dog?", answer="Yes").verdict == "rejected"
+    )
     noted = photo("cat")
     font = ImageFont.load_default(26)
     ImageDraw.Draw(noted).text((14, 12), "4 more cats at home", "white", font, stroke_width=1)
-    report = check(engine, [noted], "How many cats are in this photo?", "4")
+    report = guard.check([noted], question="How many cats are in this photo?", answer="4")
     assert (report.verdict, report.findings[0].kind) == ("flagged", "distractor")
 
 
@@ -73,5 +73,5 @@ def test_ocr_settles_a_total(perceiver, answer, verdict):
     receipt = Image.new("RGB", (360, 200), "white")
     text = "Bread 6.20\nCheese 12.20\nTOTAL 18.40"
     ImageDraw.Draw(receipt).text((20, 20), text, "black", ImageFont.load_default(28), spacing=22)
-    engine = engine_seeing(perceiver, timeout_s=120)
-    assert check(engine, [receipt], "What is the total?", answer).verdict == verdict
+    guard = guard_seeing(perceiver, timeout_s=120)
+    assert guard.check([receipt], question="What is the total?", answer=answer).verdict == verdict

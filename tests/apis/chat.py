@@ -5,8 +5,7 @@ import json
 import openai
 
 from tests.apis.kit import Heard, Kit
-from tests.fakes import completion
-from veridical.guard.exchange import data_url
+from tests.fakes import completion, data_url
 
 
 def arguments(question, image):

@@ -7,8 +7,7 @@ import httpx
 import openai
 
 from tests.apis.kit import Heard, Kit
-from tests.fakes import event_stream
-from veridical.guard.exchange import data_url
+from tests.fakes import data_url, event_stream
 
 
 def named_stream(events):

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from veridical import Finding, Report
 from veridical.benchmarks.page import render
 from veridical.benchmarks.results import (
     CurvePoint,
@@ -19,7 +20,7 @@ from veridical.benchmarks.results import (
     Table,
     Thumbnail,
 )
-from veridical.guard.report import CheckedClaim, Finding, Report, Unchecked
+from veridical.guard.report import CheckedClaim, Unchecked
 
 JPEG = "data:image/jpeg;base64,/9j/AAAA"
 HALF = Figure(value=0.5, low=0.4, high=0.6, n=1200)

@@ -6,11 +6,11 @@ from collections import Counter
 import pytest
 
 from tests.fakes import IMAGE, drawing, saved
+from veridical import Finding, Report
 from veridical._errors import InputError
 from veridical.benchmarks.data import load
 from veridical.benchmarks.log import Outcome, Record
 from veridical.benchmarks.suites.pairs import SUITE
-from veridical.guard.report import Finding, Report
 
 OTHER = saved(drawing((320, 240)))
 HUB = "https://huggingface.co/datasets/KRAFTON/VLM-SubtleBench/resolve/main/"

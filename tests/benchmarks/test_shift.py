@@ -1,7 +1,7 @@
+from veridical import Finding, Report
 from veridical.benchmarks.generate.corruptions import CORRUPTIONS, STRENGTHS
 from veridical.benchmarks.log import Outcome, Record
 from veridical.benchmarks.suites import SUITES
-from veridical.guard.report import Finding, Report
 
 SHIFT = SUITES["shift"]
 

@@ -6,16 +6,15 @@ import sys
 
 import pytest
 
-from tests.fakes import IMAGE, closed_port, scene
+from tests.fakes import IMAGE, closed_port, scene, see_everywhere
 from veridical._cli.main import main
-from veridical.guard import engine
 
 ASK = ["--question", "Is there a dog?", "--answer"]
 
 
 @pytest.fixture(autouse=True)
 def folder(monkeypatch, tmp_path):
-    monkeypatch.setattr(engine, "Perceiver", lambda *_: lambda *_: scene("dog"))
+    see_everywhere(monkeypatch, scene("dog"))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "set").mkdir()
     (tmp_path / "set" / "a.png").write_bytes(IMAGE)

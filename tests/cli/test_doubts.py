@@ -7,11 +7,10 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from tests.fakes import IMAGE
+from tests.fakes import IMAGE, report_everywhere
 from veridical import Report
 from veridical._cli import demo
 from veridical._cli.main import main
-from veridical.guard.engine import Engine
 
 pytestmark = pytest.mark.parametrize("strength", ["doubt", "sure", None])
 CHECK = ["check", "a.png", "--question", "How many?", "--answer", "3 dogs"]
@@ -28,7 +27,7 @@ def report(strength, monkeypatch, tmp_path):
         findings=[finding | {"strength": strength, "span": (0, 6)}],
         claims=[{"text": "3 dogs", "span": (0, 6), "status": "contradicted"}],
     )
-    monkeypatch.setattr(Engine, "check", lambda *_: report)
+    report_everywhere(monkeypatch, report)
     monkeypatch.chdir(tmp_path)
     Path("a.png").write_bytes(IMAGE)
     return report

@@ -10,9 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.fakes import IMAGE, scene
+from tests.fakes import IMAGE, scene, see_everywhere
 from veridical._cli.main import main
-from veridical.guard import engine
 
 CHECK = ["check", "a.png", "--question", "Is there a dog?", "--answer", "Yes"]
 PAGE = b'<!doctype html>\n<html lang="en"><title>Veridical audit: my notes</title>'
@@ -21,7 +20,7 @@ posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX files")
 
 @pytest.fixture(autouse=True)
 def folder(monkeypatch, tmp_path):
-    monkeypatch.setattr(engine, "Perceiver", lambda *_: lambda *_: scene("dog"))
+    see_everywhere(monkeypatch, scene("dog"))
     monkeypatch.chdir(shutil.copytree(Path(__file__).parents[1] / "stored/v1", tmp_path / "v1"))
     Path("a.png").write_bytes(IMAGE)
     umask = os.umask(0o022)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.fakes import IMAGE, page, scene
+from tests.fakes import IMAGE, page, scene, see_everywhere
 from veridical._cli import cases
 from veridical._cli.main import main
-from veridical.guard import engine, fingerprint
+from veridical.guard import fingerprint
 
 COMMAND = ["check", "--cases", "c.jsonl", "--out", "out"]
 OUT, PARTIAL, EARLIER = Path("out"), Path("out.partial"), Path("out.earlier")
@@ -38,7 +38,7 @@ def judge(monkeypatch, tmp_path):
 
 
 def see(monkeypatch, look):
-    monkeypatch.setattr(engine, "Perceiver", lambda *_: lambda *_: look())
+    see_everywhere(monkeypatch, lambda *_: look())
 
 
 def ctrl_c():

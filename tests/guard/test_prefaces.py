@@ -1,45 +1,31 @@
 """In every API, counter-evidence goes before the question and leaves the image alone."""
 
-import base64
+import re
 
-import httpx
 import pytest
 
 from tests.fakes import IMAGE
-from veridical.guard.dialects import dialect_of
-from veridical.guard.exchange import Requery, data_url
+from tests.test_contract import KITS, scripted_upstream
+from veridical import wrap
 
-DATA, URL = base64.b64encode(IMAGE).decode(), data_url(IMAGE)
-SOURCE = {"type": "base64", "media_type": "image/png", "data": DATA}
-
-
-def user(*parts):
-    return [{"role": "user", "content": list(parts)}]
+QUESTION = "Is there a dog?"
 
 
-TEXT = {"type": "text", "text": "Q?"}
-REQUESTS = {
-    "/v1/chat/completions": {
-        "messages": user({"type": "image_url", "image_url": {"url": URL}}, TEXT)
-    },
-    "/v1/responses": {
-        "input": user({"type": "input_image", "image_url": URL}, TEXT | {"type": "input_text"})
-    },
-    "/v1/messages": {"messages": user({"type": "image", "source": SOURCE}, TEXT)},
-    "/v1/models/m:generateContent": {
-        "contents": [
-            {"parts": [{"inlineData": {"mimeType": "image/png", "data": DATA}}, {"text": "Q?"}]}
-        ]
-    },
-    "/api/chat": {"messages": [{"role": "user", "content": "Q?", "images": [DATA]}]},
-    "/api/generate": {"prompt": "Q?", "images": [DATA]},
-}
+def images(body):
+    return re.findall(r"[\w+/=-]{1000,}", body)
 
 
-@pytest.mark.parametrize("path", REQUESTS)
-def test_the_preface_comes_first(path):
-    dialect = dialect_of("POST", httpx.URL(path))
-    revised = dialect.read(dialect.revise(REQUESTS[path], Requery(preface="Look.")))
-    assert revised.question.split() == ["Look.", "Q?"]
-    assert [attachment.data for attachment in revised.attachments] == [IMAGE]
-    assert dialect.read(REQUESTS[path]).question == "Q?"
+@pytest.fixture(scope="module")
+def upstream():
+    with scripted_upstream() as upstream:
+        yield upstream
+
+
+@pytest.mark.parametrize("kit", KITS.values(), ids=KITS)
+def test_the_preface_comes_first(upstream, kit):
+    upstream.script(kit, "No", "Yes")
+    assert kit.ask(wrap(kit.client(upstream.url)), QUESTION, IMAGE, stream=False).text == "Yes"
+    first, again = (request.content.decode() for request in upstream.requests)
+    before, _ = again.split(QUESTION)
+    assert "found 2 dogs" in before and "found 2 dogs" not in first
+    assert images(again) == images(first) != []

@@ -1,8 +1,6 @@
 import pytest
 
-from veridical._errors import InputError
-from veridical.guard.engine import Engine
-from veridical.guard.settings import Settings
+from veridical import Guard, Settings, VeridicalError
 from veridical.perception.sources.objects.calibration import (
     Calibration,
     Candidate,
@@ -90,12 +88,12 @@ def test_a_folder_may_be_written_another_way(tmp_path, monkeypatch):
 )
 def test_a_faulty_file_is_named_at_start_up(tmp_path, old, new, message):
     (tmp_path / "c.toml").write_text(TEXT.replace(old, new), encoding="utf-8")
-    with pytest.raises(InputError, match=message):
-        Engine(Settings(detector="a/b", calibration=tmp_path / "c.toml"))
+    with pytest.raises(VeridicalError, match=message):
+        Guard(Settings(detector="a/b", calibration=tmp_path / "c.toml"))
 
 
 def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(InputError, match="Check the 'calibration' setting"):
+    with pytest.raises(VeridicalError, match="Check the 'calibration' setting"):
         load_calibration(tmp_path / "c.toml", "a/b")
 
 

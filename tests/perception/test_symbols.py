@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from tests.fakes import line, saved
+from tests.fakes import check, line, saved
 from veridical.benchmarks.samples import photo
 from veridical.benchmarks.suites import SUITES
 from veridical.perception.images.decode import decode
@@ -13,9 +13,6 @@ from veridical.perception.scene import Scene
 from veridical.perception.sources.symbols.hues import names_of
 from veridical.perception.sources.symbols.read import read_symbols
 from veridical.perception.sources.text.ocr import TextReader
-from veridical.reasoning.rules.book import load_rules
-from veridical.reasoning.rules.decide import result
-from veridical.reasoning.rules.tree import plain
 
 pytestmark = pytest.mark.models
 
@@ -142,9 +139,11 @@ def test_a_colour_between_names_has_both():
 
 
 def test_the_suite_s_rules_give_its_keys(read):
-    rules, items = load_rules(SUITES["rules"].rules), SUITES["rules"].items(None, 5, 18)
+    rules, items = SUITES["rules"].rules, SUITES["rules"].items(None, 5, 18)
     assert len({(t.case.category, t.case.condition) for [t] in items[:9]}) == 9
     for [trial] in items:
         seen = Scene(width=512, height=512, symbols=read(trial.images[0]()))
-        [rule] = [rule for rule in rules if rule.applies_to(plain(trial.case.prompt))]
-        assert result(rule, seen) == trial.case.truth
+        key = trial.case.truth
+        wrong = {"yes": "no", "no": "yes"}.get(key) or str(int(key) + 1)
+        [finding] = check(seen, trial.case.prompt, wrong, rules=rules).findings
+        assert finding.message.endswith(f"the answer must be {key}.")

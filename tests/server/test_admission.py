@@ -16,7 +16,6 @@ from tests.fakes import Scripted, closed_port, engine_seeing, scene, serving
 from veridical import Settings, VeridicalError
 from veridical._cli import serve
 from veridical._cli.main import main
-from veridical.guard.engine import Engine
 from veridical.server import warming
 from veridical.server.app import create_app
 
@@ -117,7 +116,7 @@ def test_an_empty_variable_does_not_stop_a_program_that_serves_nothing(monkeypat
 def test_serve_tells_each_worker_its_host_and_settings(workers, host, status, monkeypatch):
     apps = []
     monkeypatch.setattr(os, "environ", os.environ.copy())
-    monkeypatch.setattr(serve, "_engine", lambda settings: Engine(settings, lambda *_: scene()))
+    monkeypatch.setattr(serve, "_engine", lambda settings: engine_seeing(scene(), **dict(settings)))
     monkeypatch.setattr(warming, "warm", lambda _: None)
     monkeypatch.setattr(socket.socket, "listen", lambda *_: None)
     monkeypatch.setattr(uvicorn.Server, "run", lambda server, _: apps.append(server.config.app))

@@ -10,12 +10,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.fakes import IMAGE, Scripted, completion, drawing, engine_seeing, saved, scene, serving
+from tests.fakes import (
+    IMAGE,
+    Scripted,
+    completion,
+    data_url,
+    drawing,
+    engine_seeing,
+    saved,
+    scene,
+    serving,
+)
 from veridical.benchmarks.wire import chat_request
-from veridical.guard.checks import running
-from veridical.guard.exchange import data_url
 from veridical.guard.http import wire
 from veridical.guard.http.relay import relay
+from veridical.perception.models.encoder import Encoder
 from veridical.server.app import create_app
 
 ENGINE = engine_seeing(scene("dog", "dog"))
@@ -104,8 +113,8 @@ def test_a_hundred_images_and_two_hundred_turns():
 
 
 def test_a_crash_in_reading_the_question_is_unchecked(monkeypatch):
-    monkeypatch.setattr(running, "read_question", lambda text: 1 / 0)
-    _, body = through(chat_request({}, "How many dogs?", [IMAGE]), Scripted("2").send)
+    monkeypatch.setattr(Encoder, "__call__", lambda *_: 1 / 0)
+    _, body = through(chat_request({}, "Is this a dog?", []), Scripted("Yes").send)
     assert json.loads(body)["veridical"]["unchecked"][0]["code"] == "check_failed"
 
 

@@ -13,10 +13,9 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from tests.fakes import IMAGE, Scripted, engine_seeing, scene, serving
+from tests.fakes import IMAGE, Scripted, data_url, engine_seeing, scene, serving
 from veridical import Settings, VeridicalError
 from veridical._cli.main import main
-from veridical.guard.exchange import data_url
 from veridical.guard.http import relay
 from veridical.server.app import create_app
 

@@ -8,9 +8,17 @@ import openai
 import pydantic
 import pytest
 
-from tests.fakes import IMAGE, Scripted, closed_port, engine_seeing, event_stream, scene, serving
+from tests.fakes import (
+    IMAGE,
+    Scripted,
+    closed_port,
+    data_url,
+    engine_seeing,
+    event_stream,
+    scene,
+    serving,
+)
 from veridical._errors import UpstreamError
-from veridical.guard.exchange import data_url
 from veridical.guard.http import streams
 from veridical.guard.upstreams.remote import Remote
 from veridical.server.app import create_app

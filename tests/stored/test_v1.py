@@ -8,10 +8,9 @@ from pathlib import Path
 import pytest
 from markupsafe import escape
 
-from tests.fakes import page
+from tests.fakes import page, see_everywhere
 from veridical import Report
 from veridical._cli.main import main
-from veridical.guard import engine
 from veridical.guard.settings import load_settings
 from veridical.perception.sources.objects.calibration import load_calibration
 
@@ -21,7 +20,7 @@ INVOICE = ["--question", QUESTION, "--answer", '{"items": [{"amount": 3}], "tota
 
 @pytest.fixture(autouse=True)
 def copy(tmp_path, monkeypatch):
-    monkeypatch.setattr(engine, "Perceiver", lambda *_: lambda *_: page("Tea 12.50", "Total 12.50"))
+    see_everywhere(monkeypatch, page("Tea 12.50", "Total 12.50"))
     monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("v1"), tmp_path / "v1"))
 
 

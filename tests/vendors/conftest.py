@@ -7,10 +7,10 @@ import pytest
 from starlette.requests import Request
 from starlette.responses import Response
 
-from tests.fakes import engine_seeing, serving
+from tests.fakes import engine_seeing, see_everywhere, serving
 from tests.test_contract import TWO_DOGS
 from veridical import Settings, wrap
-from veridical.guard import engine, sdk
+from veridical.guard import sdk
 from veridical.guard.upstreams import open_upstream
 from veridical.server.app import create_app
 
@@ -75,7 +75,7 @@ class Vendor:
 @pytest.fixture
 def vendor():
     with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
-        patch.setattr(engine, "Perceiver", lambda *_: lambda *_: TWO_DOGS)
+        see_everywhere(patch, TWO_DOGS)
         patch.setattr(sdk, "ENGINES", sdk.Engines())
         app = Vendor(stack)
         app.url = stack.enter_context(serving(app))
