@@ -2,7 +2,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from veridical.perception.images.decode import Picture
-from veridical.perception.sources.objects.colours import shades
+from veridical.perception.sources.colours import shades
 
 
 @pytest.mark.parametrize(

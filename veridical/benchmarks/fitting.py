@@ -14,13 +14,13 @@ from veridical.benchmarks.items import Row, Source
 from veridical.benchmarks.results import Figure
 from veridical.perception.boxes import overlap
 from veridical.perception.images.decode import decode
-from veridical.perception.perceiver import fits_detector
 from veridical.perception.sources.objects.base import FAINTEST, AnyDetector, our_spelling
 from veridical.perception.sources.objects.calibration import (
     SAME_OBJECT_OVERLAP,
     Calibration,
     Candidate,
 )
+from veridical.perception.sources.objects.source import fits_detector
 from veridical.perception.sources.quality import statistics
 from veridical.reasoning.text.question import read_question
 from veridical.reasoning.text.statements.forms import Count

@@ -1,4 +1,4 @@
-"""What a request wants of perception, beyond the text."""
+"""Which facts a request needs, beyond those that every scene has."""
 
 from dataclasses import dataclass
 

@@ -53,7 +53,7 @@ class Shade(_Frozen):
 class Detection(_Seen):
     label: str
     shades: tuple[Shade, ...] = ()
-    """Empty unless they were wished for, and can be told."""
+    """Empty unless they were asked for, and can be told."""
     is_firm: bool = True
     """False for a sure one that is near its threshold: it raises only a doubt."""
 
@@ -117,7 +117,7 @@ class Scene(_Frozen):
     is_photo: bool = False
     quality: Quality = Quality()
     genres: tuple[tuple[str, float], ...] = ()
-    """What sort of picture it may be, the likeliest first. Empty unless that was wished for."""
+    """What sort of picture it may be, the likeliest first. Empty unless that was asked for."""
     objects_sought: bool = True
     """False when there is no detector."""
     objects: tuple[Detection, ...] = ()
@@ -129,7 +129,7 @@ class Scene(_Frozen):
     """True when the detector finds only what it is asked for."""
     plot: Plot | None = None
     symbols: Symbols | None = None
-    """None unless they were wished for."""
+    """None unless they were asked for."""
     lines: tuple[TextLine, ...] = ()
     regions: tuple[Region, ...] = ()
     text_complete: bool = False

@@ -25,10 +25,13 @@ from veridical.perception.models.runtime import on_cuda, onnxruntime
 PERCEPTION, OTHER, READING = "perception", "other perception", "reading and Z3"
 STAGES = {
     "decode": ("perceiver:decode",),
-    "statistics": ("look:defect", "look:is_photo", "look:is_colourful", "quality:measure"),
-    "detector": ("perceiver:Perceiver._detect",),
-    "OCR": ("ocr:TextReader.read",),
-    "second look": ("closer:second_look",),
+    "statistics": (
+        *(f"sources.quality.statistics:{name}" for name in ("defect", "is_photo", "is_colourful")),
+        "sources.quality.flaws:measure",
+    ),
+    "detector": ("sources.objects.source:_detect",),
+    "OCR": ("sources.text.ocr:TextReader.read",),
+    "second look": ("sources.objects.source:second_look",),
 }
 _STAGE_OF_POOL = {"veridical-perception": OTHER, "veridical-ocr": "OCR"}
 
@@ -48,7 +51,10 @@ class _Meters:
         _wrap("veridical.perception.perceiver:Perceiver.__call__", self._timed(PERCEPTION))
         # These wait for perception, so only their own thread's time is theirs.
         for name in ("__init__", "assess"):
-            _wrap(f"veridical.guard.checks:Checks.{name}", self._timed(READING, time.thread_time))
+            _wrap(
+                f"veridical.guard.checks.running:Checks.{name}",
+                self._timed(READING, time.thread_time),
+            )
         onnxruntime()
         _wrap("onnxruntime:InferenceSession.__init__", self._open)
         _wrap("onnxruntime:InferenceSession.run", self._run)

@@ -1,1 +1,1 @@
-"""Each source turns pixels into one sort of fact."""
+"""Each source finds one kind of fact in a picture. `base.py` has the shape that they share."""

@@ -1,1 +1,1 @@
-"""The things in a picture, and their colours."""
+"""The things in a picture."""

@@ -60,7 +60,7 @@ class Calibration:
     doubt: Sequence[float] = (0, 0)
     """A best score in this range gets a second look, and until then settles nothing."""
     second_look: Sequence[float] = ()
-    """A bias, and a weight for each of `closer.Signs`. They give the score after that look."""
+    """A bias, and a weight for each of `second_look.Signs`. They give the score after that look."""
 
     @classmethod
     def of(cls, detector: str) -> Self:

@@ -8,7 +8,7 @@ import numpy as np
 
 from veridical.perception.boxes import around, grown, overlap
 from veridical.perception.scene import Box
-from veridical.perception.sources.objects.colours import by_name
+from veridical.perception.sources.colours import by_name
 from veridical.perception.sources.pairs.data import Event, Paint
 from veridical.perception.sources.pairs.residue import Spot
 

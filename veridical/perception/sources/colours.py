@@ -4,8 +4,12 @@ import cv2
 import numpy as np
 
 from veridical.perception.images.decode import Picture
-from veridical.perception.scene import Box, Shade
+from veridical.perception.scene import Box, Detection, Scene, Shade
+from veridical.perception.sources.base import Context, Facts
+from veridical.perception.sources.quality.flaws import HALF_LOST
+from veridical.perception.sources.quality.source import is_colourful
 
+_MAX_COLOURED = 8
 _SIDE_PX = 64
 _LEAST_SIDE_PX = 24
 # Hue in degrees: where a name surely holds, and where someone might still use it.
@@ -17,6 +21,20 @@ _HUES = {
     "blue": ((200, 240), (165, 270)),
     "purple": ((268, 300), (235, 345)),
 }
+
+
+def colours(scene: Scene, context: Context) -> Facts:
+    wanted = [each for each in scene.objects if each.label in context.needs.colours]
+    is_faded = scene.is_photo and scene.quality.loss >= HALF_LOST
+    if not wanted or is_faded or not is_colourful(context):
+        return {}
+
+    def coloured(thing: Detection) -> Detection:
+        found = context.once(("shades", thing.box), lambda: shades(context.picture(), thing.box))
+        return thing.model_copy(update={"shades": found})
+
+    first = wanted[:_MAX_COLOURED]
+    return {"objects": tuple(coloured(each) if each in first else each for each in scene.objects)}
 
 
 def shades(picture: Picture, box: Box) -> tuple[Shade, ...]:
