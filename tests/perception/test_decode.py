@@ -73,3 +73,38 @@ def test_boxes_of_a_reduced_image_are_in_its_full_size():
 def test_bad_bytes_raise_their_own_error(data, limit, error):
     with pytest.raises(error):
         decode(data, limit)
+
+
+HUGE = (4800, 3600)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
+def test_a_huge_image_is_reduced_and_turned_as_an_ordinary_one_is(mode):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    small = drawing().convert(mode, dither=Image.Dither.NONE).rotate(90, expand=True)
+    huge = small.resize(HUGE[::-1], Image.Resampling.NEAREST)
+    picture = decode(saved(huge, exif=exif.tobytes(), compress_level=1))
+    assert (picture.size, picture.pixels.size) == (HUGE, (2000, 1500))
+    assert (
+        distance(picture.pixels.resize((640, 480)), small.rotate(-90, expand=True).convert("RGB"))
+        < 1
+    )
+
+
+def test_a_huge_image_is_never_copied_whole():
+    data = saved(Image.new("RGBA", HUGE, (200, 0, 0, 128)), compress_level=1)
+    sizes, made = [], Image.Image._new
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Image.Image, "_new", lambda a, b: sizes.append(b.size) or made(a, b))
+        assert decode(data).pixels.getpixel((0, 0)) == (227, 127, 127)
+    assert max(width * height for width, height in sizes) < HUGE[0] * HUGE[1] / 2
+
+
+def test_the_backdrop_and_the_depth_are_the_same_all_over():
+    ink = Image.new("RGBA", (1000, 2000), (255, 255, 255, 0))
+    ink.paste("white", (0, 0, 20, 20))
+    assert decode(saved(ink)).pixels.getpixel((500, 1999)) == (0, 0, 0)
+    deep = np.full((2000, 1000), 256, np.uint16)
+    deep[0, 0] = 4095
+    assert decode(saved(Image.fromarray(deep))).pixels.getpixel((500, 1999)) == (16, 16, 16)

@@ -39,3 +39,15 @@ def test_a_turned_photo_is_erased_where_a_viewer_sees_the_note():
 def test_an_animation_is_left_alone():
     frames = [drawing().rotate(90)]
     assert erased(saved(drawing(), "GIF", save_all=True, append_images=frames), [NOTE]) is None
+
+
+def test_notes_near_and_far_all_go_and_nothing_else_changes():
+    original, notes = grainy((640, 480)), [(400, 300, 460, 320), (440, 330, 500, 350), NOTE]
+    for note in notes:
+        original.paste("blue", note)
+    result = np.asarray(Image.open(io.BytesIO(erased(saved(original), notes))))
+    is_changed = (result != np.asarray(original)).any(axis=2)
+    for x1, y1, x2, y2 in notes:
+        assert is_changed[y1:y2, x1:x2].all()
+        is_changed[y1 - 7 : y2 + 7, x1 - 7 : x2 + 7] = False
+    assert not is_changed.any()

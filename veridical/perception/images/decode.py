@@ -3,15 +3,16 @@
 import io
 import math
 import threading
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageStat
+from PIL import ExifTags, Image
 
 from veridical._errors import InputError, TooLargeError
 from veridical.perception.images import containers
+from veridical.perception.images.flatten import flattened, strips
 from veridical.perception.scene import Box, Defect
 
 pillow_heif.register_heif_opener()
@@ -28,11 +29,12 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_SIDEWAYS = {_TURNS[orientation] for orientation in (5, 6, 7, 8)}
 MAX_SIDE_PX = 2000
 _LEAST_SHOWN_SHARE = 0.1
 _LEAST_DRAFT_PX = 1900
-_WHITE_INK = 240
-_AT_FULL_SIZE = threading.Semaphore(2)  # Each may take half a gigabyte.
+_HUGE_PIXELS = 17e6
+_ONE_HUGE, _TWO_ORDINARY = threading.Lock(), threading.Semaphore(2)
 
 
 class UnreadableImageError(InputError):
@@ -130,16 +132,30 @@ def _picture(image: Image.Image, is_whole: bool) -> Picture:
         # A large JPEG is decoded at a half or a quarter of its size, where that still suffices.
         scale = 1 if is_whole else min(1, _LEAST_DRAFT_PX / max(image.size))
         image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
-        with _AT_FULL_SIZE:
-            pixels = to_rgb(image)
-            if pixels.size != image.size and not is_upright:
-                size = size[::-1]
+        is_huge = image.width * image.height > _HUGE_PIXELS and not is_whole
+        with _room_for(size):
+            turn = _turn_of(image)
+            pixels = flattened(image, _reduced(image.size) if is_huge else image.size)
             image.close()
+            if turn is not None:
+                pixels = pixels.transpose(turn)
             if not is_whole:
                 pixels.thumbnail((MAX_SIDE_PX, MAX_SIDE_PX))
+        if turn in _SIDEWAYS and not is_upright:
+            size = size[::-1]
     except Exception as error:
         raise OpaqueImageError(f"The image can't be decoded: {error}. {_USE}") from error
     return Picture(pixels, size, more_frames)
+
+
+def _reduced(size: tuple[int, int]) -> tuple[int, int]:
+    width, height = (max(1, round(side * MAX_SIDE_PX / max(size))) for side in size)
+    return width, height
+
+
+def _room_for(size: tuple[int, int]) -> AbstractContextManager[object]:
+    """A decoder takes up to 8 bytes for each pixel of the file, however few of them we keep."""
+    return _ONE_HUGE if size[0] * size[1] > _HUGE_PIXELS else _TWO_ORDINARY
 
 
 def _breaks_at_once(data: bytes) -> bool:
@@ -147,44 +163,33 @@ def _breaks_at_once(data: bytes) -> bool:
     is_png = data.startswith(containers.PNG) and data[12:16] == b"IHDR"
     if not (is_png or data.startswith(containers.JPEG)):
         return False
-    with _AT_FULL_SIZE, suppress(Exception):  # What we can't tell is no evidence.
+    with suppress(Exception):  # What we can't tell is no evidence.
         bare, _ = containers.without_metadata(data)
         image = Image.open(io.BytesIO(bare + containers.END_OF_JPEG), formats=("PNG", "JPEG"))
-        with suppress(OSError, SyntaxError) if is_png else nullcontext():
-            image.load()
-        image.tile = []  # Or the next use would decode it again.
-        rows = np.asarray(image)
-        below = rows[math.ceil(len(rows) * _LEAST_SHOWN_SHARE) :]
-        return bool((below == rows[-1, -1]).all())
+        with _room_for(image.size), closing(image):
+            with suppress(OSError, SyntaxError) if is_png else nullcontext():
+                image.load()
+            image.tile = []  # Or the next use would decode it again.
+            width, height = image.size
+            fill = np.asarray(image.crop((width - 1, height - 1, width, height)))
+            below = strips(image, math.ceil(height * _LEAST_SHOWN_SHARE))
+            return all((np.asarray(strip) == fill).all() for strip in below)
     return False
 
 
-def _upright(image: Image.Image) -> Image.Image:
+def _turn_of(image: Image.Image) -> Image.Transpose | None:
     """`ImageOps.exif_transpose` also writes the EXIF block anew, and raises on any odd tag."""
     image.load()
     try:
-        turn = _TURNS[image.getexif()[ExifTags.Base.Orientation]]
+        return _TURNS[image.getexif()[ExifTags.Base.Orientation]]
     except Exception:  # With none that can be read, a viewer leaves the image as it is.
-        return image
-    return image.transpose(turn)
+        return None
 
 
 def to_rgb(image: Image.Image) -> Image.Image:
-    """The image as a viewer shows it. A plain `convert` whitens 16 bits and blackens alpha."""
-    image = _upright(image)
-    if image.mode.startswith(("I", "F")):
-        # Scanners and X-ray machines often fill only 10 to 14 of the 16 bits.
-        values = np.asarray(image, dtype=np.float32).clip(min=0)
-        peak = 2 ** np.ceil(np.log2(max(float(values.max()), 1)))
-        image = Image.fromarray((values * (255 / peak)).round().astype(np.uint8))
-    if image.has_transparency_data:
-        image = image.convert("RGBA")
-        ink = ImageStat.Stat(image.convert("L"), image.getchannel("A")).mean[0]
-        backdrop = Image.new("RGBA", image.size, "black" if ink > _WHITE_INK else "white")
-        image = Image.alpha_composite(backdrop, image)
-    pixels = image.convert("RGB")
-    pixels.info = {}
-    return pixels
+    """The image as a viewer shows it."""
+    turn, pixels = _turn_of(image), flattened(image, image.size)
+    return pixels if turn is None else pixels.transpose(turn)
 
 
 def encode(pixels: Image.Image, *, lossless: bool = True) -> bytes:
