@@ -3,7 +3,6 @@
 import logging
 import os
 import re
-import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from io import FileIO
 from pathlib import Path
 from typing import Any
 
+from veridical import _forks
 from veridical._errors import InputError
 from veridical._json import Json, dump
 from veridical.guard.private import scrubbed
@@ -39,7 +39,7 @@ class Event:
 class Audit:
     def __init__(self, path: Path) -> None:
         self._path = path.expanduser()
-        self._lock = threading.Lock()
+        self._lock = _forks.Lock()
         self._lost = 0
         if self._is_another_file():
             raise InputError(f"{path} is no audit log, so it is left alone. Change audit_log.")

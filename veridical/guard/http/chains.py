@@ -2,13 +2,13 @@
 
 import asyncio
 import logging
-import threading
 from collections.abc import Sequence
 from urllib.parse import quote
 
 import httpx
 from cachetools import TTLCache
 
+from veridical import _forks
 from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard.dialects.fields import inner, objects
@@ -28,7 +28,7 @@ class RefusedTurns:
         self._turns: TTLCache[tuple[bytes, str], bytes] = TTLCache(
             _MAX_BYTES, _KEPT_S, getsizeof=lambda turn: len(turn) + 500
         )
-        self._lock = threading.Lock()
+        self._lock = _forks.Lock()
 
     def keep(self, line: Line, refusal: Sequence[Json]) -> None:
         if line.body.get("store") is False or line.body.get("conversation"):

@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import re
-import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 
 from cachetools import TLRUCache, TTLCache
 
+from veridical import _forks
 from veridical._json import dump
 from veridical.guard.dialects.base import ROUTING_FIELDS
 from veridical.guard.exchange import Answer, Attachment, Conversation
@@ -92,9 +92,9 @@ class Routes:
             _MAX_ROUTES, lambda _, known, now: now + known[1]
         )
         self._recent: TTLCache[bytes, bool] = TTLCache(_MAX_ROUTES, _RECENT_S)
-        self._testing: dict[bytes, Future[Arrival]] = {}
+        self._testing = _forks.PerProcess(dict[bytes, Future[Arrival]])
         self._tasks: set[asyncio.Future[None]] = set()
-        self._lock = threading.Lock()
+        self._lock = _forks.Lock()
 
     async def arrival(self, line: Line, doubt: Doubt) -> Arrival:
         """Requests that come together share one test, which outlives a caller who leaves.
@@ -111,12 +111,12 @@ class Routes:
                 return known
             if line.settings.route_tests == "off":
                 return "unclear"
-            if route not in self._testing:
-                self._testing[route] = Future()
+            if route not in self._testing():
+                self._testing()[route] = Future()
                 task = asyncio.ensure_future(self._test(route, line, doubt.from_tool))
                 self._tasks.add(task)
                 task.add_done_callback(self._tasks.discard)
-            result = self._testing[route]
+            result = self._testing()[route]
         return await asyncio.shield(asyncio.wrap_future(result))
 
     async def _test(self, route: bytes, line: Line, from_tool: bool) -> None:
@@ -129,4 +129,4 @@ class Routes:
             with self._lock:
                 self._known[route] = found, max(_REMEMBERED_S[found], line.retry_after_s or 0)
                 self._recent[route] = True
-                self._testing.pop(route).set_result(found)
+                self._testing().pop(route).set_result(found)

@@ -13,7 +13,7 @@ import httpx
 from veridical._errors import InputError
 from veridical.guard.dialects import dialect_of
 from veridical.guard.engine import Engine
-from veridical.guard.sdk import loop
+from veridical.guard.sdk import connections, loop
 from veridical.guard.sdk.call import Call, SyncCall, joined
 
 
@@ -86,6 +86,7 @@ def guarded_http(client: Any, engine: Engine, owner: object = None) -> Any:
     for library in filter(None, map(sys.modules.get, ("httpx2", "httpx"))):
         for ours, theirs in ((_Sync, library.Client), (_Async, library.AsyncClient)):
             if isinstance(client, theirs):
+                connections.renew_at_fork(client)
                 return joined(ours, theirs)(client, library, engine, owner)
     raise InputError(
         f"This client sends through a {type(client).__name__}, where the guard can't follow. "

@@ -1,21 +1,21 @@
 """The event loop on which all sync clients run the relay."""
 
 import asyncio
-import os
+import selectors
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-Result = TypeVar("Result")
+from veridical import _forks
 
-# By process, because a forked child has its parent's loop and not the thread that runs it.
-_loops: dict[int, asyncio.AbstractEventLoop] = {}
-_lock = threading.RLock()
+Result = TypeVar("Result")
 
 
 def start(work: Coroutine[Any, Any, Result]) -> Future[Result]:
-    return asyncio.run_coroutine_threadsafe(work, _loops.get(os.getpid()) or _new_loop())
+    with _forks.MOMENT, _making():
+        loop = _loop()
+    return asyncio.run_coroutine_threadsafe(work, loop)
 
 
 def run(work: Coroutine[Any, Any, Result]) -> Result:
@@ -27,14 +27,28 @@ def run(work: Coroutine[Any, Any, Result]) -> Result:
         future.cancel()
 
 
+class _Selector(selectors.DefaultSelector):
+    """The process may fork while the loop is idle, and not in the middle of a callback."""
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        _forks.MOMENT.__exit__()
+        try:
+            return super().select(timeout)
+        finally:
+            _forks.MOMENT.__enter__()
+
+
 def _new_loop() -> asyncio.AbstractEventLoop:
-    with _lock:
-        if os.getpid() not in _loops:
-            loop = asyncio.new_event_loop()
+    loop = asyncio.SelectorEventLoop(_Selector())
+
+    def run_it() -> None:
+        with _forks.MOMENT:
             # Not run_forever: anyio keeps its worker threads only while a main task lives.
-            forever = asyncio.Event().wait()
-            threading.Thread(
-                target=loop.run_until_complete, args=(forever,), name="veridical", daemon=True
-            ).start()
-            _loops[os.getpid()] = loop
-        return _loops[os.getpid()]
+            loop.run_until_complete(asyncio.Event().wait())
+
+    threading.Thread(target=run_it, name="veridical", daemon=True).start()
+    return loop
+
+
+_loop = _forks.PerProcess(_new_loop)
+_making = _forks.PerProcess(threading.RLock)  # The collector may close a stream at any time.

@@ -1,6 +1,5 @@
 """`report_of`: finds the report in what an SDK gave back, or in our memory where it was dropped."""
 
-import threading
 import weakref
 from collections.abc import AsyncGenerator, Generator, Mapping
 from contextlib import aclosing, closing, suppress
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 import httpx
 from cachetools import LRUCache
 
+from veridical import _forks
 from veridical._errors import InputError
 from veridical._json import load_object
 from veridical.guard.http.wire import ID_HEADER
@@ -26,7 +26,7 @@ _DEPTH = 2
 
 _by_id: LRUCache[str, Report] = LRUCache(MAX_REMEMBERED)
 _by_object: dict[int, Report] = {}
-_lock = threading.Lock()
+_lock = _forks.Lock()
 
 
 def report_of(reply: object) -> Report:

@@ -11,6 +11,7 @@ import pillow_heif
 from PIL import ExifTags, Image
 
 from veridical._errors import InputError, TooLargeError
+from veridical._forks import PerProcess
 from veridical.perception.images import containers
 from veridical.perception.images.flatten import flattened, strips
 from veridical.perception.scene import Box, Defect
@@ -34,7 +35,8 @@ MAX_SIDE_PX = 2000
 _LEAST_SHOWN_SHARE = 0.1
 _LEAST_DRAFT_PX = 1900
 _HUGE_PIXELS = 17e6
-_ONE_HUGE, _TWO_ORDINARY = threading.Lock(), threading.Semaphore(2)
+_ONE_HUGE = PerProcess(threading.Lock)
+_TWO_ORDINARY = PerProcess(lambda: threading.Semaphore(2))
 
 
 class UnreadableImageError(InputError):
@@ -155,7 +157,7 @@ def _reduced(size: tuple[int, int]) -> tuple[int, int]:
 
 def _room_for(size: tuple[int, int]) -> AbstractContextManager[object]:
     """A decoder takes up to 8 bytes for each pixel of the file, however few of them we keep."""
-    return _ONE_HUGE if size[0] * size[1] > _HUGE_PIXELS else _TWO_ORDINARY
+    return _ONE_HUGE() if size[0] * size[1] > _HUGE_PIXELS else _TWO_ORDINARY()
 
 
 def _breaks_at_once(data: bytes) -> bool:

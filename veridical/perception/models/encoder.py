@@ -5,7 +5,6 @@ to "Is a kestrel a raptor?". The adapter, from `training/gate`, changes that. Th
 enough to write out as an ONNX graph here, so it needs no export and no torch.
 """
 
-import threading
 from contextlib import nullcontext
 from importlib.resources import files
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from veridical import _forks
 from veridical._models import fetch
 from veridical.perception.models.bundle import part
 from veridical.perception.models.runtime import onnxruntime
@@ -42,7 +42,7 @@ class Encoder:
 
     def __init__(self, bundle: Path | None = None) -> None:
         self._bundle = bundle
-        self._lock = threading.Lock()
+        self._lock = _forks.Lock()
         self._parts: tuple[Any, Weights] | None = None
         self._session: Any = None
 

@@ -1,5 +1,6 @@
 """ONNX Runtime sessions, on the device that the settings name."""
 
+import ctypes
 import logging
 import os
 import sys
@@ -8,7 +9,9 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
+from weakref import WeakSet
 
+from veridical import _forks
 from veridical._errors import ModelError
 from veridical._models import cache_dir, reason_of
 
@@ -21,6 +24,7 @@ _CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC"}
 _MOST_THREADS = 8  # Our models are too small to gain from more.
 
 _log = logging.getLogger("veridical")
+_sessions: WeakSet[Any] = WeakSet()
 
 
 class NoGpuError(ModelError):
@@ -71,6 +75,7 @@ def open_session(model: Path | bytes, device: Device, threads: int | None = None
             f"Can't load {name}: {reason_of(error)}. If another version of ONNX Runtime made it, "
             f"delete {cache_dir()} to have it made again."
         ) from error
+    _sessions.add(session)
     session.disable_fallback()  # Or a run that fails on the GPU moves the model to the CPU.
     if not on_cuda(session):
         if device == "cuda":
@@ -81,6 +86,15 @@ def open_session(model: Path | bytes, device: Device, threads: int | None = None
         if try_cuda:
             _log.warning("CUDA didn't start, so perception uses the CPU. %s", _cuda_needs(ort))
     return session
+
+
+def _never_close_sessions() -> None:
+    """To close one is to wait for its threads, which a forked child lacks. Even exit would hang."""
+    for session in _sessions:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+
+
+_forks.IN_CHILD.append(_never_close_sessions)
 
 
 def _cuda_needs(ort: Any) -> str:
@@ -111,8 +125,6 @@ def on_cuda(session: Any) -> bool:
 
 @cache
 def _has_cuda_driver() -> bool:
-    import ctypes
-
     try:
         driver = ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
     except OSError:
