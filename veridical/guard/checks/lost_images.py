@@ -7,7 +7,7 @@ from typing import Literal
 from veridical.guard.exchange import Conversation
 from veridical.reasoning.explain import quoted
 from veridical.reasoning.gate.heads import Encode
-from veridical.reasoning.gate.lost import Trace, find_trace
+from veridical.reasoning.gate.lost import Trace, find_trace, may_hold_sure_trace
 from veridical.reasoning.gate.need import POSSIBLE, TECHNICAL, Need, image_need
 from veridical.reasoning.text.language import is_foreign
 from veridical.reasoning.text.stems import content
@@ -60,13 +60,16 @@ def find_loss(conversation: Conversation) -> Loss | None:
         return Loss("field", True, conversation.question, message)
     texts: list[tuple[Place, str]] = [("question", conversation.question)]
     texts += [("result", text) for text in reversed(conversation.results)]
-    traces = [(place, trace) for place, text in texts if (trace := find_trace(text))]
-    losses = [
-        Loss(place, trace.is_sure, trace.rest, _message(place, trace))
-        for place, trace in traces
-        if not _may_have_come(trace, len(conversation.attachments))
-    ]
-    return max(losses, key=lambda loss: loss.is_sure, default=None)
+    attached, loss = len(conversation.attachments), None
+    for place, text in texts:
+        if loss and not may_hold_sure_trace(text):
+            continue
+        trace = find_trace(text)
+        if trace and not _may_have_come(trace, attached) and (trace.is_sure or not loss):
+            loss = Loss(place, trace.is_sure, trace.rest, _message(place, trace))
+            if loss.is_sure:
+                break
+    return loss
 
 
 def _may_have_come(trace: Trace, attached: int) -> bool:
