@@ -47,6 +47,7 @@ def test_ratios_are_set_beside_their_bars_and_count_only_passes():
             Sample(part="chat", values={"direct": 1, "ours": 2, "LiteLLM": 5}),
             Sample(part="load", values={"direct": 900, "ours": 150, "LiteLLM": 100}),
             Sample(part="stock", values={"ours": 1, "stock DETR": 6, "stock RapidOCR": 4}),
+            Sample(part="tool results", values={"tools": 7, "chat": 2}),
             Sample(part="memory", values={"torch": True}),
         ]
     )
@@ -55,6 +56,8 @@ def test_ratios_are_set_beside_their_bars_and_count_only_passes():
     assert rows["time added to a chat / LiteLLM's, median"][::2] == ["0.25", "yes"]
     assert rows["chats a second / LiteLLM's"] == ["1.50", "at least 2", "no"]
     assert rows["CPU time for a photo / stock DETR and RapidOCR's"][::2] == ["0.10", "yes"]
+    tools = rows["CPU time for 100 tool results / the same bytes as chat, median"]
+    assert tools == ["3.50", "at most 3", "no"]
     assert rows["torch imported"] == ["yes", "no", "no"]
 
 
@@ -110,6 +113,15 @@ def test_one_photo_gives_new_ones_with_true_answers():
     assert all(("dog" in each.question) == (each.answer in ("Yes.", "2")) for each in asked)
 
 
+def test_the_tool_turn_and_its_chat_hold_the_same_texts():
+    turn = Traffic([ROW], 0).tool_turn()
+    tools, chat = (json.loads(turn[n].partition(b"\r\n\r\n")[2])["messages"] for n in turn)
+    results = [message["content"] for message in tools if message["role"] == "tool"]
+    assert [message["content"] for message in chat] == [*results, tools[0]["content"]]
+    assert len(set(results)) == 100
+    assert all(4000 <= len(text) < 4400 and json.loads(text) for text in results)
+
+
 def test_the_settings_reach_a_child_as_they_were_given(tmp_path, monkeypatch):
     settings = Settings(mode="shadow", fetch_hosts="a.test", rules=tmp_path / 'my "règles" 🙂.toml')
     monkeypatch.setenv("VERIDICAL_TOKEN", "secret")
@@ -142,7 +154,9 @@ def test_a_tiny_run_counts_real_model_runs_and_is_rebuilt_from_its_log(tmp_path,
     def no_extra(_):
         raise MissingExtraError("Stock DETR takes too long to load for a test.")
 
-    steps = {name: run._STEPS[name] for name in ("photos", "text-only chats", "memory")}
+    steps = {
+        name: run._STEPS[name] for name in ("photos", "text-only chats", "tool results", "memory")
+    }
     monkeypatch.setattr(run, "_STEPS", {"broken": broken, **steps})
     monkeypatch.setattr(run, "find_litellm", lambda: None)
     monkeypatch.setattr(parts, "require_models_extra", no_extra)
@@ -157,6 +171,7 @@ def test_a_tiny_run_counts_real_model_runs_and_is_rebuilt_from_its_log(tmp_path,
     assert found["seen"].values["new"] >= 2
     assert (found["seen"].values["again"], found["memory"].values["torch"]) == (0, 0)
     assert found["photo"].verdict == found["chat"].verdict == "pass"
+    assert set(found["tool results"].values) == {"tools", "chat"}
     assert {*STAGES, READING} - {"second look"} <= set(found["photo"].values)
 
     written = (tmp_path / "summary.json").read_text()

@@ -81,6 +81,15 @@ class Parts:
                 rates = {n: asyncio.run(client.rate(p, chats, CLIENTS)) for n, p in ports.items()}
                 yield Sample(part="load", values=rates)
 
+    def tool_results(self) -> Iterator[Sample]:
+        for at in range(self.samples):
+            values, turn = {}, self.traffic.tool_turn()
+            for name in sorted(turn, reverse=at % 2 == 1):  # The first may fill a cache.
+                self.guard.ask()
+                asyncio.run(client.ask(self.guard.port, turn[name]))
+                values[name] = self.guard.ask()["cpu_s"]
+            yield Sample(part="tool results", values=values)
+
     def memory(self) -> Iterator[Sample]:
         used = self.guard.ask()
         names = [name for name in ("peak_gib", "torch", "on_gpu") if used[name] is not None]

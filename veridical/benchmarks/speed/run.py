@@ -32,6 +32,7 @@ _STEPS = {
     "12-megapixel photos": Parts.large_photos,
     "receipts": Parts.receipts,
     "text-only chats": Parts.chats,
+    "tool results": Parts.tool_results,
     "memory": Parts.memory,
     "commands": Parts.commands,
     "floors": Parts.floors,

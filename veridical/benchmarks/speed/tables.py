@@ -50,6 +50,9 @@ def _bars(parts: _Parts) -> Table:
         f"time added to a chat / {rival}, median": _beside(added(np.median), 0.5),
         f"time added to a chat / {rival}, mean": _beside(added(np.mean), 0.5),
         f"chats a second / {rival}": _beside(rates, 2, "at least"),
+        "CPU time for 100 tool results / the same bytes as chat, median": _beside(
+            _over(*(_figure(_of(parts["tool results"], arm)) for arm in ("tools", "chat"))), 3
+        ),
         f"CPU time for a photo / {baseline}": _beside(
             stats.ratio(_of(stock, "ours"), stock_s), 0.2
         ),

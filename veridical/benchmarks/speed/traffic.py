@@ -1,6 +1,7 @@
 """What is sent: images that are each new, with true answers, and chats with no image."""
 
 import io
+import json
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -25,7 +26,9 @@ SMALL, LARGE = (640, 480), (4000, 3000)
 _FORMS = ("yes", "count", "description", "no", "count", "description", "yes")
 _WORDS = tomllib.loads(files(__package__).joinpath("traffic.toml").read_text(encoding="utf-8"))
 _HEADERS = {"authorization": f"Bearer {KEY}"}
+_SEARCH = {"name": "search", "arguments": "{}"}
 _GRAIN = 5
+_RESULTS, _RESULT_BYTES = 100, 4000
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,9 @@ class Traffic:
             self._rows = cycle(random.sample(rows, len(rows)))
         self._forms = cycle(_FORMS)
 
-    def photo(self, size: tuple[int, int] = SMALL) -> tuple[Asked, Asked]:
-        """Two questions about one photo."""
-        row, form = next(self._rows), next(self._forms)
+    def photo(self, size: tuple[int, int] = SMALL, form: str = "") -> tuple[Asked, Asked]:
+        """Two questions about one photo. With no `form`, the forms take turns."""
+        row, form = next(self._rows), form or next(self._forms)
         image, other = self._framed(row, size), "count" if form == "description" else "description"
         return self._asked(image, row, form), self._asked(image, row, other)
 
@@ -77,6 +80,29 @@ class Traffic:
         while len(prompts) < number:
             prompts += self._random.sample(_WORDS["prompts"], len(_WORDS["prompts"]))
         return [posting(dump(self._chat(prompt)), _HEADERS) for prompt in prompts[:number]]
+
+    def tool_turn(self) -> dict[str, bytes]:
+        """A question with 100 tool results of JSON, and the same after those texts as a chat."""
+        texts = [self._records() for _ in range(_RESULTS)]
+        question = {"role": "user", "content": self._random.choice(_WORDS["prompts"])}
+        turns: dict[str, list[Json]] = {"tools": [question], "chat": []}
+        for at, text in enumerate(texts):
+            call = {"id": f"c{at}", "type": "function", "function": _SEARCH}
+            turns["tools"].append({"role": "assistant", "tool_calls": [call]})
+            turns["tools"].append({"role": "tool", "tool_call_id": f"c{at}", "content": text})
+            turns["chat"].append({"role": ("user", "assistant")[at % 2], "content": text})
+        turns["chat"].append(question)
+        bodies = {name: dump({"model": "mock", "messages": said}) for name, said in turns.items()}
+        return {name: posting(body, _HEADERS) for name, body in bodies.items()}
+
+    def _records(self) -> str:
+        random, records = self._random, list[str]()
+        while sum(map(len, records)) < _RESULT_BYTES:
+            number, price = random.randrange(10**6), random.randrange(10**4) / 100
+            name, tags = random.choice(_WORDS["goods"]), random.sample(_WORDS["kinds"], 2)
+            link = f"https://shop.example/goods/{number}"
+            records.append(json.dumps({"name": name, "tags": tags, "price": price, "url": link}))
+        return f"[{', '.join(records)}]"
 
     def _chat(self, prompt: str) -> Json:
         system = self._random.choice([None, *_WORDS["systems"]])
