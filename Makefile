@@ -43,7 +43,7 @@ speed: $(LITELLM_VENV)/.installed
 	LITELLM_BIN=$(LITELLM_VENV)/bin/litellm $(BIN)/veridical bench speed $(ARGS)
 
 load: install
-	$(BIN)/python scripts/load.py
+	$(BIN)/python -m scripts.load $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

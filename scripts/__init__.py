@@ -1,0 +1,1 @@
+"""Programs for working on Veridical. They aren't installed."""

@@ -1,0 +1,1 @@
+"""Bounded load runs of `veridical serve` on loopback, with the real models."""
