@@ -33,9 +33,11 @@ _REPORT_FIELD = re.compile(rb'"veridical":(?=\{)')
 class Call:
     """For an async client. `send` gives a request to the unguarded one, and reads no body."""
 
+    _body_base = "AsyncByteStream"
+
     def __init__(self, library: Any, request: Any, send: Callable[[Any], Any]) -> None:
         self.library, self.request, self.send = library, request, send
-        self.upstream: Any = None
+        self._upstream: Any = None
         """The upstream's response to the caller's own request."""
         self._error: BaseException | None = None
         self._has_asked = False
@@ -54,23 +56,20 @@ class Call:
         reply = await relay(engine, relayed, self._ask)
         if self._error:
             raise self._error
+        base = getattr(self.library, self._body_base)
+        body = joined(_Body, base)(self._upstream, self._chunks(reply))
         response = self.library.Response(
-            reply.status_code,
-            headers=reply.headers.raw,
-            stream=self._stream(self._chunks(reply)),
-            request=request,
+            reply.status_code, headers=reply.headers.raw, stream=body, request=request
         )
         response.elapsed = timedelta(seconds=time.perf_counter() - self._began)
         if reply.is_stream_consumed:
-            _note_report(reply.content, reply)
+            _note_report(reply)
         return response
 
     async def _chunks(self, reply: httpx.Response) -> AsyncGenerator[bytes, None]:
         chunks: Any = reply.aiter_bytes()
-        is_noted = reply.is_stream_consumed
         async with aclosing(chunks):
             async for chunk in chunks:
-                is_noted = is_noted or _note_report(chunk, reply)
                 # What follows a failure is the relay's error frame. The SDK has its own error.
                 if not self._error:
                     yield chunk
@@ -97,7 +96,7 @@ class Call:
         except Exception as error:
             raise self.failed(error, is_own) from None
         if is_own:
-            self.upstream = response
+            self._upstream = response
         headers = httpx.Headers(response.headers.raw)
         if not _is_ours_to_unpack(response):
             headers.pop("content-encoding", None)
@@ -132,12 +131,11 @@ class Call:
     async def close(self, response: Any) -> None:
         await response.aclose()
 
-    def _stream(self, chunks: AsyncGenerator[bytes, None]) -> Any:
-        return joined(_AsyncBody, self.library.AsyncByteStream)(self, chunks)
-
 
 class SyncCall(Call):
     """For a sync client, whose blocking calls must stay off the shared loop."""
+
+    _body_base = "SyncByteStream"
 
     async def _run(self, function: Callable[[Any], Any], request: Any) -> None:
         await _in_thread(function, request)
@@ -172,9 +170,6 @@ class SyncCall(Call):
         if not response.is_closed:
             await _in_thread(response.close)
 
-    def _stream(self, chunks: AsyncGenerator[bytes, None]) -> Any:
-        return joined(_SyncBody, self.library.SyncByteStream)(self, chunks)
-
 
 @cache
 def joined(ours: type, theirs: type) -> Any:
@@ -202,17 +197,15 @@ def _hang_up(response: Any) -> None:
             network.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
 
 
-def _note_report(content: bytes, reply: httpx.Response) -> bool:
-    """The relay sends a report within one chunk. The id tells it from one that a model wrote."""
-    for field in _REPORT_FIELD.finditer(content):
+def _note_report(reply: httpx.Response) -> None:
+    """The id tells the relay's report from one that a model wrote."""
+    for field in _REPORT_FIELD.finditer(reply.content):
+        rest = reply.content[field.end() :].decode(errors="ignore")
         with suppress(ValueError, RecursionError):
-            fields, _ = json.JSONDecoder().raw_decode(
-                content[field.end() :].decode(errors="ignore")
-            )
+            fields, _ = json.JSONDecoder().raw_decode(rest)
             if fields.get("id") == reply.headers.get(ID_HEADER):
                 reports.remember(Report.model_validate(fields))
-                return True
-    return False
+                return
 
 
 class _UpstreamBody(httpx.AsyncByteStream):
@@ -231,40 +224,35 @@ class _UpstreamBody(httpx.AsyncByteStream):
         await self._call.close(self._response)
 
 
-class _AsyncBody:
-    def __init__(self, call: Call, chunks: AsyncGenerator[bytes, None]) -> None:
-        self._call, self._chunks = call, chunks
+class _Body:
+    """The reply's body, as the SDK reads it. Its library's base class makes it sync or async."""
+
+    def __init__(self, upstream: Any, chunks: AsyncGenerator[bytes, None]) -> None:
+        self._upstream, self._chunks = upstream, chunks
 
     def __aiter__(self) -> AsyncIterator[bytes]:
         return self._chunks
 
-    async def aclose(self) -> None:
-        # A generator that never started runs no clean-up, so the upstream is closed here too.
-        if self._call.upstream is not None:
-            await self._call.upstream.aclose()
-        await _finish(self._chunks)
-
-
-class _SyncBody:
-    def __init__(self, call: Call, chunks: AsyncGenerator[bytes, None]) -> None:
-        self._call, self._chunks = call, chunks
-
     def __iter__(self) -> Iterator[bytes]:
-        while (chunk := loop.run(_next(self._chunks))) is not None:
+        while (chunk := loop.run(self._next())) is not None:
             yield chunk
 
+    async def aclose(self) -> None:
+        # A generator that never started runs no clean-up, so the upstream is closed here too.
+        if self._upstream is not None:
+            await self._upstream.aclose()
+        await self._finish()
+
     def close(self) -> None:
-        if self._call.upstream is not None:
-            self._call.upstream.close()
+        if self._upstream is not None:
+            self._upstream.close()
         if self._chunks.ag_frame is not None:  # type: ignore[attr-defined]
             # Not waited for: the collector may close a stream on the loop's own thread.
-            loop.start(_finish(self._chunks))
+            loop.start(self._finish())
 
+    async def _next(self) -> bytes | None:
+        return await anext(self._chunks, None)
 
-async def _next(chunks: AsyncGenerator[bytes, None]) -> bytes | None:
-    return await anext(chunks, None)
-
-
-async def _finish(chunks: AsyncGenerator[bytes, None]) -> None:
-    with suppress(RuntimeError):  # Another task is reading it, and ends with the upstream.
-        await chunks.aclose()
+    async def _finish(self) -> None:
+        with suppress(RuntimeError):  # Another task is reading it, and ends with the upstream.
+            await self._chunks.aclose()

@@ -5,6 +5,7 @@ and redirects apply, also to re-queries.
 """
 
 import sys
+from contextlib import aclosing, closing
 from functools import partial
 from typing import Any
 
@@ -51,10 +52,8 @@ class _Sync(Guarded):
         send = partial(self.original.send, stream=True, **options)
         response = loop.run(SyncCall(self._library, request, send).run(self.engine))
         if not stream:
-            try:
+            with closing(response):
                 response.read()
-            finally:
-                response.close()
         return response
 
     def close(self) -> None:
@@ -69,10 +68,8 @@ class _Async(Guarded):
         send = partial(self.original.send, stream=True, **options)
         response = await Call(self._library, request, send).run(self.engine)
         if not stream:
-            try:
+            async with aclosing(response):
                 await response.aread()
-            finally:
-                await response.aclose()
         return response
 
     async def aclose(self) -> None:

@@ -1,7 +1,6 @@
 """google-genai, which drops unknown fields and keeps the headers."""
 
 from copy import copy
-from functools import wraps
 from typing import Any
 
 from veridical._errors import InputError
@@ -16,8 +15,6 @@ def guarded(client: Any, engine: Engine) -> Any:
     result = _rebuilt(client, api)
     if hasattr(client, "_aio"):
         result._aio = _rebuilt(client._aio, api)
-        _follow_streams(result.models)
-    _follow_async_streams(getattr(result, "_aio", result).models)
     return result
 
 
@@ -53,24 +50,5 @@ def _rebuilt(client: Any, api: Any) -> Any:
             setattr(result, name, None)  # These are built on first use.
         elif name != "_aio" and getattr(module, "_api_client", None) is client._api_client:
             setattr(result, name, type(module)(api))
+    result.models.generate_content_stream = reports.following(result.models.generate_content_stream)
     return result
-
-
-def _follow_streams(models: Any) -> None:
-    generate = models.generate_content_stream
-
-    @wraps(generate)
-    def followed(**arguments: Any) -> Any:
-        return reports.followed(generate(**arguments))
-
-    models.generate_content_stream = followed
-
-
-def _follow_async_streams(models: Any) -> None:
-    generate = models.generate_content_stream
-
-    @wraps(generate)
-    async def followed(**arguments: Any) -> Any:
-        return reports.followed_async(await generate(**arguments))
-
-    models.generate_content_stream = followed

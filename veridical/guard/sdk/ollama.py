@@ -2,7 +2,6 @@
 
 from copy import copy
 from functools import partial
-from inspect import iscoroutinefunction
 from typing import Any
 
 from veridical.guard.engine import Engine
@@ -14,8 +13,8 @@ from veridical.guard.sdk.clients import guarded_http
 def guarded(client: Any, engine: Engine) -> Any:
     client = copy(client)
     client._client = guarded_http(client._client, engine)
-    is_async = iscoroutinefunction(type(client)._request)
-    client._request = partial(_request_async if is_async else _request, client)
+    request = reports.following(partial(type(client)._request, client))
+    client._request = lambda kind, /, *args, **options: request(_Builder(kind), *args, **options)
     return client
 
 
@@ -29,13 +28,3 @@ class _Builder:
     def __call__(self, /, **fields: Any) -> Any:
         self._report = self._report or reports.find(fields)
         return reports.tie(self._kind(**fields), self._report)
-
-
-def _request(client: Any, kind: Any, /, *args: Any, **options: Any) -> Any:
-    reply = type(client)._request(client, _Builder(kind), *args, **options)
-    return reports.followed(reply) if options.get("stream") else reply
-
-
-async def _request_async(client: Any, kind: Any, /, *args: Any, **options: Any) -> Any:
-    reply = await type(client)._request(client, _Builder(kind), *args, **options)
-    return reports.followed_async(reply) if options.get("stream") else reply

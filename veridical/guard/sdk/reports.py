@@ -1,8 +1,10 @@
 """`report_of`: finds the report in what an SDK gave back, or in our memory where it was dropped."""
 
 import weakref
-from collections.abc import AsyncGenerator, Generator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import aclosing, closing, suppress
+from functools import wraps
+from inspect import iscoroutinefunction
 from typing import Any, TypeVar
 
 import httpx
@@ -69,29 +71,35 @@ def tie(item: Item, report: Report | None) -> Item:
     return item
 
 
-def followed(events: Generator[Item, None, None]) -> Generator[Item, None, None]:
-    """The same stream, which has the report of its events once one has been read."""
+def following(call: Callable[..., Any]) -> Callable[..., Any]:
+    """The same call, sync or async. Its stream has the report once an event has been read."""
 
-    def follow() -> Generator[Item, None, None]:
+    def at_once(*args: Any, **options: Any) -> Any:
+        return _followed(call(*args, **options))
+
+    async def awaited(*args: Any, **options: Any) -> Any:
+        return _followed(await call(*args, **options))
+
+    return wraps(call)(awaited if iscoroutinefunction(call) else at_once)
+
+
+def _followed(events: Any) -> Any:
+    def follow() -> Iterator[Any]:
         with closing(events):
             for event in events:
                 tie(itself(), find(event))
                 yield event
 
-    stream = follow()
-    itself = weakref.ref(stream)  # A cycle would keep a dropped stream's connection open.
-    return stream
-
-
-def followed_async(events: AsyncGenerator[Item, None]) -> AsyncGenerator[Item, None]:
-    async def follow() -> AsyncGenerator[Item, None]:
+    async def follow_async() -> AsyncIterator[Any]:
         async with aclosing(events):
             async for event in events:
                 tie(itself(), find(event))
                 yield event
 
-    stream = follow()
-    itself = weakref.ref(stream)
+    if not isinstance(events, Iterator | AsyncIterator):
+        return events
+    stream = follow() if isinstance(events, Iterator) else follow_async()
+    itself = weakref.ref(stream)  # A cycle would keep a dropped stream's connection open.
     return stream
 
 
