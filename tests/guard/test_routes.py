@@ -12,7 +12,8 @@ from tests.fakes import IMAGE, Scripted, completion, engine_seeing, saved, scene
 from veridical import Settings
 from veridical.benchmarks.samples import photo
 from veridical.benchmarks.wire import chat_request
-from veridical.guard.dialects import CHAT, chat
+from veridical.guard.dialects import CHAT
+from veridical.guard.dialects.fields import text_of
 from veridical.guard.http.calls import Line
 from veridical.guard.http.relay import relay
 from veridical.guard.routes import probes
@@ -94,7 +95,7 @@ def stripping(send, calls):
     async def gateway(request):
         calls.append(body := json.loads(request.content))
         for message in body["messages"]:
-            message["content"] = chat.text_of(message["content"])
+            message["content"] = text_of(message["content"])
         return await send(httpx.Request("POST", request.url, json=body))
 
     return gateway

@@ -1,4 +1,4 @@
-"""The APIs that the guard speaks. Each is one file, listed here."""
+"""The APIs that the guard speaks. Each is a file or a folder, listed here."""
 
 import httpx
 

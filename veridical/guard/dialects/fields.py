@@ -1,14 +1,22 @@
-"""Reading and changing JSON whose fields may be missing, or of any type."""
+"""What the APIs have in common, in JSON whose fields may be missing, or of any type."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from veridical._errors import InputError
-from veridical._json import Json, dump, load_object
-from veridical.guard.dialects.base import ACCOUNT_FIELDS, ASIDE_TOKENS, ROUTING_FIELDS
-from veridical.guard.exchange import Answer, Stop, data_url
+from veridical._json import Json
+from veridical.guard.exchange import Answer, Probe, Requery, Stop, data_url
 
+# Gateways route by these.
+ROUTING_FIELDS = ("model", "models", "provider", "providerOptions", "route")
+# Who pays, at what rate, and where the data may go.
+_ACCOUNT_FIELDS = (
+    *("user", "safety_identifier", "service_tier", "prompt_cache_retention", "storage_routing"),
+    *("inference_geo", "anthropic_version"),
+)
+_ASIDE_TOKENS = 400
 # The APIs and the servers that copy them borrow each other's words. Gemini's may be numbers.
 _ENDED = frozenset(
     {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "end", "complete", "1"}
@@ -18,11 +26,6 @@ _REFUSED = re.compile(
     r"refusal|filter|safety|recitation|blocklist|prohibited|spii|armor|guardrail|sensitive|^[34]$"
 )
 _FINISHED = re.compile(r"[.!?。！？)\]}]\s*\Z")
-
-
-def copied(request: Json) -> Json:
-    """Unlike a deep copy, it parts an object that stands in two places."""
-    return load_object(dump(request)) or {}
 
 
 def messages_of(request: Json) -> list[Json]:
@@ -52,35 +55,50 @@ def picked(holder: Json, keys: Sequence[str]) -> Json:
     return {key: holder[key] for key in keys if key in holder}
 
 
-def prefill_of(request: Json, last: Json, text: str) -> str:
-    """`text` is that of the `last` message. Where no flag says that it is continued, servers
+def drop(holder: Json, *keys: str) -> None:
+    for key in keys:
+        holder.pop(key, None)
+
+
+def prefill_of(request: Json, last: Json) -> str:
+    """The text of the `last` message, if the reply continues it. Where no flag says so, servers
     differ, so only one that breaks off in mid-sentence is taken for a prefill."""
+    text = text_of(last.get("content"))
     is_flagged = request.get("continue_final_message") or last.get("prefix") or last.get("partial")
     is_open = is_flagged or not _FINISHED.search(text)
     return text if is_open and last.get("role") in ("assistant", "model") else ""
 
 
-def terms_of(request: Json) -> Json:
+def terms_of(request: Json, probe: Probe) -> Json:
     """What a call of our own keeps of the caller's. A budget for thinking would pass its cap."""
-    terms = picked(request, (*ROUTING_FIELDS, *ACCOUNT_FIELDS))
+    terms = picked(request, (*ROUTING_FIELDS, *_ACCOUNT_FIELDS))
     for name in ("reasoning", "output_config"):
         if effort := picked(inner(request, name), ("effort", "enabled")):
             terms[name] = effort
     if kind_of(inner(request, "thinking")) == "disabled":
         terms["thinking"] = request["thinking"]
-    return terms
+    return terms | ({"temperature": 0} if probe.is_greedy else {})
 
 
 def joined(parts: Sequence[Json], key: str) -> str:
     return "".join(part[key] for part in parts if isinstance(part.get(key), str))
 
 
-def extend(message: Json, parts: Sequence[Json], text_type: str) -> None:
-    """Adds parts to a message, whose content may be a bare string."""
-    content = message.get("content") or []
+def text_of(content: Any) -> str:
     if isinstance(content, str):
-        content = {"type": text_type, "text": content}
-    message["content"] = [*listed(content), *parts]
+        return content
+    parts = content if isinstance(content, list) else []
+    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def as_text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    try:
+        return json.dumps(value, ensure_ascii=False)
+    except RecursionError:
+        return "{}"
 
 
 def objects(value: Any) -> list[Json]:
@@ -113,38 +131,45 @@ def unless_unheard(answers: list[Answer], is_spoken: bool) -> list[Answer]:
     return [] if is_spoken and not all(answer.text.strip() for answer in answers) else answers
 
 
-def json_text(values: Sequence[Any]) -> str:
-    try:
-        return " ".join(dump(value).decode() for value in values if value)
-    except RecursionError:
-        raise InputError("The request's JSON is nested too deeply.") from None
+def reword(
+    message: Json,
+    requery: Requery,
+    text_part: Callable[[str], Json],
+    image_part: Callable[[bytes], Json],
+    key: str = "content",
+) -> None:
+    """Puts the preface before a message's words, and after its images, whose cache then holds.
 
-
-def link_of(value: Any) -> str | None:
-    return value if isinstance(value, str) and value.startswith(("http://", "https://")) else None
-
-
-def put_first(message: Json, key: str, text: str, blank_part: Json) -> None:
-    """Puts `text` before a message's words, and after its images, whose cache then holds."""
+    The crop and the hint follow as parts of their own.
+    """
     content = message.get(key)
-    if not text:
-        return
-    if not isinstance(content, list):
-        message[key] = f"{text}\n{content if isinstance(content, str) else ''}"
-        return
-    worded = [part for part in objects(content) if isinstance(part.get("text"), str)]
-    if not worded:
-        worded.append(blank_part | {"text": ""})
-        content.append(worded[0])
-    worded[-1]["text"] = f"{text}\n{worded[-1]['text']}"
+    if requery.preface and isinstance(content, list):
+        worded = [part for part in objects(content) if isinstance(part.get("text"), str)]
+        if not worded:
+            content.append(text_part(""))
+        last = (worded or content)[-1]
+        last["text"] = f"{requery.preface}\n{last['text']}"
+    elif requery.preface:
+        content = message[key] = f"{requery.preface}\n{text_of(content)}"
+    if requery.hint:
+        parts = [text_part(content)] if content and isinstance(content, str) else content or []
+        crop = [image_part(requery.crop)] if requery.crop else []
+        message[key] = [*listed(parts), *crop, text_part("\n" + requery.hint)]
 
 
 def with_room(limit: Any) -> int:
     """A limit on tokens, raised to what a reply for us alone needs."""
-    return max(token_count(limit) or 0, ASIDE_TOKENS)
+    return max(token_count(limit) or 0, _ASIDE_TOKENS)
 
 
 def typed_base64(image: bytes) -> tuple[str, str]:
     """Its media type, and its data."""
     media_type, _, data = data_url(image).removeprefix("data:").partition(";base64,")
     return media_type, data
+
+
+def schema_of(form: Json) -> Json | None:
+    """Of a format object, as Chat Completions, Responses and Messages have it."""
+    if kind_of(form) not in ("json_schema", "json_object"):
+        return None
+    return inner(inner(form, "json_schema"), "schema") or inner(form, "schema")

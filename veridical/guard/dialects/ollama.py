@@ -2,82 +2,78 @@
 
 import base64
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-import httpx
-
 from veridical._errors import InputError
 from veridical._json import Json, dump, load_object
-from veridical.guard.dialects import tool_calls
-from veridical.guard.dialects.base import cut_short
-from veridical.guard.dialects.chat import Chat, text_of
-from veridical.guard.dialects.fields import (
-    copied,
-    inner,
-    json_text,
-    link_of,
-    objects,
-    picked,
-    put_first,
-    stop_of,
-    summed,
-    token_count,
-    with_room,
-)
-from veridical.guard.exchange import Answer, Attachment, Conversation, Probe, Requery
+from veridical.guard.dialects import chat, fields
+from veridical.guard.dialects.base import Dialect, whole
+from veridical.guard.dialects.fields import inner, objects, picked, text_of, token_count
+from veridical.guard.dialects.transcript import Role, Transcript
+from veridical.guard.exchange import Answer, Conversation, Probe, Requery, read_data_url
 
-_END = re.compile(rb'"done":\s*true|^\{\s*"error"', re.MULTILINE)
 _FIELDS = frozenset(
     {"model", "stream", "format", "options", "messages", "role", "content", "images"}
     | {"prompt", "system", "context", "raw", "suffix", "tools"}
 )
-_STATE = Attachment(None, turn=1)
-# Opaque, so that it is forwarded even when the caller requires an image of every request.
-_LOAD_ONLY = Conversation("", (_STATE,))
 _WAV = re.compile(r"UklGR.{7}QVZF")  # Audio goes in "images" too.
 
 
-class _Ollama(ABC):
+class OllamaChat(Dialect):
+    """/api/chat, and what /api/generate shares with it."""
+
+    path = "/api/chat"
+    end = re.compile(rb'"done":\s*true|^\{\s*"error"', re.MULTILINE)
+    prompt_counts = ("prompt_eval_count",)
     stream_type = "application/x-ndjson"
     frame_end = b"\n"
-    _path: str
+    _text_field = "content"
 
     def __init__(self) -> None:
         # The SDK raises on a blank line.
-        self.keep_alive = self.join([self._saying("") | {"done": False}])
-
-    def serves(self, url: httpx.URL) -> bool:
-        return url.path.rstrip("/").endswith(self._path)
+        self.keep_alive = self.frame(self._saying("") | {"done": False})
 
     def wants_stream(self, request: Json) -> bool:
         return _folded(request).get("stream") is not False
 
+    def read(self, request: Json) -> Conversation:
+        return super().read(_folded(request))
+
+    def transcribe(self, request: Json) -> Transcript:
+        if (messages := request.get("messages")) in (None, []):
+            # It only loads the model. As opaque, it goes on even where an image is required.
+            return Transcript(has_state=True)
+        if objects(messages) != messages:
+            raise InputError('"messages" must be a list of message objects.')
+        roles = [str(message.get("role", "user")).lower() for message in messages]
+        prefill = fields.prefill_of(request, messages[-1] | {"role": roles[-1]})
+        transcript = _transcript(request, can_requery=True, prefill=prefill)
+        transcript.note_ignored("", request)
+        transcript.other += [request.get("tools"), *(m.get("tool_calls") for m in messages)]
+        for at, message in enumerate(messages):
+            role = chat.CHAT_ROLES.get(roles[at], "assistant")
+            _read(transcript, role, message, "content", f"messages[{at}].")
+        return transcript
+
+    def put_image(self, place: tuple[list[str], int], image: bytes) -> None:
+        images, at = place
+        images[at] = _encoded(image)
+
     def revise(self, request: Json, requery: Requery) -> Json:
-        revised = _folded(copied(request))
-        holders, asker, key = self._places(revised)
-        slots = [(images, at) for images in map(_images, holders) for at in range(len(images))]
-        for index, image in requery.images.items():
-            images, at = slots[index]
-            images[at] = _encoded(image)
+        revised, asker = self.with_images(_folded(request), requery.images)
         if requery.is_aside:
             revised.pop("format", None)
             options = inner(revised, "options")
             options.pop("stop", None)
             if limit := token_count(options.get("num_predict")):
-                options["num_predict"] = with_room(limit)
-        put_first(asker, key, requery.preface, {})
-        if requery.hint:
-            asker[key] = f"{text_of(asker.get(key))}\n{requery.hint}"
-            if requery.crop:
-                asker["images"] = [*_images(asker), _encoded(requery.crop)]
+                options["num_predict"] = fields.with_room(limit)
+        asker = asker or next(reversed(objects(revised.get("messages"))), {})
+        chat.reword_text(asker, self._text_field, requery)
+        if requery.crop:
+            asker["images"] = [*(asker.get("images") or []), _encoded(requery.crop)]
         return revised
-
-    def detach(self, reply: Sequence[Json]) -> list[Json]:
-        return list(reply)
 
     def probe(self, request: Json, probe: Probe) -> Json:
         request = _folded(request)
@@ -89,22 +85,16 @@ class _Ollama(ABC):
         body |= {"options": options | {"temperature": 0}, "think": False} if probe.is_greedy else {}
         return {"options": options, "stream": False} | body | self._asking(probe)
 
-    def prompt_tokens(self, reply: Sequence[Json]) -> int | None:
-        return token_count(_usage(reply).get("prompt_eval_count"))
+    def usage(self, reply: Sequence[Json]) -> Json:
+        last = reply[-1] if reply else {}
+        return {key: value for key, value in last.items() if key.endswith(("_count", "_duration"))}
 
     def split(self, stream: bytes) -> list[Json]:
-        lines = [line for line in stream.splitlines() if line.strip()]
-        events = objects([*map(load_object, lines)])
-        has_end = any(event.get("done") is True or event.get("error") for event in events)
-        if len(events) < len(lines) or not has_end:
-            raise cut_short()
-        return events
+        events = [load_object(line) for line in stream.splitlines() if line.strip()]
+        return whole(events, any(e.get("done") is True or e.get("error") for e in objects(events)))
 
-    def ends(self, piece: bytes) -> bool:
-        return bool(_END.search(piece))
-
-    def join(self, events: Sequence[Json]) -> bytes:
-        return b"".join(dump(event) + b"\n" for event in events)
+    def frame(self, event: Json) -> bytes:
+        return dump(event) + b"\n"
 
     def answers(self, reply: Sequence[Json]) -> list[Answer]:
         if any(d.get("error") or d.get("done_reason") in ("load", "unload") for d in reply):
@@ -112,9 +102,9 @@ class _Ollama(ABC):
         pieces = [piece for document in reply if (piece := self._said(document))]
         answer = Answer(
             text="".join(text_of(piece.get("content")) for piece in pieces),
-            tool_calls=tool_calls.of_chat(pieces),
+            tool_calls=chat.calls_in(pieces),
             reasoning="".join(text_of(piece.get("thinking")) for piece in pieces),
-            stop=stop_of([document.get("done_reason") for document in reply]),
+            stop=fields.stop_of([document.get("done_reason") for document in reply]),
         )
         return [answer] if pieces else []
 
@@ -127,56 +117,17 @@ class _Ollama(ABC):
         head = {"model": request.get("model", ""), "created_at": datetime.now(UTC).isoformat()}
         end = {"done": True, "done_reason": "stop", "prompt_eval_count": 0, "eval_count": 0}
         # The reply's own context would carry the rejected answer into the next turn.
-        end |= _usage(reply) | ({"context": request["context"]} if request.get("context") else {})
+        end |= self.usage(reply) | picked(request, ["context"] if request.get("context") else [])
         if not stream:
             return [head | self._saying(text) | end]
         return [head | self._saying(text) | {"done": False}, head | self._saying("") | end]
 
-    def attach(self, reply: Sequence[Json], report: Json) -> None:
-        reply[0]["veridical"] = report
-
     def add_usage(self, reply: Sequence[Json], other: Sequence[Json]) -> None:
         if reply:
-            reply[-1].update(summed(_usage(reply), _usage(other)))
+            reply[-1].update(fields.summed(self.usage(reply), self.usage(other)))
 
     def error(self, status: int, code: str, message: str) -> Json:
         return {"error": message, "code": code}
-
-    def stream_error(self, error: Json) -> bytes:
-        return self.join([error])
-
-    @abstractmethod
-    def _places(self, request: Json) -> tuple[list[Json], Json, str]:
-        """The objects that may hold images, and the object and key of the question."""
-
-    @abstractmethod
-    def _asking(self, probe: Probe) -> Json: ...
-
-    @abstractmethod
-    def _said(self, document: Json) -> Json | None:
-        """As a chat message."""
-
-    @abstractmethod
-    def _saying(self, text: str) -> Json: ...
-
-
-class OllamaChat(_Ollama):
-    _path = "/api/chat"
-
-    def read(self, request: Json) -> Conversation:
-        request = _folded(request)
-        if request.get("messages") in (None, []):
-            return _LOAD_ONLY
-        if objects(request["messages"]) != request["messages"]:
-            raise InputError('"messages" must be a list of message objects.')
-        messages = [_as_message(_folded(message)) for message in request["messages"]]
-        conversation = Chat().read(request | {"messages": messages})
-        return replace(conversation, can_requery=True, schema=_schema(request), expects_usage=True)
-
-    def _places(self, request: Json) -> tuple[list[Json], Json, str]:
-        messages = request["messages"] = [*map(_folded, objects(request.get("messages")))]
-        asker = next((m for m in reversed(messages) if _role(m) == "user"), None)
-        return messages, asker or (messages[-1] if messages else {}), "content"
 
     def _asking(self, probe: Probe) -> Json:
         question = {"role": "user", "content": probe.prompt}
@@ -189,37 +140,28 @@ class OllamaChat(_Ollama):
         return {"messages": [question, call, result | images]}
 
     def _said(self, document: Json) -> Json | None:
+        """As a chat message."""
         return inner(document, "message")
 
     def _saying(self, text: str) -> Json:
         return {"message": {"role": "assistant", "content": text}}
 
 
-class OllamaGenerate(_Ollama):
-    _path = "/api/generate"
+class OllamaGenerate(OllamaChat):
+    path = "/api/generate"
+    _text_field = "prompt"
 
-    def read(self, request: Json) -> Conversation:
-        request = _folded(request)
+    def transcribe(self, request: Json) -> Transcript:
         if request.get("prompt") in (None, ""):
-            return _LOAD_ONLY
-        messages = [
-            _as_message({"role": "system", "content": request.get("system")}),
-            _as_message({"content": request["prompt"], "images": request.pop("images", None)}),
-        ]
-        conversation = Chat().read(request | {"messages": messages})
+            return Transcript(has_state=True)
+        # The model continues a raw or an infill prompt, so a hint can't follow it.
+        is_continued = request.get("raw") or request.get("suffix")
         has_state = bool(request.get("context"))
-        return replace(
-            conversation,
-            attachments=conversation.attachments + (_STATE,) * has_state,
-            other_text=json_text([request.get("suffix"), request.get("template")]),
-            # The model continues a raw or an infill prompt, so a hint can't follow it.
-            can_requery=not (has_state or request.get("raw") or request.get("suffix")),
-            schema=_schema(request),
-            expects_usage=True,
-        )
-
-    def _places(self, request: Json) -> tuple[list[Json], Json, str]:
-        return [request], request, "prompt"
+        transcript = _transcript(request, has_state=has_state, can_requery=not is_continued)
+        transcript.other += [request.get("suffix"), request.get("template")]
+        _read(transcript, "system", picked(request, ["system"]), "system", "")
+        _read(transcript, "user", request, "prompt", "")
+        return transcript
 
     def _asking(self, probe: Probe) -> Json:
         return {"prompt": probe.prompt, "images": [*map(_encoded, probe.images)]}
@@ -231,45 +173,39 @@ class OllamaGenerate(_Ollama):
         return {"response": text}
 
 
-def _folded(holder: Json) -> Json:
+def _folded(holder: Json, is_request: bool = True) -> Json:
     """The server reads keys in any case, so "Images" does reach the model."""
-    return {key.lower() if key.lower() in _FIELDS else key: value for key, value in holder.items()}
+    folded = {key.lower() if key.lower() in _FIELDS else key: holder[key] for key in holder}
+    if is_request and objects(messages := folded.get("messages")) == messages:
+        folded["messages"] = [_folded(message, is_request=False) for message in messages]
+    return folded
 
 
-def _schema(request: Json) -> Json | None:
-    return inner(request, "format") if request.get("format") else None
+def _transcript(request: Json, **facts: Any) -> Transcript:
+    schema = inner(request, "format") if request.get("format") else None
+    return Transcript(schema=schema, has_tools=bool(request.get("tools")), **facts)
 
 
-def _role(message: Json) -> str:
-    return str(message.get("role", "user")).lower()
-
-
-def _images(holder: Json) -> list[Any]:
-    images = holder.get("images") or []
-    if not isinstance(images, list):
-        raise InputError('"images" must be a list of images in base64.')
-    return images
-
-
-def _as_message(message: Json) -> Json:
-    """The same in the shape of Chat Completions, whose reader then sorts out the turns."""
-    text = message.get("content") or ""
+def _read(transcript: Transcript, role: Role, holder: Json, key: str, path: str) -> None:
+    """`holder` has its text under `key`, and its images beside that."""
+    text, images = holder.get(key) or "", holder.get("images") or []
     if not isinstance(text, str):
         raise InputError('A prompt or a message\'s "content" must be text. Images go in "images".')
-    images = [{"type": "image_url", "image_url": {"url": _url(i)}} for i in _images(message)]
-    return message | {"role": _role(message), "content": [text, *images], "images": None}
+    if not isinstance(images, list):
+        raise InputError('"images" must be a list of images in base64.')
+    transcript.begin(role, holder)
+    transcript.say(role, text)
+    transcript.note_ignored(path, holder | {"images": None})
+    for at, image in enumerate(images):
+        transcript.show(role, (images, at), _decoded(image), image)
 
 
-def _url(image: Any) -> str | None:
+def _decoded(image: Any) -> bytes | None:
     if not isinstance(image, str) or _WAV.match(image):
         return None
-    return image if link_of(image) or image.startswith("data:") else f"data:,{image}"
+    is_url = image.startswith(("http://", "https://", "data:"))
+    return read_data_url(image if is_url else f"data:,{image}")
 
 
 def _encoded(image: bytes) -> str:
     return base64.b64encode(image).decode()
-
-
-def _usage(reply: Sequence[Json]) -> Json:
-    last = reply[-1] if reply else {}
-    return {key: value for key, value in last.items() if key.endswith(("_count", "_duration"))}

@@ -1,43 +1,34 @@
-"""The requests of Responses and Messages, whose texts and images nest, read into a flat list."""
+"""The texts and images of any API's request, read into a flat list and sorted into turns."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
-from veridical._json import Json
-from veridical.guard.dialects.base import IMAGE_FIELDS
-from veridical.guard.dialects.fields import json_text
+from veridical._errors import InputError
+from veridical._json import Json, dump
 from veridical.guard.exchange import Attachment, Conversation
 
 Role = Literal["user", "system", "tool", "assistant"]
 
 ROLES: dict[str, Role] = {"user": "user", "system": "system", "developer": "system"}
-
-
-@dataclass(frozen=True)
-class Slot:
-    """The part of a request that holds an attachment."""
-
-    part: Json
-    data: bytes | None
-    url: str | None
-    from_tool: bool
-    turn: int
+_IMAGE_FIELDS = ("images", "image", "image_url", "image_urls", "image_data", "attachments")
 
 
 class Transcript:
     """Filled in request order. Its turns count forwards."""
 
-    def __init__(self) -> None:
-        self.slots: list[Slot] = []
+    def __init__(self, *, has_state: bool = False, **facts: Any) -> None:
+        """`facts` are the fields of the `Conversation` that aren't read from its messages."""
+        self._facts = Conversation("", **facts)
+        self.places: list[Any] = []
+        """Where the request holds each attachment."""
         self.other: list[Any] = []
         """What counts as input tokens, and is no one's words."""
         self.asker: Json | None = None
         """The message that holds the end of the question."""
-        self.has_state = False
+        self.has_state = has_state
         """Whether the server holds a part of the conversation."""
-        self.has_files = False
-        """Whether a hosted tool starts out with files, which the model can open."""
-        self.prefill = ""
+        self._shown: list[Attachment] = []
         self._texts: list[tuple[int, Role, str]] = []
         self._ignored: list[tuple[int | None, str]] = []
         self._turn = 0
@@ -54,37 +45,37 @@ class Transcript:
         if isinstance(text, str) and text:
             self._texts.append((self._turn, role, text))
 
-    def show(
-        self, role: Role, part: Json, data: bytes | None = None, url: str | None = None
-    ) -> None:
-        self.slots.append(Slot(part, data, url, role == "tool", self._turn))
+    def show(self, role: Role, place: Any, data: bytes | None = None, url: Any = None) -> None:
+        is_link = isinstance(url, str) and url.startswith(("http://", "https://"))
+        self._shown.append(Attachment(data, self._turn, role == "tool", url if is_link else None))
+        self.places.append(place)
 
-    def note_ignored(self, path: str, holder: Json) -> None:
+    def note_ignored(self, path: str, holder: Json, fields: Sequence[str] = _IMAGE_FIELDS) -> None:
         """Notes an image in a field that `holder` doesn't have. The request's own path is empty."""
         turn = self._turn if path else None
-        self._ignored += [(turn, path + field) for field in IMAGE_FIELDS if holder.get(field)]
+        self._ignored += [(turn, path + field) for field in fields if holder.get(field)]
 
-    def conversation(
-        self, *, has_side_effects: bool, has_tools: bool, schema: Json | None
-    ) -> Conversation:
+    def conversation(self) -> Conversation:
         texts: dict[Role, list[str]] = {"user": [], "system": [], "tool": [], "assistant": []}
         for turn, role, text in self._texts:
             texts[role if turn == self._turn or role == "system" else "assistant"].append(text)
         instructions = "\n".join(texts["system"])
-        shown = (Attachment(s.data, self._turn - s.turn, s.from_tool, s.url) for s in self.slots)
+        shown = (replace(each, turn=self._turn - each.turn) for each in self._shown)
         held = [Attachment(None, turn=1)] * self.has_state
         ignored = (path for turn, path in self._ignored if turn in (None, self._turn))
-        return Conversation(
+        try:
+            other_text = " ".join(dump(value).decode() for value in self.other if value)
+        except RecursionError:
+            raise InputError("The request's JSON is nested too deeply.") from None
+        return replace(
+            self._facts,
+            # When the user sends an image alone, the system prompt sets the task.
             question="\n".join(texts["user"]).strip() or instructions,
             attachments=(*shown, *held),
             context=tuple(texts["assistant"]),
             instructions=instructions,
             results=tuple(texts["tool"]),
             ignored_field=next(ignored, None),
-            other_text=json_text(self.other),
-            can_requery=not (has_side_effects or self.has_state),
-            schema=schema,
-            has_tools=has_tools,
-            has_files=self.has_files,
-            prefill=self.prefill,
+            other_text=other_text,
+            can_requery=self._facts.can_requery and not self.has_state,
         )

@@ -10,7 +10,8 @@ from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.exchange import Answer, Probe
-from veridical.guard.http import streams, wire
+from veridical.guard.http import wire
+from veridical.guard.http.frames import Frames
 from veridical.guard.routes.probes import Failure, Said
 from veridical.guard.settings import Settings
 from veridical.reasoning.text.asides import without_thinking
@@ -53,8 +54,13 @@ class Line:
         return self.dialect.stream_type in response.headers.get("content-type", "")
 
     async def read(self, response: httpx.Response) -> WholeReply:
-        content = await streams.whole(self.dialect, response, self.settings)
-        if self.is_stream(response):
+        """Raises `UpstreamError` if it breaks off, or is past `max_reply_mb`."""
+        is_stream, max_mb = self.is_stream(response), self.settings.max_reply_mb
+        if is_stream and response.is_success:
+            content = await wire.gather(Frames(self.dialect, response, max_mb).pieces(), max_mb)
+        else:
+            content = await wire.read(response, max_mb)
+        if is_stream:
             documents = self.dialect.split(content)
         else:
             documents = [document] if (document := load_object(content)) else []

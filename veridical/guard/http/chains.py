@@ -11,8 +11,9 @@ from cachetools import TTLCache
 from veridical import _forks
 from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
-from veridical.guard.dialects.fields import inner, objects
+from veridical.guard.dialects.fields import inner
 from veridical.guard.dialects.responses import output_of, own_ids
+from veridical.guard.dialects.responses.request import items_of
 from veridical.guard.http import wire
 from veridical.guard.http.calls import OF_ONE_CALL, Line, key_of
 
@@ -33,7 +34,7 @@ class RefusedTurns:
     def keep(self, line: Line, refusal: Sequence[Json]) -> None:
         if line.body.get("store") is False or line.body.get("conversation"):
             return
-        turn = dump({"input": [*_items(line.body), _WITHHELD]})
+        turn = dump({"input": [*items_of(line.body), _WITHHELD]})
         response = inner(refusal[0], "response") or refusal[0]
         if len(turn) <= _MAX_BYTES // 2:
             with self._lock:
@@ -41,11 +42,11 @@ class RefusedTurns:
 
     def resume(self, request: httpx.Request, body: Json) -> httpx.Request:
         """With no id of ours. A refused turn that this process doesn't hold is left out."""
-        body, items = dict(body), own_ids.dropped_from(_items(body))
+        body, items = dict(body), own_ids.dropped_from(items_of(body))
         if (parent := own_ids.parent_of(body.get("previous_response_id"))) is not None:
             with self._lock:
                 turn = self._turns.get((key_of(request), body.pop("previous_response_id")), b"{}")
-            items = [*_items(load_object(turn) or {}), *items]
+            items = [*items_of(load_object(turn) or {}), *items]
             body |= {"previous_response_id": parent} if parent else {}
         content = dump(body | {"input": items})
         return httpx.Request(request.method, request.url, headers=request.headers, content=content)
@@ -75,11 +76,6 @@ async def withdraw(line: Line, reply: Sequence[Json]) -> None:
             conversation,
             error,
         )
-
-
-def _items(body: Json) -> list[Json]:
-    given = body.get("input")
-    return [{"role": "user", "content": given}] if isinstance(given, str) else objects(given)
 
 
 def _step(name: object) -> str:

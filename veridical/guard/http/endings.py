@@ -11,8 +11,7 @@ from veridical._json import Json, load_object
 from veridical.guard.dialects import chat
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.dialects.fields import objects, token_count
-from veridical.guard.dialects.gemini import request as gemini_request
-from veridical.guard.dialects.gemini.request import get
+from veridical.guard.dialects.gemini.request import candidate_count, get
 from veridical.guard.http import sse
 
 CLOSE_S = 0.25
@@ -40,18 +39,16 @@ class Ending:
         """How much longer to wait for more. None while more is due."""
 
     def see(self, frames: bytes) -> None:
-        if self.is_certain:
-            return
-        if self._is_last(frames):
+        if not self.is_certain and self._is_last(frames):
             self.is_certain, self.patience_s = True, CLOSE_S
 
     def _is_last(self, frames: bytes) -> bool:
         if not self._dialect.frame_end:
             return self._array.closes_in(frames)
-        may_end = self._dialect.ends(frames)
+        may_end = bool(self._dialect.end.search(frames))
         if not (may_end or self._is_finished or _LATER_CHOICE.search(frames)):
             return False
-        payloads = sse.payloads(frames)
+        payloads = list(sse.payloads(frames))
         events = objects([*map(load_object, payloads)])
         for event in events:
             self._count(event)
@@ -71,7 +68,7 @@ class Ending:
         if not (self._is_finished and all(self._is_finished.values()) and self._request):
             self.patience_s = None
             return
-        asked = self._request.get("n") or gemini_request.candidate_count(self._request)
+        asked = self._request.get("n") or candidate_count(self._request)
         if len(self._is_finished) >= (token_count(asked) or 1):
             self._has_usage = self._has_usage or bool(event.get("usage"))
             owes_usage = chat.wants_usage(self._request) and not self._has_usage

@@ -81,7 +81,7 @@ class Frames:
         elif can_parse:
             self._ending.see(piece)
         seam = self._tail + piece[:_OVERLAP_BYTES]
-        self.has_ended = self.has_ended or self._dialect.ends(piece) or self._dialect.ends(seam)
+        self.has_ended = self.has_ended or any(map(self._dialect.end.search, (piece, seam)))
         self._tail = (self._tail + piece[-_OVERLAP_BYTES:])[-_OVERLAP_BYTES:]
         self.is_mid_frame = is_mid_frame
         return piece

@@ -13,13 +13,8 @@ CONTENT_TYPE = "text/event-stream"
 _LINE = re.compile(rb"(?:data: ?(?P<data>[^\r\n]*)|(?P<other>[^\r\n]+))?(?:\r\n?|\n|\Z)")
 
 
-def payloads(stream: bytes) -> list[bytes]:
-    """The data of each event in a whole stream."""
-    return list(_payloads(stream))
-
-
-def _payloads(stream: bytes) -> Iterator[bytes]:
-    """Line by line, so that a long stream is never copied whole."""
+def payloads(stream: bytes) -> Iterator[bytes]:
+    """The data of each event. Line by line, so that a long stream is never copied whole."""
     data: list[bytes] = []
     for line in _LINE.finditer(stream, len(BOM_UTF8) * stream.startswith(BOM_UTF8)):
         if line.lastgroup == "data":
@@ -32,7 +27,7 @@ def _payloads(stream: bytes) -> Iterator[bytes]:
 
 def documents(stream: bytes) -> list[Json | None]:
     """None for an event that is no JSON object. Gateways end any API's stream with `DONE`."""
-    return [load_object(data) for data in _payloads(stream) if data.strip() != DONE]
+    return [load_object(data) for data in payloads(stream) if data.strip() != DONE]
 
 
 def frame(data: bytes) -> bytes:

@@ -24,14 +24,6 @@ caller_waits_since: ContextVar[float | None] = ContextVar("caller_waits_since", 
 _log = logging.getLogger("veridical")
 
 
-async def whole(dialect: Dialect, upstream: httpx.Response, settings: Settings) -> bytes:
-    """A reply that must be held, streamed or not. Raises `UpstreamError` past `max_reply_mb`."""
-    max_mb = settings.max_reply_mb
-    if upstream.is_success and dialect.stream_type in upstream.headers.get("content-type", ""):
-        return await wire.gather(Frames(dialect, upstream, max_mb).pieces(), max_mb)
-    return await wire.read(upstream, max_mb)
-
-
 async def hold(
     dialect: Dialect, upstream: httpx.Response, judged: Awaitable[httpx.Response]
 ) -> httpx.Response:

@@ -12,7 +12,7 @@ from cachetools import TLRUCache, TTLCache
 
 from veridical import _forks
 from veridical._json import dump
-from veridical.guard.dialects.base import ROUTING_FIELDS
+from veridical.guard.dialects.fields import ROUTING_FIELDS
 from veridical.guard.exchange import Answer, Attachment, Conversation
 from veridical.guard.http.calls import Line, key_of
 from veridical.guard.routes.probes import Arrival, arrival

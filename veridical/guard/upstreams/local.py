@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 from veridical._errors import InputError, UpstreamError
 from veridical._json import Json, dump, load_object, problems
 from veridical.guard.dialects import CHAT, chat
+from veridical.guard.dialects.fields import text_of
 from veridical.guard.http import sse, wire
 from veridical.guard.upstreams.vlm import Completion, Message, Sampling, Vlm
 from veridical.perception.images.decode import decode
@@ -140,7 +141,7 @@ def _message(message: _Message) -> Message:
     role = "system" if message.role == "developer" else message.role
     if not isinstance(message.content, list):
         return role, [message.content or ""]
-    parts = [_image(p) if chat.is_attachment(p) else chat.text_of([p]) for p in message.content]
+    parts = [_image(p) if chat.is_attachment(p) else text_of([p]) for p in message.content]
     # Small models were trained with the image first, and answer worse when it comes later.
     return role, sorted(parts, key=lambda part: isinstance(part, str)) or [""]
 

@@ -6,22 +6,23 @@ from collections.abc import Sequence
 import httpx
 
 from veridical._json import Json, dump, load_object
-from veridical.guard.dialects.base import cut_short
-from veridical.guard.dialects.fields import (
-    joined,
-    objects,
-    stop_of,
-    summed,
-    token_count,
-    unless_unheard,
-)
-from veridical.guard.dialects.gemini import request as gemini_request
+from veridical.guard.dialects import fields
+from veridical.guard.dialects.base import cut_short, whole
+from veridical.guard.dialects.fields import joined, objects, stop_of, summed, token_count
 from veridical.guard.dialects.gemini.calls import calls_in
-from veridical.guard.dialects.gemini.request import get, key_of, many, said
-from veridical.guard.exchange import Answer, Conversation, Probe, Requery
+from veridical.guard.dialects.gemini.request import (
+    GeminiRequests,
+    candidate_count,
+    get,
+    is_structured,
+    key_of,
+    many,
+    said,
+)
+from veridical.guard.exchange import Answer
 from veridical.guard.http import sse
 
-_END = re.compile(rb'"(?:finish|block)(?:R|_r)eason":\s*["1-9]|(?m:^)(?:data: ?)?\{\s*"error"')
+_END = rb'"(?:finish|block)(?:R|_r)eason":\s*["1-9]|(?m:^)(?:data: ?)?\{\s*"error"'
 # An error in mid-stream comes as bare JSON, outside any event.
 _BARE_ERROR = re.compile(rb'^\{\s*"error"', re.MULTILINE)
 _STATUSES = {401: "UNAUTHENTICATED", 422: "FAILED_PRECONDITION", 502: "UNAVAILABLE"}
@@ -33,80 +34,52 @@ _HOSTED_TOOL_TRACES = (
 )
 
 
-class Gemini:
+class Gemini(GeminiRequests):
     """:generateContent, and what the streamed forms share with it."""
 
-    stream_type = sse.CONTENT_TYPE
+    path = ":generateContent"
+    end = re.compile(_END)
+    prompt_counts = ("promptTokenCount", "prompt_token_count")
     keep_alive = b"\n\n"  # The SDK raises on a comment.
-    frame_end = b"\n\n"
-
-    def serves(self, url: httpx.URL) -> bool:
-        return url.path.endswith(":generateContent")
-
-    def read(self, request: Json) -> Conversation:
-        return gemini_request.read(request)
 
     def wants_stream(self, request: Json) -> bool:
         return False
 
-    def revise(self, request: Json, requery: Requery) -> Json:
-        return gemini_request.revise(request, requery)
-
-    def detach(self, reply: Sequence[Json]) -> list[Json]:
-        return list(reply)
-
-    def probe(self, request: Json, probe: Probe) -> Json:
-        return gemini_request.probe(request, probe)
-
-    def prompt_tokens(self, reply: Sequence[Json]) -> int | None:
-        return token_count(get(_usage(reply), "promptTokenCount"))
+    def usage(self, reply: Sequence[Json]) -> Json:
+        """In a stream, each event counts all that came so far."""
+        return next((u for event in reversed(reply) for u in many(event, "usageMetadata") if u), {})
 
     def split(self, stream: bytes) -> list[Json]:
         events = sse.documents(stream)
         if error := _BARE_ERROR.search(stream):
             events.append(load_object(stream[error.start() :]))
-        if None in events or not _is_whole(objects(events)):
-            raise cut_short()
-        return objects(events)
-
-    def ends(self, piece: bytes) -> bool:
-        return bool(_END.search(piece))
-
-    def join(self, events: Sequence[Json]) -> bytes:
-        return b"".join(sse.frame(dump(event)) for event in events)
+        return whole(events, _has_end(objects(events)))
 
     def answers(self, reply: Sequence[Json]) -> list[Answer]:
         if any(document.get("error") for document in reply):
             return []
         candidates = _candidates(reply)
-        parts = (
-            p for pieces in candidates for c in pieces for p in many(c.get("content"), "parts")
-        )
-        is_spoken = any(
-            str(get(get(p, "inlineData"), "mimeType")).startswith("audio/") for p in parts
-        )
-        return unless_unheard([_answer(pieces, _usage(reply)) for pieces in candidates], is_spoken)
+        answers = [_answer(pieces, self.usage(reply)) for pieces in candidates]
+        kinds = (get(get(part, "inlineData"), "mimeType") for c in candidates for part in _parts(c))
+        return fields.unless_unheard(answers, any(str(kind).startswith("audio/") for kind in kinds))
 
     def refusal(
         self, request: Json, reply: Sequence[Json], text: str, stream: bool
     ) -> list[Json] | None:
-        if gemini_request.is_structured(request):
+        if is_structured(request):
             return None  # On prose, the SDK's `parsed` is None and nothing says why.
-        count = min(token_count(gemini_request.candidate_count(request)) or 1, _MAX_CANDIDATES)
+        count = min(token_count(candidate_count(request)) or 1, _MAX_CANDIDATES)
         content = {"role": "model", "parts": [{"text": text}]}
         candidate = {"content": content, "finishReason": "OTHER", "finishMessage": text}
         names = ("responseId", "modelVersion", "createTime")
         document = {name: get(event, name) for event in reply for name in names if get(event, name)}
         document["candidates"] = [candidate | {"index": index} for index in range(count)]
-        document["usageMetadata"] = _usage(reply) or {"promptTokenCount": 0, "totalTokenCount": 0}
-        return [document]
-
-    def attach(self, reply: Sequence[Json], report: Json) -> None:
-        reply[0]["veridical"] = report
+        usage = self.usage(reply) or {"promptTokenCount": 0, "totalTokenCount": 0}
+        return [document | {"usageMetadata": usage}]
 
     def add_usage(self, reply: Sequence[Json], other: Sequence[Json]) -> None:
-        usage = _usage(reply)
-        for name, more in _usage(other).items():
+        usage = self.usage(reply)
+        for name, more in self.usage(other).items():
             key = key_of(usage, name)
             is_split = isinstance(more, list)
             usage[key] = (_by_modality if is_split else summed)(usage.get(key), more)
@@ -115,9 +88,6 @@ class Gemini:
         kind = _STATUSES.get(status, "INTERNAL" if status >= 500 else "INVALID_ARGUMENT")
         why = {"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": code.upper()}
         return {"error": {"code": status, "message": message, "status": kind, "details": [why]}}
-
-    def stream_error(self, error: Json) -> bytes:
-        return sse.frame(dump(error))
 
 
 class GeminiEvents(Gemini):
@@ -135,6 +105,8 @@ class GeminiArray(GeminiEvents):
 
     stream_type = "application/json"
     frame_end = b""
+    # The bracket may close an inner list, but an array that is cut there won't parse.
+    end = re.compile(_END + rb"|\]\s*\Z")
 
     def serves(self, url: httpx.URL) -> bool:
         return url.path.endswith(":streamGenerateContent") and not _asks_for_events(url)
@@ -143,10 +115,6 @@ class GeminiArray(GeminiEvents):
         if (body := load_object(b'{"events":%b}' % stream)) is None:
             raise cut_short()
         return many(body, "events")
-
-    def ends(self, piece: bytes) -> bool:
-        # The bracket may close an inner list, but an array that is cut there won't parse.
-        return piece.rstrip().endswith(b"]") or super().ends(piece)
 
     def join(self, events: Sequence[Json]) -> bytes:
         return dump(list(events))
@@ -172,8 +140,12 @@ def _candidates(reply: Sequence[Json]) -> list[list[Json]]:
     return [pieces[index] for index in sorted(pieces)]
 
 
+def _parts(pieces: Sequence[Json]) -> list[Json]:
+    return [part for piece in pieces for part in many(piece.get("content"), "parts")]
+
+
 def _answer(pieces: Sequence[Json], usage: Json) -> Answer:
-    parts = [part for piece in pieces for part in many(piece.get("content"), "parts")]
+    parts = _parts(pieces)
     spoken = objects([get(part, "audioTranscription") for part in parts])
     traces = (get(each, name) for each in (*pieces, *parts) for name in _HOSTED_TOOL_TRACES)
     return Answer(
@@ -185,17 +157,12 @@ def _answer(pieces: Sequence[Json], usage: Json) -> Answer:
     )
 
 
-def _is_whole(events: Sequence[Json]) -> bool:
+def _has_end(events: Sequence[Json]) -> bool:
     """There is no end marker: each candidate must have finished, or the request have failed."""
     if any(e.get("error") or get(get(e, "promptFeedback"), "blockReason") for e in events):
         return True
     ends = [any(get(piece, "finishReason") for piece in pieces) for pieces in _candidates(events)]
     return bool(ends) and all(ends)
-
-
-def _usage(reply: Sequence[Json]) -> Json:
-    """In a stream, each event counts all that came so far."""
-    return next((u for event in reversed(reply) for u in many(event, "usageMetadata") if u), {})
 
 
 def _by_modality(a: object, b: object) -> list[Json]:

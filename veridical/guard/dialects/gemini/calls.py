@@ -6,9 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from veridical._json import Json, load_object
-from veridical.guard.dialects.fields import inner, objects
+from veridical.guard.dialects.fields import as_text, inner, objects
 from veridical.guard.dialects.gemini.request import get, many
-from veridical.guard.dialects.tool_calls import as_text
 from veridical.guard.exchange import ToolCall
 
 _PATH_STEP = re.compile(r"""\[(\d{1,9})\]|\[['"](.*?)['"]\]|\.([^.\[]+)""")

@@ -4,48 +4,22 @@ import re
 import time
 from collections.abc import Sequence
 
-import httpx
-
 from veridical._json import Json
-from veridical.guard.dialects import named_events, schemas, tool_calls
-from veridical.guard.dialects.chat import Chat
-from veridical.guard.dialects.fields import (
-    copied,
-    extend,
-    inner,
-    joined,
-    kind_of,
-    objects,
-    picked,
-    put_first,
-    summed,
-    terms_of,
-    token_count,
-    with_room,
-)
+from veridical.guard.dialects.base import whole
+from veridical.guard.dialects.fields import as_text, inner, joined, kind_of, objects, picked
 from veridical.guard.dialects.responses import own_ids
-from veridical.guard.dialects.responses.request import (
-    hosts_tools,
-    image_part,
-    put_image,
-    settings_of,
-    tools_of,
-    transcribe,
-)
-from veridical.guard.exchange import Answer, Conversation, Probe, Requery, Stop
+from veridical.guard.dialects.responses.request import ResponsesRequests, formats_of
+from veridical.guard.exchange import Answer, Stop, ToolCall
 from veridical.guard.http import sse
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
-# A flat "error" event is no end: the SDK yields it, and raises only on a nested one.
-_END = re.compile(
-    rb'"type": ?"response\.(?:completed|incomplete|failed)"'
-    rb'|data: ?\{(?:"type": ?"error", ?(?:"sequence_number": ?\d+, ?)?)?"error"'
-)
 _TEXT_DELTAS = ("response.output_text.delta", "response.audio.transcript.delta")
 _ARGUMENT_DELTAS = (
     "response.function_call_arguments.delta",
     "response.custom_tool_call_input.delta",
 )
+# Where each kind of item keeps what the model wrote for its tool.
+_ARGUMENT_FIELDS = ("arguments", "input", "action", "actions", "operation", "code", "queries")
 _KEPT_IN_REFUSAL = ("created_at", "model", "previous_response_id", "conversation")
 # The caller runs these, or they show the model nothing.
 _BLIND_CALLS = (
@@ -55,76 +29,24 @@ _BLIND_CALLS = (
 _ECHOED = ("model", "instructions", "metadata", "tools", "tool_choice", "parallel_tool_calls")
 
 
-class Responses:
-    stream_type = sse.CONTENT_TYPE
-    keep_alive = sse.KEEP_ALIVE
-    frame_end = b"\n\n"
+class Responses(ResponsesRequests):
+    path = "/responses"
+    # A flat "error" event is no end: the SDK yields it, and raises only on a nested one.
+    end = re.compile(
+        rb'"type": ?"response\.(?:completed|incomplete|failed)"'
+        rb'|data: ?\{(?:"type": ?"error", ?(?:"sequence_number": ?\d+, ?)?)?"error"'
+    )
+    prompt_counts = ("input_tokens",)
+    names_events = True
 
-    def serves(self, url: httpx.URL) -> bool:
-        return url.path.rstrip("/").endswith("/responses")
-
-    def read(self, request: Json) -> Conversation:
-        formats = [inner(inner(holder, "text"), "format") for holder in settings_of(request)]
-        return transcribe(request).conversation(
-            has_side_effects=bool(request.get("background")) or hosts_tools(request),
-            has_tools=bool(tools_of(request)),
-            schema=schemas.of_format(next(filter(None, reversed(formats)), {})),
-        )
-
-    def wants_stream(self, request: Json) -> bool:
-        return request.get("stream") is True
-
-    def revise(self, request: Json, requery: Requery) -> Json:
-        revised = copied(request)
-        if isinstance(revised.get("input"), str):
-            revised["input"] = [{"role": "user", "content": revised["input"]}]
-        transcript = transcribe(revised)
-        for index, image in requery.images.items():
-            put_image(transcript.slots[index].part, image)
-        if requery.is_aside:
-            revised["store"] = False
-            for holder in settings_of(revised):
-                if "format" in inner(holder, "text"):
-                    holder["text"]["format"] = {"type": "text"}
-            if limit := token_count(revised.get("max_output_tokens")):
-                revised["max_output_tokens"] = with_room(limit)
-        asker = transcript.asker or {"role": "user"}
-        if transcript.asker is None and (requery.preface or requery.hint):
-            revised["input"] = [*objects(revised.get("input")), asker]
-        put_first(asker, "content", requery.preface, {"type": "input_text"})
-        if requery.hint:
-            crop = [image_part(requery.crop)] if requery.crop else []
-            extend(asker, [*crop, _text_part("\n" + requery.hint)], "input_text")
-        return revised
-
-    def detach(self, reply: Sequence[Json]) -> list[Json]:
-        return list(reply)
-
-    def probe(self, request: Json, probe: Probe) -> Json:
-        images = [*map(image_part, probe.images)]
-        body = terms_of(request) | {"store": False, "max_output_tokens": probe.max_tokens}
-        body |= {"temperature": 0} if probe.is_greedy else {}
-        items: list[Json] = [{"role": "user", "content": [*images, _text_part(probe.prompt)]}]
-        if probe.from_tool:
-            call = {"call_id": "call_look00001"}
-            items = [
-                {"role": "user", "content": probe.prompt},
-                call | {"type": "function_call", "name": "look", "arguments": "{}"},
-                call | {"type": "function_call_output", "output": [_text_part("Done."), *images]},
-            ]
-        return body | {"input": items}
-
-    def prompt_tokens(self, reply: Sequence[Json]) -> int | None:
-        return token_count(inner(_final(reply), "usage").get("input_tokens"))
+    def usage(self, reply: Sequence[Json]) -> Json:
+        return inner(_final(reply), "usage")
 
     def split(self, stream: bytes) -> list[Json]:
-        return named_events.split(stream, lambda e: kind_of(e) in _LAST_EVENTS or "error" in e)
-
-    def ends(self, piece: bytes) -> bool:
-        return bool(_END.search(piece))
-
-    def join(self, events: Sequence[Json]) -> bytes:
-        return named_events.join(events)
+        events = sse.documents(stream)
+        return whole(
+            events, any(kind_of(e) in _LAST_EVENTS or "error" in e for e in objects(events))
+        )
 
     def answers(self, reply: Sequence[Json]) -> list[Answer]:
         final = _final(reply)
@@ -143,7 +65,7 @@ class Responses:
         return [
             Answer(
                 text="".join(_texts(said or remarks, "content")) or joined(deltas, "delta"),
-                tool_calls=tool_calls.of_responses(items),
+                tool_calls=_calls(items),
                 reasoning="\n".join(reasoning + _texts(remarks if said else [], "content")),
                 stop=_stop(reply, messages),
                 used_hosted_tools=any(map(_is_hosted, items)),
@@ -151,10 +73,9 @@ class Responses:
         ]
 
     def refusal(self, request: Json, reply: Sequence[Json], text: str, stream: bool) -> list[Json]:
-        formats = (kind_of(inner(inner(h, "text"), "format")) for h in settings_of(request))
         # The SDK's parse() fails on prose, and an app that reads `output_text` sees no refusal.
         parts: list[Json] = [{"type": "refusal", "refusal": text}]
-        if all(kind in ("", "text") for kind in formats):
+        if all(kind_of(form) in ("", "text") for form in formats_of(request)):
             parts.insert(0, {"type": "output_text", "text": text, "annotations": []})
         message = {"id": own_ids.for_message(), "type": "message", "role": "assistant"}
         final = _final(reply)
@@ -181,17 +102,10 @@ class Responses:
         for holder in (reply[0], inner(reply[0], "response"), _final(reply)):
             holder["veridical"] = report
 
-    def add_usage(self, reply: Sequence[Json], other: Sequence[Json]) -> None:
-        if usage := inner(_final(reply), "usage"):
-            usage |= summed(usage, inner(_final(other), "usage"))
-
-    def error(self, status: int, code: str, message: str) -> Json:
-        return Chat().error(status, code, message)
-
     def stream_error(self, error: Json) -> bytes:
         """Flat, as the API has it, and nested, for the SDK to raise."""
         flat = picked(inner(error, "error"), ("code", "message", "param"))
-        return self.join([{"type": "error"} | error | flat])
+        return self.frame({"type": "error"} | error | flat)
 
 
 def _final(reply: Sequence[Json]) -> Json:
@@ -202,8 +116,8 @@ def _final(reply: Sequence[Json]) -> Json:
 
 def output_of(reply: Sequence[Json]) -> list[Json]:
     """Some servers leave out of the last event what the earlier ones gave."""
-    if whole := objects(_final(reply).get("output")):
-        return whole
+    if given := objects(_final(reply).get("output")):
+        return given
     items: dict[str, Json] = {}
     for at, event in enumerate(reply):
         kind, place = kind_of(event), str(event.get("output_index", -at))
@@ -212,6 +126,17 @@ def output_of(reply: Sequence[Json]) -> list[Json]:
         elif kind in _ARGUMENT_DELTAS and (item := items.get(place)):
             item["arguments"] = joined([item], "arguments") + joined([event], "delta")
     return list(items.values())
+
+
+def _calls(items: Sequence[Json]) -> tuple[ToolCall, ...]:
+    return tuple(
+        ToolCall(
+            as_text(item.get("name")) or kind_of(item).removesuffix("_call"),
+            next((as_text(item[key]) for key in _ARGUMENT_FIELDS if item.get(key) is not None), ""),
+        )
+        for item in items
+        if kind_of(item).endswith(("_call", "_approval_request"))
+    )
 
 
 def _stop(reply: Sequence[Json], messages: Sequence[Json]) -> Stop:
@@ -239,10 +164,6 @@ def _texts(items: Sequence[Json], key: str) -> list[str]:
     parts = (part for item in items for part in objects(item.get(key)))
     texts = (part.get("text", part.get("transcript")) for part in parts)
     return [text for text in texts if isinstance(text, str)]
-
-
-def _text_part(text: str) -> Json:
-    return {"type": "input_text", "text": text}
 
 
 def _no_usage() -> Json:

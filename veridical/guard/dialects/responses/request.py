@@ -1,13 +1,15 @@
-"""Where a request to OpenAI Responses keeps its texts, images and tools."""
+"""Reading and rewriting a request to OpenAI Responses."""
 
 from typing import Any
 
 from veridical._errors import InputError
 from veridical._json import Json
-from veridical.guard.dialects.chat import image_of, is_attachment, text_of
-from veridical.guard.dialects.fields import inner, kind_of, link_of, listed, objects, prefill_of
+from veridical.guard.dialects import fields
+from veridical.guard.dialects.base import Dialect
+from veridical.guard.dialects.chat import image_of, is_attachment
+from veridical.guard.dialects.fields import inner, kind_of, listed, objects, token_count
 from veridical.guard.dialects.transcript import ROLES, Role, Transcript
-from veridical.guard.exchange import data_url, read_data_url
+from veridical.guard.exchange import Probe, Requery, data_url, read_data_url
 
 _STATE_FIELDS = ("previous_response_id", "conversation", "prompt")
 _STATE_ITEMS = ("item_reference", "compaction")
@@ -17,64 +19,99 @@ _IMAGE_PARTS = ("input_image", "computer_screenshot")
 _CALLER_S_TOOLS = ("function", "custom", "namespace", "local_shell", "apply_patch")
 
 
-def transcribe(request: Json) -> Transcript:
-    transcript = Transcript()
-    transcript.has_state = any(request.get(field) for field in _STATE_FIELDS)
-    transcript.has_files = any(map(_holds_files, tools_of(request)))
-    items = request.get("input")
-    if isinstance(items, str):
-        items = [{"role": "user", "content": items}]
-    elif items is None and transcript.has_state:
-        items = []
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise InputError('"input" must be a string, or a list of item objects.')
+class ResponsesRequests(Dialect):
+    def transcribe(self, request: Json) -> Transcript:
+        has_state, given = any(map(request.get, _STATE_FIELDS)), request.get("input")
+        items, tools = items_of(request), _tools(request)
+        if not (isinstance(given, str) or given == items or (given is None and has_state)):
+            raise InputError('"input" must be a string, or a list of item objects.')
+        is_begun = items and items[-1].get("status") in ("in_progress", "incomplete")
+        transcript = Transcript(
+            has_state=has_state,
+            can_requery=not request.get("background") and all(map(_is_run_by_caller, tools)),
+            schema=fields.schema_of(next(filter(None, reversed(formats_of(request))), {})),
+            has_tools=bool(tools),
+            has_files=any(map(_holds_files, tools)),
+            prefill=fields.prefill_of(request, items[-1]) if is_begun else "",  # vLLM continues it.
+        )
+        # As an object, "image" is one of the API's own settings.
+        transcript.note_ignored("", request | ({"image": None} if inner(request, "image") else {}))
+        transcript.say("system", request.get("instructions"))
+        transcript.other.append(request.get("tools"))
+        for name, value in inner(inner(request, "prompt"), "variables").items():
+            transcript.begin("user")
+            # The stored text around a variable is unknown, so its words are no question.
+            _read_content(transcript, "assistant", value, f"prompt.variables.{name}")
+        for at, item in enumerate(items):
+            _read_item(transcript, item, f"input[{at}]")
+        return transcript
 
-    # As an object, "image" is one of the API's own settings.
-    transcript.note_ignored("", request | {"image": None} if inner(request, "image") else request)
-    transcript.say("system", request.get("instructions"))
-    transcript.other.append(request.get("tools"))
-    for name, value in inner(inner(request, "prompt"), "variables").items():
-        transcript.begin("user")
-        # The stored text around a variable is unknown, so its words are no question.
-        _read_content(transcript, "assistant", value, f"prompt.variables.{name}")
-    for at, item in enumerate(items):
-        _read_item(transcript, item, f"input[{at}]")
-    if items and items[-1].get("status") in ("in_progress", "incomplete"):  # vLLM continues these.
-        transcript.prefill = prefill_of(request, items[-1], text_of(items[-1].get("content")))
-    return transcript
+    def put_image(self, place: Json, image: bytes) -> None:
+        kind, url = kind_of(place), data_url(image)
+        if kind == "image_generation_call":
+            place["result"] = url.partition(",")[2]
+        elif kind == "image":
+            place["url"] = url
+        else:
+            if kind not in _IMAGE_PARTS:
+                place |= {"type": "input_image", "detail": place.get("detail", "auto")}
+            fields.drop(place, "file_id", "file_url", "file_data", "filename", "uuid")
+            place["image_url"] = url
+
+    def revise(self, request: Json, requery: Requery) -> Json:
+        revised, asker = self.with_images(request | {"input": items_of(request)}, requery.images)
+        if requery.is_aside:
+            revised["store"] = False
+            for holder in _settings(revised):
+                if "format" in inner(holder, "text"):
+                    holder["text"]["format"] = {"type": "text"}
+            if limit := token_count(revised.get("max_output_tokens")):
+                revised["max_output_tokens"] = fields.with_room(limit)
+        if asker is None and (requery.preface or requery.hint):
+            revised["input"].append(asker := {"role": "user"})
+        fields.reword(asker or {}, requery, _text_part, _image_part)
+        return revised
+
+    def probe(self, request: Json, probe: Probe) -> Json:
+        images = [*map(_image_part, probe.images)]
+        body = fields.terms_of(request, probe)
+        items: list[Json] = [{"role": "user", "content": [*images, _text_part(probe.prompt)]}]
+        if probe.from_tool:
+            call = {"call_id": "call_look00001"}
+            items = [
+                {"role": "user", "content": probe.prompt},
+                call | {"type": "function_call", "name": "look", "arguments": "{}"},
+                call | {"type": "function_call_output", "output": [_text_part("Done."), *images]},
+            ]
+        return body | {"store": False, "max_output_tokens": probe.max_tokens, "input": items}
 
 
-def settings_of(request: Json) -> list[Json]:
+def items_of(request: Json) -> list[Json]:
+    given = request.get("input")
+    return [{"role": "user", "content": given}] if isinstance(given, str) else objects(given)
+
+
+def formats_of(request: Json) -> list[Json]:
+    return [inner(inner(holder, "text"), "format") for holder in _settings(request)]
+
+
+def _settings(request: Json) -> list[Json]:
     """The request, and the items that may change its tools or its format midway."""
     kinds = ("configuration_update", "additional_tools", "tool_search_output")
     return [request, *(item for item in objects(request.get("input")) if kind_of(item) in kinds)]
 
 
-def tools_of(request: Json) -> list[Json]:
-    tools = (listed(holder.get("tools") or []) for holder in settings_of(request))
+def _tools(request: Json) -> list[Json]:
+    tools = (listed(holder.get("tools") or []) for holder in _settings(request))
     return [tool for each in tools for tool in objects(each)]
 
 
-def hosts_tools(request: Json) -> bool:
-    return not all(map(_is_run_by_caller, tools_of(request)))
+def _text_part(text: str) -> Json:
+    return {"type": "input_text", "text": text}
 
 
-def image_part(image: bytes) -> Json:
+def _image_part(image: bytes) -> Json:
     return {"type": "input_image", "image_url": data_url(image), "detail": "auto"}
-
-
-def put_image(part: Json, image: bytes) -> None:
-    kind, url = kind_of(part), data_url(image)
-    if kind == "image_generation_call":
-        part["result"] = url.partition(",")[2]
-    elif kind == "image":
-        part["url"] = url
-    else:
-        if kind not in _IMAGE_PARTS:
-            part |= {"type": "input_image", "detail": part.get("detail", "auto")}
-        for field in ("file_id", "file_url", "file_data", "filename", "uuid"):
-            part.pop(field, None)
-        part["image_url"] = url
 
 
 def _read_item(transcript: Transcript, item: Json, path: str) -> None:
@@ -103,7 +140,7 @@ def _read_other_item(transcript: Transcript, kind: str, item: Json, path: str) -
             transcript.say("tool", output.get("logs"))
             if kind_of(output) != "logs":
                 url = output.get("url")
-                transcript.show("tool", output, read_data_url(str(url)), link_of(url))
+                transcript.show("tool", output, read_data_url(str(url)), url)
     elif kind == "shell_call_output":
         for output in objects(item.get("output")):
             transcript.say("tool", output.get("stdout"))
@@ -124,7 +161,7 @@ def _read_content(transcript: Transcript, role: Role, content: Any, path: str) -
         if not isinstance(part, dict):
             transcript.say(role, part)
         elif is_attachment(part):
-            link = link_of(part.get("image_url")) or link_of(part.get("file_url"))
+            link = part.get("image_url") or part.get("file_url")
             transcript.show(role, part, _inline_image(part), link)
         else:
             transcript.say(role, part.get("text"))
