@@ -52,8 +52,9 @@ class Transcript:
 
     def note_ignored(self, path: str, holder: Json, fields: Sequence[str] = _IMAGE_FIELDS) -> None:
         """Notes an image in a field that `holder` doesn't have. The request's own path is empty."""
-        turn = self._turn if path else None
-        self._ignored += [(turn, path + field) for field in fields if holder.get(field)]
+        for field in fields:
+            if holder.get(field):
+                self._ignored.append((self._turn if path else None, path + field))
 
     def conversation(self) -> Conversation:
         texts: dict[Role, list[str]] = {"user": [], "system": [], "tool": [], "assistant": []}
