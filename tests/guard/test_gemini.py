@@ -22,6 +22,7 @@ QUESTION = "How many dogs are there?"
 PHOTO = types.Part.from_bytes(data=IMAGE, mime_type="image/png")
 BLOB = {"mime_type": "image/png", "data": base64.urlsafe_b64encode(IMAGE).decode()}
 COUNT = {"contents": [{"parts": [{"inline_data": BLOB}, {"text": QUESTION}]}]}
+GENERATE = "/v1beta/models/m:generateContent"
 LINK = "https://example.invalid/a.png"
 CALL = {"functionCall": {"name": "look", "args": {}}, "thoughtSignature": "c2ln"}
 RESULT = {"name": "look", "response": {"place": "Zürich"}, "parts": [{"inlineData": BLOB}]}
@@ -136,11 +137,13 @@ def test_thoughts_and_calls_are_not_the_answer():
     assert Gemini().answers(reply) == [Answer("2", (ToolCall("look", "{}"),), reasoning="Five?")]
 
 
-def test_usage_is_summed_by_modality():
-    usage = {"promptTokensDetails": [{"modality": "IMAGE", "tokenCount": 258}]}
-    reply = [{"usageMetadata": dict(usage)}]
-    Gemini().add_usage(reply, [{"usageMetadata": usage}])
-    assert reply[0]["usageMetadata"]["promptTokensDetails"][0]["tokenCount"] == 516
+def test_usage_is_summed_by_modality(proxy):
+    by_modality = [{"modality": "IMAGE", "tokenCount": 258}]
+    usage = {"usageMetadata": {"promptTokenCount": 900, "promptTokensDetails": by_modality}}
+    replies = (said({"text": text}, finishReason="STOP") | usage for text in "52")
+    client, _, _ = proxy(*(httpx.Response(200, json=reply) for reply in replies))
+    reply = client.models.generate_content(model="m", contents=[PHOTO, QUESTION])
+    assert [count.token_count for count in reply.usage_metadata.prompt_tokens_details] == [516]
 
 
 def test_what_we_cannot_see_is_opaque():
@@ -159,13 +162,18 @@ def test_what_we_cannot_see_is_opaque():
 @pytest.mark.parametrize(
     ("tool", "can"), [("googleSearch", False), ("function_declarations", True)]
 )
-def test_hosted_tools_are_not_run_twice(tool, can):
-    assert Gemini().read(COUNT | {"tools": [{tool: {}}]}).can_requery is can
+def test_hosted_tools_are_not_run_twice(proxy, tool, can):
+    _, url, sent = proxy("5", "2")
+    httpx.post(url + GENERATE, json=COUNT | {"tools": [{tool: {}}]}, timeout=60)
+    assert len(sent) == (2 if can else 1)
 
 
-def test_an_image_beside_the_parts_is_named():
-    request = {"contents": [*AGENT, {"role": "user", "parts": [], "image": "x"}]}
-    assert Gemini().read(request).ignored_field == "contents[3].image"
+def test_an_image_beside_the_parts_is_named(proxy):
+    earlier = [{"parts": [{"text": "Hi."}]}, {"role": "model", "parts": [{"text": "Hello."}]}]
+    asked = {"role": "user", "parts": [{"text": "Describe the attached image."}], "image": "x"}
+    url = proxy("The image shows a red car.")[1] + GENERATE
+    reply = httpx.post(url, json={"contents": [*earlier, asked]}, timeout=60).json()
+    assert "contents[2].image" in reply["candidates"][0]["finishMessage"]
 
 
 def test_a_revision_inlines_a_link_and_frees_an_aside():

@@ -9,8 +9,9 @@ from tests.apis.messages import KIT, arguments, body, events_of, image_block, se
 from tests.apis.responses import named_stream
 from tests.fakes import IMAGE, Scripted
 from tests.guard.test_responses import (
-    HELD,
+    BREED,
     LINK,
+    MIRAGE,
     OTHER,
     QUESTION,
     Dogs,
@@ -19,8 +20,8 @@ from tests.guard.test_responses import (
     survives,
     user,
 )
+from veridical import report_of
 from veridical._json import dump
-from veridical.guard.dialects import dialect_of
 from veridical.guard.dialects.messages import Messages
 from veridical.guard.exchange import Answer, Attachment, Probe, Requery, ToolCall
 
@@ -64,7 +65,9 @@ def saying(*texts, stream=False):
     ],
 )
 def test_paths(path, is_served):
-    assert isinstance(dialect_of("POST", httpx.URL(path)), Messages) == is_served
+    with proxy(saying("2")) as url:
+        reply = httpx.post(url + path, json=COUNT, timeout=60)
+    assert reply.headers["x-veridical-verdict"] == ("pass" if is_served else "unchecked")
 
 
 def test_images_are_found_everywhere_and_tool_results_ask_nothing():
@@ -110,23 +113,31 @@ def test_an_aside_has_room_and_no_schema_or_prefill():
 
 
 @pytest.mark.parametrize(
-    ("fields", "held", "can_requery"),
+    ("fields", "has_state", "can_requery"),
     [
-        ({"thread": {"type": "continue", "previous_message_id": "msg_1"}}, [HELD], False),
-        ({"container": "container_1"}, [HELD], False),
-        ({"mcp_servers": [{"name": "s"}]}, [], False),
-        ({"tools": [{"type": "web_search_20250305"}]}, [], False),
-        ({"tools": [{"name": "look"}, {"type": "bash_20250124"}]}, [], True),
+        ({"thread": {"type": "continue", "previous_message_id": "msg_1"}}, True, False),
+        ({"container": "container_1"}, True, False),
+        ({"mcp_servers": [{"name": "s"}]}, False, False),
+        ({"tools": [{"type": "web_search_20250305"}]}, False, False),
+        ({"tools": [{"name": "look"}, {"type": "bash_20250124"}]}, False, True),
     ],
 )
-def test_state_and_side_effects(fields, held, can_requery):
-    read = API.read(COUNT | fields)
-    assert (read.attachments, read.can_requery) == ((Attachment(IMAGE), *held), can_requery)
+def test_state_may_hold_an_image_and_side_effects_rule_out_a_requery(
+    fields, has_state, can_requery
+):
+    def verdict(asked, *answers):
+        with proxy(saying(*answers)) as url:
+            return report_of(KIT.client(url).messages.create(**asked, extra_body=fields)).verdict
+
+    assert verdict(COUNT, "5", "2") == ("corrected" if can_requery else "rejected")
+    assert verdict(arguments(BREED, None), MIRAGE) == ("unchecked" if has_state else "rejected")
 
 
 def test_an_image_in_a_field_that_the_api_ignores():
-    request = {"messages": [user(text_block(QUESTION) | {"image": "x"})]}
-    assert API.read(request).ignored_field == "messages[0].content[0].image"
+    messages = [user(text_block(BREED) | {"image": "x"})]
+    with proxy(saying(MIRAGE)) as url:
+        reply = KIT.client(url).messages.create(**COUNT | {"messages": messages})
+    assert "messages[0].content[0].image" in reply.content[0].text
 
 
 @pytest.mark.parametrize("from_tool", [False, True])

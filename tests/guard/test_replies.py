@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import json
 import threading
+import time
 import tracemalloc
 import zlib
 from codecs import BOM_UTF8
@@ -275,25 +276,43 @@ def test_a_held_stream_is_kept_alive_until_its_answer(ways, kit, monkeypatch):
     assert ways.asker(kit, "proxy")(stream=True).text == "2"
 
 
-@pytest.fixture
-def late(monkeypatch):
-    """Makes a proxy whose upstream's status comes after the first keep-alive is due."""
-    monkeypatch.setattr(streams, "KEEP_ALIVE_S", 0.5)
+def proxy_that_waits(wait, reply):
+    """Its upstream's status comes only after `wait`."""
 
     class Late(Scripted):
         async def send(self, request):
-            await asyncio.sleep(streams.KEEP_ALIVE_S)
+            await wait()
             return await super().send(request)
 
-    return lambda reply: serving(create_app(engine_seeing(TWO_DOGS), Late(reply)))
+    return serving(create_app(engine_seeing(TWO_DOGS), Late(reply)))
 
 
-def test_the_wait_for_the_upstream_s_status_counts_as_silence(late):
-    with late("2") as url:
-        reply = httpx.post(f"{url}/v1/chat/completions", json=COUNT | {"stream": True}, timeout=60)
-    assert reply.text.startswith(": keep-alive")
+def test_the_wait_for_the_upstream_s_status_counts_as_silence(monkeypatch):
+    monkeypatch.setattr(streams, "KEEP_ALIVE_S", 3600)
+    request, heard = COUNT | {"stream": True}, threading.Event()
+
+    async def an_hour_passes():
+        later = SimpleNamespace(monotonic=lambda: time.monotonic() + 3600)
+        monkeypatch.setattr(streams, "time", later)
+
+    async def answer():
+        await asyncio.to_thread(heard.wait, 60)
+        yield completion(request, "2").content
+
+    with (
+        proxy_that_waits(an_hour_passes, event_stream(answer())) as url,
+        httpx.stream("POST", f"{url}/v1/chat/completions", json=request, timeout=30) as reply,
+    ):
+        lines = reply.iter_lines()
+        first = next(lines)
+        heard.set()
+        assert (first, "data: [DONE]" in lines) == (": keep-alive", True)
 
 
-def test_a_late_error_keeps_its_status(late):
-    with late(httpx.Response(429)) as url, pytest.raises(openai.RateLimitError):
+def test_a_late_error_keeps_its_status(monkeypatch):
+    monkeypatch.setattr(streams, "KEEP_ALIVE_S", 0.01)
+    with (
+        proxy_that_waits(lambda: asyncio.sleep(0.2), httpx.Response(429)) as url,
+        pytest.raises(openai.RateLimitError),
+    ):
         CHAT.client(url).chat.completions.create(**COUNT, stream=True)

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from tests.apis.responses import KIT, arguments, body, events_of, message, named_stream, served
 from tests.fakes import IMAGE, Scripted, drawing, engine_seeing, saved, scene, serving
+from veridical import report_of
 from veridical._errors import InputError
 from veridical._json import dump
-from veridical.guard.dialects import dialect_of
 from veridical.guard.dialects.responses import Responses
 from veridical.guard.exchange import Answer, Attachment, Probe, Requery, ToolCall, data_url
 from veridical.server.app import create_app
@@ -27,6 +27,8 @@ LINK = "https://example.com/dogs.png"
 PICTURE = {"type": "input_image", "image_url": data_url(IMAGE)}
 CALL = {"type": "function_call", "call_id": "c", "name": "look", "arguments": "{}"}
 HELD = Attachment(None, turn=1)
+BREED = "What breed is the dog in the attached photo?"
+MIRAGE = "The dog in the photo is a golden retriever lying on a red sofa."
 
 
 class Dogs(pydantic.BaseModel):
@@ -118,7 +120,9 @@ EVERYWHERE = {
     ],
 )
 def test_paths(path, is_served):
-    assert isinstance(dialect_of("POST", httpx.URL(path)), Responses) == is_served
+    with proxy(saying("2")) as url:
+        reply = httpx.post(url + path, json=COUNT, timeout=60)
+    assert reply.headers["x-veridical-verdict"] == ("pass" if is_served else "unchecked")
 
 
 def test_images_are_found_everywhere_and_tool_results_ask_nothing():
@@ -165,21 +169,41 @@ def test_what_we_cannot_see_is_opaque(part, url):
 
 
 @pytest.mark.parametrize(
-    ("fields", "held", "can_requery"),
+    ("fields", "earlier", "has_state", "can_requery"),
     [
-        ({"previous_response_id": "resp_1"}, [HELD], False),
-        ({"conversation": {"id": "conv_1"}, "prompt": {"id": "p"}}, [HELD], False),
-        ({"input": [{"id": "msg_1"}, *COUNT["input"]]}, [HELD], False),
-        ({"input": [{"type": "compaction"}, *COUNT["input"]]}, [HELD], False),
-        ({"background": True}, [], False),
-        ({"tools": [{"type": "web_search"}]}, [], False),
-        ({"tools": [{"type": "shell", "environment": {"type": "container_auto"}}]}, [], False),
-        ({"tools": [{"type": "function"}, {"type": "computer"}], "conversation": None}, [], True),
+        ({"previous_response_id": "resp_1"}, [], True, False),
+        ({"conversation": {"id": "conv_1"}, "prompt": {"id": "p"}}, [], True, False),
+        ({}, [{"id": "msg_1"}], True, False),
+        ({}, [{"type": "compaction"}], True, False),
+        ({"background": True}, [], False, False),
+        ({"tools": [{"type": "web_search"}]}, [], False, False),
+        (
+            {"tools": [{"type": "shell", "environment": {"type": "container_auto"}}]},
+            [],
+            False,
+            False,
+        ),
+        (
+            {"tools": [{"type": "function"}, {"type": "computer"}], "conversation": None},
+            [],
+            False,
+            True,
+        ),
     ],
 )
-def test_state_and_side_effects(fields, held, can_requery):
-    read = API.read(COUNT | fields)
-    assert (read.attachments, read.can_requery) == ((Attachment(IMAGE), *held), can_requery)
+def test_state_may_hold_an_image_and_side_effects_rule_out_a_requery(
+    fields, earlier, has_state, can_requery
+):
+    def verdict(asked, *answers):
+        with proxy(saying(*answers)) as url:
+            items = [*earlier, *asked["input"]]
+            return report_of(
+                KIT.client(url).responses.create(**asked | fields | {"input": items})
+            ).verdict
+
+    assert verdict(COUNT, "5", "2") == ("corrected" if can_requery else "rejected")
+    blind = COUNT | {"input": [{"role": "user", "content": BREED}]}
+    assert verdict(blind, MIRAGE) == ("unchecked" if has_state else "rejected")
 
 
 def test_an_image_in_a_field_that_the_api_ignores():
