@@ -1,7 +1,7 @@
 """A guardrail that checks what a vision-language model says against the image it was sent.
 
-The names in `__all__` are the public API. So is `veridical.litellm.VeridicalGuardrail`. Every other
-module is private.
+The names in `__all__` are the public API. So are those of `veridical.plugins`, and
+`veridical.litellm.VeridicalGuardrail`. Every other module is private.
 """
 
 from importlib import import_module

@@ -24,7 +24,7 @@ from veridical.guard.engine import Engine
 from veridical.guard.http import sse
 from veridical.guard.http.calls import OF_ONE_CALL
 from veridical.guard.http.relay import relay
-from veridical.guard.http.wire import ID_HEADER, VERDICT_HEADER
+from veridical.guard.http.wire import ID_HEADER, verdict_headers
 from veridical.guard.settings import Settings
 
 _URL = "http://litellm/chat/completions"  # It picks the dialect, and is never called.
@@ -197,7 +197,10 @@ def _chunk(event: Json) -> Any:
 
 
 def _headers(report: Json | None) -> dict[str, str] | None:
-    return {ID_HEADER: report["id"], VERDICT_HEADER: report["verdict"]} if report else None
+    return report and {
+        ID_HEADER: report["id"],
+        **verdict_headers(report["verdict"], report["proved"]),
+    }
 
 
 def _exception(status: int, document: Json) -> Exception:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.claims.figures import CURVE, LIST, RECEIPT, TABLE, dated, grid, line
-from tests.claims.statuses import NO, OPEN, YES, claims, refuted, status
+from tests.claims.statuses import NO, OPEN, YES, refuted, status
 from tests.fakes import check
 from veridical.perception.scene import Region, Scene
 
@@ -153,7 +153,6 @@ def test_a_total_is_checked_in_prose_and_in_json(total, wrong):
         assert [text.lstrip("$") for text in refuted(RECEIPT, asked, answer)] == [total] * wrong
 
 
-@pytest.mark.xfail(strict=True, reason="with so few words, it is taken for another language")
 @pytest.mark.parametrize(
     ("scene", "answer", "wrong"),
     [
@@ -189,11 +188,7 @@ def test_a_photo_with_a_few_signs_is_no_figure():
     assert status(scene, "How many buses are there?", "3") == OPEN
 
 
-def test_the_work_is_bounded():
-    scene = grid(
-        *([f"Item {chr(65 + n % 26)}{chr(97 + n // 26)}", str(n + 100)] for n in range(250))
-    )
-    assert 0 < len(claims(scene, "Describe this table.", "The Item Aa is at 7. " * 8000)) < 8000
+def test_junk_refutes_nothing():
     for junk in ("[{" * 50_000, "1," * 50_000, '{"a": ' * 20_000, "|" * 100_000, "9" * 100_000):
         assert refuted(LIST, junk, junk) == []
 

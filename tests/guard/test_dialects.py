@@ -140,5 +140,5 @@ def test_tool_calls_come_whole(dialect, reply):
     [answer] = dialect.answers(reply)
     calls = [(call.name, json.loads(call.arguments)) for call in answer.tool_calls]
     assert calls == [("pay", PAY), ("stop", {})]
-    assert (answer.calls_tools, answer.used_hosted_tools, answer.stop) == (True, False, "done")
+    assert (answer.used_hosted_tools, answer.stop) == (False, "done")
     assert json.dumps(reply) == before

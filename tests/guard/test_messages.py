@@ -23,7 +23,8 @@ from tests.guard.test_responses import (
 from veridical import report_of
 from veridical._json import dump
 from veridical.guard.dialects.messages import Messages
-from veridical.guard.exchange import Answer, Attachment, Probe, Requery, ToolCall
+from veridical.guard.exchange import Attachment, Probe, Requery
+from veridical.reasoning.text.answer import Answer, ToolCall
 
 API = Messages()
 COUNT = arguments(QUESTION, IMAGE)

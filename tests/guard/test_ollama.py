@@ -14,8 +14,9 @@ from tests.apis.ollama_api import END, KITS, streamed
 from tests.fakes import IMAGE, Scripted, engine_seeing, scene, serving
 from veridical._errors import InputError, UpstreamError
 from veridical.guard.dialects.ollama import OllamaChat, OllamaGenerate
-from veridical.guard.exchange import Answer, Attachment, Probe, Requery, ToolCall
+from veridical.guard.exchange import Attachment, Probe, Requery
 from veridical.guard.http import streams
+from veridical.reasoning.text.answer import Answer, ToolCall
 from veridical.server.app import create_app
 
 QUESTION = "How many dogs are there?"

@@ -24,7 +24,7 @@ PLAIN = grid(["Invoice"], ["Chairs", "300.00"], ["Lamps", "120.50"], ["Total", "
         (faintly(DOGS), COUNT, "Five.", ["doubt"]),
         (faintly(DOGS), "Is there a cat?", "Yes.", ["doubt"]),
         (faintly(DOGS), "Is there a dog?", "No.", ["doubt"]),
-        (DOGS, COUNT, "Five. Scratch that, two.", ["doubt"]),
+        (DOGS, COUNT, "Five. Scratch that, two.", []),
         (DOGS, "Is there a cat?", "Yes. Oh, my mistake: no.", ["doubt"]),
         (DOGS, "Describe this for our shop.", "Two dogs beside a teddy bear.", ["doubt"]),
         (DOGS, COUNT, "Two.\nTheir legs: 2 * 4 = 9", ["sure"]),

@@ -16,7 +16,8 @@ from veridical import report_of
 from veridical._errors import InputError
 from veridical._json import dump
 from veridical.guard.dialects.responses import Responses
-from veridical.guard.exchange import Answer, Attachment, Probe, Requery, ToolCall, data_url
+from veridical.guard.exchange import Attachment, Probe, Requery, data_url
+from veridical.reasoning.text.answer import Answer, ToolCall
 from veridical.server.app import create_app
 
 API = Responses()

@@ -25,7 +25,7 @@ from veridical.perception.images.decode import decode
 class Route:
     """A model that names a test image's colour by `reads`, at `image_tokens` an image."""
 
-    def __init__(self, reads, image_tokens=0, usage=True, answer="A field."):
+    def __init__(self, reads, image_tokens=0, usage=True, answer="A dog."):
         self.reads, self.image_tokens, self.usage, self.answer = reads, image_tokens, usage, answer
         self.calls = 0
 
@@ -49,7 +49,7 @@ def ask(engine, send, image=IMAGE, key="a", **fields):
 
 def verdicts(route, *keys, **settings):
     async def run():
-        engine = engine_seeing(scene(), **settings)
+        engine = engine_seeing(scene("dog"), **settings)
         replies = await asyncio.gather(*(ask(engine, route.send, key=key) for key in keys))
         return [reply.headers["x-veridical-verdict"] for reply in replies]
 

@@ -18,7 +18,7 @@ from veridical.guard.http.relay import relay
 from veridical.guard.report import Report
 from veridical.perception.images.erase import erased
 from veridical.perception.scene import Scene
-from veridical.reasoning.text.question import read_question
+from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.statements.forms import Count
 
 _MAX_FACT_LINES = 40
@@ -129,12 +129,12 @@ async def _facts(asking: Asking) -> str:
 async def _detector_alone(asking: Asking) -> str | None:
     if len(asking.scenes) != 1:
         return None
-    question, sure = read_question(asking.prompt), _sure(asking.scenes[0])
-    asked = question.counted or question.if_yes
+    goal, sure = Question(asking.prompt).goal, _sure(asking.scenes[0])
+    asked = goal.counted or goal.if_yes
     if isinstance(asked, Count):
         number = sum(sure[label] for label in asked.kind.labels)
-        return str(number) if question.counted else "Yes" if number >= asked.low else "No"
-    if question.form == "open" and sure:
+        return str(number) if goal.counted else "Yes" if number >= asked.low else "No"
+    if goal.task == "open" and sure:
         return "The image shows: " + ", ".join(f"a {label}" for label in sure) + "."
     return None
 

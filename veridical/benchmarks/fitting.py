@@ -22,7 +22,7 @@ from veridical.perception.sources.objects.calibration import (
 )
 from veridical.perception.sources.objects.source import fits_detector
 from veridical.perception.sources.quality import statistics
-from veridical.reasoning.text.question import read_question
+from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.statements.forms import Count
 
 LEAST_PHOTOS_A_LABEL = 3
@@ -102,7 +102,7 @@ def photos_of(rows: Sequence[Row]) -> list[Photo]:
 
 def _asked_for(question: str) -> str | None:
     """The label, if the question asks just whether there is one."""
-    claim = read_question(question).if_yes
+    claim = Question(question).goal.if_yes
     if not isinstance(claim, Count) or claim != Count(claim.kind):
         return None
     return claim.kind.name if claim.kind.includes == (claim.kind.name,) else None

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from veridical.guard.report import CheckedClaim, Finding, Report
-from veridical.reasoning.text.statements.forms import Status
+from veridical.reasoning.solver.decision import Status
 
 Standing = Status | Literal["doubted"]
 

@@ -108,6 +108,8 @@ class Audit:
 def scrubbed_report(report: Report) -> Json:
     """Its fields, with every text scrubbed but the id."""
     fields: Json = _scrubbed_all(report.model_dump()) | {"id": report.id}
+    if fields["final_claims"] and fields["answer"] != report.answer:
+        fields["final_claims"] = []
     if fields["original_answer"] != report.original_answer:
         # The claims quote pieces of the answer, and no span holds any longer.
         fields["claims"] = []

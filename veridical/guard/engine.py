@@ -3,15 +3,23 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from veridical.guard.audit import Audit, Event
-from veridical.guard.exchange import Answer, Conversation
-from veridical.guard.loop import Review, advance
+from veridical.guard.checks.claims import Claims
+from veridical.guard.checks.delivery import Delivery
+from veridical.guard.checks.distractors import Distractors
+from veridical.guard.checks.own import OwnCheck, load_check
+from veridical.guard.checks.presence import Presence
+from veridical.guard.checks.rules import Rules
+from veridical.guard.checks.tool_calls import ToolCalls
+from veridical.guard.checks.usability import Usability
+from veridical.guard.driver import Driver
+from veridical.guard.exchange import Conversation
+from veridical.guard.loop import Checks, Review
 from veridical.guard.report import Report
 from veridical.guard.routes.arrival import Routes
-from veridical.guard.senses import Senses
 from veridical.guard.settings import Settings
 from veridical.perception.images.decode import UnreadableImageError, inspect
 from veridical.perception.models.bundle import detector_in
@@ -21,7 +29,9 @@ from veridical.perception.perceiver import Perceiver
 from veridical.perception.queue import Perceive, Queue
 from veridical.perception.sources.objects.calibration import load_calibration
 from veridical.reasoning.rules.book import load_rules
+from veridical.reasoning.text.answer import Answer
 
+_BUILT_IN: Checks = [Delivery, Presence, Usability, Claims, Distractors, ToolCalls]
 _encoder_in = cache(Encoder)
 
 Models = tuple[str, Device, Path | None, Path | None]
@@ -41,9 +51,11 @@ class Engine:
             detector_in(settings.models)
         self.settings = settings
         self.rules = load_rules(settings.rules) if settings.rules else ()
+        own = (partial(OwnCheck, path, load_check(path)) for path in settings.checks)
+        self._checks: Checks = [*_BUILT_IN, partial(Rules, self.rules), *own]
         self._perceive = perceive
         self._loading = threading.Lock()
-        self.scenes = Queue(lambda data, wish: self.load()(data, wish), settings.device)
+        self.scenes = Queue(lambda data, needs: self.load()(data, needs), settings.device)
         self._encoder = _encoder_in(settings.models)
         self.routes = Routes()
         self.listeners: list[Callable[[Event], None]] = []
@@ -63,21 +75,19 @@ class Engine:
                 self._perceive = Perceiver(*models_of(self.settings))
             return self._perceive
 
-    def review(self, conversation: Conversation) -> Review:
+    def begin(self, conversation: Conversation) -> Driver:
         """Begins on a request. Raises `TooLargeError` for an image past the limit."""
         for attachment in conversation.attachments:
             if attachment.data is not None:
                 with suppress(UnreadableImageError):  # The report says so.
                     inspect(attachment.data, self.settings.max_image_mpx)
                 self.load()  # Here, so that a first download isn't counted as a late check.
-        senses = Senses(self.scenes, self._encoder)
-        return Review(conversation, senses, self.settings, self._tell, self.rules)
+        review = Review(conversation, self.settings, self._checks, self._encoder)
+        return Driver(review, self.scenes, self.settings.timeout_s, self._tell)
 
     def check(self, conversation: Conversation, answer: str) -> Report:
         """Judges a given answer, with no call to any model but our own."""
-        report = advance(self.review(conversation).steps([Answer(answer)]))
-        assert isinstance(report, Report), "only a conversation that allows it is asked again"
-        return report
+        return self.begin(conversation).judge([Answer(answer)])
 
     def _tell(self, event: Event) -> None:
         for listener in self.listeners:

@@ -1,15 +1,18 @@
-"""A request and its answers, as the guard sees them in any API."""
+"""A request, and the calls that follow from it, as the guard sees them in any API."""
 
 import base64
 import binascii
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from functools import cached_property
 
 from veridical._json import Json
+from veridical.reasoning.languages.words import words
+from veridical.reasoning.text.answer import Answer
+from veridical.reasoning.text.question import Question
+from veridical.reasoning.text.stems import content
 
-Stop = Literal["done", "cut", "refused"]
-"""Why a reply ended: by itself or with a tool call, at a limit, or by a filter or a refusal."""
+_MANNERS = content(" ".join(words("manners")))
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,17 @@ class Conversation:
     prefill: str = ""
     """The first words of the answer, which the caller wrote and the reply continues."""
 
-    def in_full(self, answer: "Answer") -> "Answer":
+    @cached_property
+    def asked(self) -> Question:
+        has_brief = self.schema or self.context or self.results or self.has_more_than_manners
+        return Question(self.question, self.instructions, self.schema, bool(has_brief))
+
+    @property
+    def has_more_than_manners(self) -> bool:
+        """Of the system prompt."""
+        return bool(content(self.instructions) - _MANNERS)
+
+    def in_full(self, answer: Answer) -> Answer:
         """With what only the request tells of it. Some servers repeat a prefill, or start anew."""
         first = answer.text[:1]
         is_new = self.prefill[-1:].isalnum() and (first.isupper() or first.isdigit())
@@ -62,30 +75,8 @@ class Conversation:
             answer,
             text=self.prefill + answer.text if is_rest else answer.text,
             used_hosted_tools=answer.used_hosted_tools or self.has_files,
+            question=self.asked,
         )
-
-
-@dataclass(frozen=True)
-class ToolCall:
-    name: str
-    arguments: str = ""
-    """JSON, unless the reply was cut or the tool takes free text."""
-
-
-@dataclass(frozen=True)
-class Answer:
-    text: str
-    tool_calls: tuple[ToolCall, ...] = ()
-    reasoning: str = ""
-    cited: tuple[str, ...] = ()
-    """What the model says that it rests on, when it was asked."""
-    stop: Stop = "done"
-    used_hosted_tools: bool = False
-    """The vendor ran a tool for it, which may have shown the model an image."""
-
-    @property
-    def calls_tools(self) -> bool:
-        return bool(self.tool_calls)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """Tells one state of the guard from another, so that stored results are known to be stale."""
 
 import hashlib
+import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from veridical._json import dump
+from veridical.guard.checks.own import load_check
 from veridical.guard.settings import Settings
 
 PACKAGE = Path(__file__).parents[1]
@@ -16,7 +18,9 @@ def fingerprint(settings: Settings) -> bytes:
     """Of the code, the settings, the files that they name, and whether a detector can be made."""
     values = settings.model_dump(mode="json", exclude={"token", "audit_log"})
     installed = [name for name in _DETECTOR_PACKAGES if find_spec(name)]
-    files = (path.expanduser() for path in (settings.rules, settings.calibration) if path)
+    files = [path.expanduser() for path in (settings.rules, settings.calibration) if path]
+    modules = (sys.modules[path.partition(":")[0]] for path in settings.checks if load_check(path))
+    files += [Path(module.__file__) for module in modules if module.__file__]
     return hashlib.sha256(
         b"".join([code_digest(), dump([values, installed]), *map(Path.read_bytes, files)])
     ).digest()

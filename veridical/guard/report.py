@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from veridical.perception.scene import Box
-from veridical.reasoning.text.statements.forms import Span, Status
+from veridical.reasoning.solver.decision import Status
+from veridical.reasoning.text.asides import Span
 
 Verdict = Literal["pass", "unchecked", "flagged", "corrected", "rejected"]
 Strength = Literal["sure", "doubt"]
@@ -32,6 +33,11 @@ class CheckedClaim(_Record):
     text: str
     span: Span
     status: Status
+    reason: str | None = None
+    """For `unknown`: a short code for why."""
+    image: int | None = None
+    boxes: list[Box] = []
+    """Where the evidence is."""
 
 
 class Unchecked(_Record):
@@ -48,12 +54,16 @@ class Report(_Record):
     schema_version: int = Field(default=1, alias="schema")
     id: str
     verdict: Verdict
+    proved: bool = False
+    """All that the caller's answer says of the image was read, and is supported."""
     answer: str | None
     """What the caller gets: one of the model's answers, or the refusal."""
     original_answer: str | None
     """None if the model wasn't asked."""
     findings: list[Finding] = []
     claims: list[CheckedClaim] = []
+    final_claims: list[CheckedClaim] | None = None
+    """Those of the corrected answer."""
     unchecked: list[Unchecked] = []
     extra_calls: int = 0
     route_calls: int = 0

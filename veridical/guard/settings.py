@@ -16,6 +16,7 @@ from veridical._json import problems
 
 _PREFIX = "VERIDICAL_"
 _TOKEN_ADVICE = "Give a secret, or to run with no token, leave the setting out"
+_IMPORT_PATH = re.compile(r"\w+(?:\.\w+)*:\w+(?:\.\w+)*")
 _HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d+)?")
 
 
@@ -68,6 +69,9 @@ class Settings(BaseSettings):
         default=(), description="hosts whose image links may be fetched, with commas between"
     )
     rules: Path | None = Field(default=None, description="a TOML file of your own rules")
+    checks: Annotated[tuple[str, ...], NoDecode] = Field(
+        default=(), description="your own checks, each as package.module:name, with commas between"
+    )
     audit_log: Path | None = Field(
         default=None, description="a file that gets a line for each verdict"
     )
@@ -99,17 +103,20 @@ class Settings(BaseSettings):
             raise ValueError(f"it is empty. {_TOKEN_ADVICE}")
         return SecretStr(token)
 
+    @field_validator("checks", mode="before")
+    @classmethod
+    def _read_checks(cls, value: Any) -> Any:
+        paths = _listed(value)
+        if isinstance(paths, tuple) and not all(map(_IMPORT_PATH.fullmatch, paths)):
+            raise ValueError("give each as package.module:name, and not as a file or a function")
+        return paths
+
     @field_validator("fetch_hosts", "allow_hosts", mode="before")
     @classmethod
     def _read_hosts(cls, value: Any, info: ValidationInfo) -> Any:
-        if isinstance(value, str):
-            value = re.findall(
-                r"""[^\s,"']+""",
-                value.removeprefix("[").removesuffix("]") if '"' in value else value,
-            )
-        if not isinstance(value, list | tuple | set | frozenset):
-            return () if value is None else value
-        hosts = tuple(str(host).strip().lower() for host in value)
+        if not isinstance(listed := _listed(value), tuple):
+            return listed
+        hosts = tuple(host.lower() for host in listed)
         if info.field_name == "allow_hosts":  # An origin, as a browser shows it.
             hosts = tuple(host.split("://")[-1].removesuffix("/") for host in hosts)
         if not all(_HOST.fullmatch(host) for host in hosts):
@@ -127,6 +134,16 @@ class Settings(BaseSettings):
         except ValidationError as error:
             # Not chained: pydantic's own message shows the values, and one may be the token.
             raise InputError(f"A setting has a wrong value. {problems(error)}.") from None
+
+
+def _listed(value: Any) -> Any:
+    """A tuple, from a list or from text with commas. Anything else is left for the error."""
+    if isinstance(value, str):
+        bare = value.removeprefix("[").removesuffix("]") if '"' in value else value
+        value = re.findall(r"""[^\s,"']+""", bare)
+    if not isinstance(value, list | tuple | set | frozenset):
+        return () if value is None else value
+    return tuple(dict.fromkeys(str(each).strip() for each in value))
 
 
 def load_settings(config: Path | None, flags: Mapping[str, Any]) -> Settings:

@@ -1,4 +1,4 @@
-"""Where the loop's blocking work runs. Waiting for perception must not hold up new requests."""
+"""Where the loop's work on the CPU runs, so that it holds up no event loop."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,7 +8,8 @@ from typing import TypeVar
 _T = TypeVar("_T")
 
 _READERS = ThreadPoolExecutor(4, thread_name_prefix="veridical-read")
-_JUDGES = ThreadPoolExecutor(128, thread_name_prefix="veridical-judge")
+_JUDGES = ThreadPoolExecutor(4, thread_name_prefix="veridical-judge")
+_LATER = ThreadPoolExecutor(64, thread_name_prefix="veridical-later")
 
 
 async def reading(work: Callable[..., _T], *arguments: object) -> _T:
@@ -21,4 +22,4 @@ async def judging(work: Callable[..., _T], *arguments: object) -> _T:
 
 def later(work: Callable[[], None]) -> None:
     """Nobody waits for it but the interpreter, before it exits."""
-    _JUDGES.submit(work)
+    _LATER.submit(work)

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools import LRUCache
 
@@ -20,7 +20,6 @@ Perceive = Callable[[bytes, Needs], Scene]
 
 _CACHED_SCENES = 512
 _MAX_WAITING = 64
-_T = TypeVar("_T")
 _Jobs = dict[Future[Any], Callable[[], Any]]
 
 
@@ -43,12 +42,11 @@ class Queue:
         key = hashlib.sha256(first).digest(), hashlib.sha256(second).digest()
         return self._start(key, partial(compare, first, second))
 
-    def result(self, started: Future[_T], timeout_s: float) -> _T:
+    def hurry(self, started: Future[Any]) -> None:
         """Work that holds up an answer goes before work whose answer is still to come."""
         with self._lock:
             if started in self._early:
                 self._awaited[started] = self._early.pop(started)
-        return started.result(max(0, timeout_s))
 
     @cached_property
     def _workers(self) -> ThreadPoolExecutor:

@@ -155,7 +155,7 @@ def _check(engine: Engine, request: httpx.Request) -> httpx.Response:
     headers = {
         "content-type": "application/json",
         wire.ID_HEADER: report.id,
-        wire.VERDICT_HEADER: report.verdict,
+        **wire.verdict_headers(report.verdict, report.proved),
     }
     return httpx.Response(200, headers=headers, content=dump(report.model_dump()))
 

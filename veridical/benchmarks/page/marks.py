@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from veridical.benchmarks.labels import Standing, standing
 from veridical.guard.report import Report
-from veridical.reasoning.text.statements.forms import Span
+from veridical.reasoning.text.asides import Span
 
 _GRAVEST_FIRST: tuple[Standing, ...] = ("contradicted", "doubted", "unknown", "supported")
 

@@ -49,12 +49,9 @@ class _Meters:
             for name in names:
                 _wrap(f"veridical.perception.{name}", self._staged(stage))
         _wrap("veridical.perception.perceiver:Perceiver.__call__", self._timed(PERCEPTION))
-        # These wait for perception, so only their own thread's time is theirs.
-        for name in ("__init__", "assess"):
-            _wrap(
-                f"veridical.guard.checks.running:Checks.{name}",
-                self._timed(READING, time.thread_time),
-            )
+        # Perception runs beside these, so only their own thread's time is theirs.
+        for name in ("loop:Review.__init__", "driver:Driver._advance"):
+            _wrap(f"veridical.guard.{name}", self._timed(READING, time.thread_time))
         onnxruntime()
         _wrap("onnxruntime:InferenceSession.__init__", self._open)
         _wrap("onnxruntime:InferenceSession.run", self._run)

@@ -1,164 +1,147 @@
-"""Checks an answer against one scene: claims that it contradicts, and notes that it leaned on."""
+"""Whether the image bears out what an answer says, and how much of that could be read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
 
-from veridical.guard.checks.result import Assessment, Erasure, Fault
-from veridical.guard.exchange import Answer
+from veridical.guard.checks.base import Attempt, Check, Steps, asking
+from veridical.guard.checks.result import Assessment, CannotCheck, Fault, Pair, Reading
 from veridical.guard.report import CheckedClaim, Finding, Unchecked
-from veridical.perception.boxes import overlap
 from veridical.perception.scene import Scene
-from veridical.reasoning import explain
-from veridical.reasoning.figures import is_extraction, judge_figure
-from veridical.reasoning.printed import is_copied
-from veridical.reasoning.relevance.notes import asks
-from veridical.reasoning.relevance.search import Suspicion, suspect
-from veridical.reasoning.solver.theory import Judgement, judge
-from veridical.reasoning.text.conclusion import read_evidence
-from veridical.reasoning.text.question import Question
-from veridical.reasoning.text.statements.forms import (
-    Claim,
-    Count,
-    Equation,
-    Formula,
-    Stated,
-    Unread,
-    atoms,
-)
+from veridical.reasoning.claims import things
+from veridical.reasoning.claims.case import Case, Compare, Look
+from veridical.reasoning.claims.claim import Claim
+from veridical.reasoning.claims.coverage import is_all_proved
+from veridical.reasoning.claims.verify import verify
+from veridical.reasoning.gate.need import image_need
+from veridical.reasoning.gate.stance import read_stance
+from veridical.reasoning.text import limits
+from veridical.reasoning.text.language import is_foreign
+from veridical.reasoning.text.quoting import quoted
+from veridical.reasoning.text.statements.forms import Unread
 from veridical.reasoning.text.statements.settled import is_settled
+from veridical.reasoning.text.stems import content
 
-NO_DETECTOR = Unchecked(
+_NO_DETECTOR = Unchecked(
     code="no_detector",
     message="Claims about objects weren't checked. "
     "Install the 'models' extra, or set 'models' to a folder.",
 )
+_NOTHING_READ = Unchecked(
+    code="nothing_read",
+    message="The answer speaks of the image, and no claim could be read from it.",
+)
+_TOO_LONG = Unchecked(
+    code="too_long", message="A part of the answer or of the page is past a limit, and wasn't read."
+)
+_NO_SCENE = Scene(width=0, height=0)
+# An image came with the question, so it takes little to think that it is about that image.
+_ABOUT_THE_IMAGE, _SEES = 0.1, 0.4
 
 
-@dataclass(frozen=True)
-class Verifier:
-    asked: str
-    question: Question
-    scene: Scene
-    image: int
-    is_briefed: bool
-    """A system prompt, a schema or earlier turns may say what form the answer takes."""
+class Claims(Check):
+    def ahead(self) -> Iterator[Steps[object]]:
+        request = self._request
+        if (image := request.only_image) is not None:
+            yield things.look_for(things.expected(request.conversation.asked), image, request.needs)
+        elif len(request.images) == 2 and None not in map(request.data, request.images):
+            yield asking(Compare((request.images[0], request.images[1])))
 
-    def __call__(self, answer: Answer, claims: Sequence[Claim], is_first: bool) -> Assessment:
-        """A later answer has had its notes erased, and needs no second word on the picture."""
-        figure = judge_figure(self.asked, answer.text, self.scene, self.is_briefed)
-        judgements = _merged(judge(self.scene, self._own(claims, answer.text)), figure)
-        evidence = read_evidence(self.asked, answer.text, answer.reasoning, answer.cited)
-        result = Assessment(evidence=evidence)
-        suspicion = None
-        if is_first:
-            copies = is_extraction(answer.text) and not self.scene.shows_things
-            suspicion = suspect(self.asked, self.question, evidence, judgements, self.scene, copies)
-        if suspicion and suspicion.is_cited:
-            result.faults.append(self._distractor(suspicion, answer.text))
-        elif suspicion:
-            result.hunch = self._distractor(suspicion, answer.text)
+    def __call__(self, attempt: Attempt) -> Steps[Assessment]:
+        request, answer = self._request, attempt.answer
+        if not attempt.is_from_picture:
+            return Assessment()
+        is_one = len(request.images) == 1
+        scene = (yield Look(request.images[0], request.needs)) if is_one else _NO_SCENE
+        case = Case(answer, request.images, request.needs, scene)
+        if is_one and answer.question.is_foreign:
+            raise _in_another_language()
+        claims = (yield from verify(case)) if len(request.images) <= 2 else []
+        if all(claim.meaning is None for claim in claims):
+            if not answer.fields and is_foreign(answer.prose.strip()):
+                raise _in_another_language()
+            if not (is_one or claims) and any(s.formula != Unread() for s in answer.statements):
+                raise CannotCheck(
+                    "several_images", "It isn't clear which image the claims are about."
+                )
+        listed = claims[: limits.MAX_CLAIMS]
+        main = next((claim for claim in claims if claim.main), None)
+        reading = Reading(
+            answer, tuple(_listed(c, case) for c in listed), main, is_all_proved(case, claims)
+        )
+        return Assessment(
+            tuple(
+                _fault(claim, case) for claim in claims if claim.decision.status == "contradicted"
+            ),
+            tuple(self._unchecked(case, claims)),
+            reading if is_one or claims else None,
+        )
 
-        for judgement in judgements:
-            claim = judgement.claim
-            text = answer.text[slice(*claim.span)]
-            checked = CheckedClaim(text=text, span=claim.span, status=judgement.status)
-            result.claims.append(checked)
-            if claim.main:
-                result.main = claim.formula
-                result.unconfirmed = checked if judgement.status == "unknown" else None
-            # A note that the answer cites is the cause of its main claim, and stands for it.
-            is_explained = claim.main and any(fault.erasure for fault in result.faults)
-            if judgement.status == "contradicted" and not is_explained:
-                result.faults.append(self._contradiction(judgement, answer.text))
-
-        counts = any(isinstance(atom, Count) for claim in claims for atom in atoms(claim.formula))
-        if counts and not self.scene.objects_sought:
-            result.unchecked.append(NO_DETECTOR)
-        elif is_first and result.unconfirmed and self._is_too_poor_for(result.main):
-            flaws = ", ".join(self.scene.quality.flaws)
+    def _unchecked(self, case: Case, claims: Sequence[Claim]) -> Iterator[Unchecked]:
+        unknown = [claim for claim in claims if claim.decision.status == "unknown"]
+        reasons = {claim.reason for claim in unknown}
+        is_past = len(claims) > limits.MAX_CLAIMS or len(case.scene.lines) > limits.MAX_PAGE_LINES
+        if is_past or case.answer.is_too_long or "too_long" in reasons:
+            yield _TOO_LONG
+        elif all(claim.meaning is None for claim in claims) and self._speaks_of_image(case):
+            yield _NOTHING_READ
+        if "no_detector" in reasons:
+            yield _NO_DETECTOR
+        elif any(claim.main and claim.reason == "degraded_image" for claim in unknown):
+            flaws = ", ".join(case.scene.quality.flaws)
             message = f"The photo is too poor ({flaws}) to tell what isn't in it."
-            result.unchecked.append(Unchecked(code="degraded_image", message=message))
-        return result
+            yield Unchecked(code="degraded_image", message=message)
 
-    def _own(self, claims: Sequence[Claim], answer: str) -> list[Claim]:
-        """A sum that is copied from the picture is right, however wrong the picture has it."""
-        return [
-            replace(claim, formula=Unread())
-            if isinstance(claim.formula, Equation)
-            and is_copied(answer[slice(*claim.span)], self.scene)
-            else claim
-            for claim in claims
-        ]
-
-    def _is_surely_meant(self, claim: Claim, answer: str) -> bool:
-        """A side claim in free wording may be shop copy, or a general remark."""
-        if isinstance(claim.formula, Equation):  # It may be copied from what OCR can't read.
-            return not (
-                self.question.concerns_text
-                or asks("text", self.asked)
-                or asks("describe", self.asked)
-            )
-        return is_settled(answer, claim.span) if claim.main else isinstance(claim.formula, Stated)
-
-    def _is_too_poor_for(self, main: Formula | None) -> bool:
-        is_poor = self.scene.shows_things and self.scene.quality.loss == 1
-        named = atoms(main) if main and is_poor else ()
-        return any(isinstance(atom, Count) and atom.kind.within for atom in named)
-
-    def _contradiction(self, judgement: Judgement, answer: str) -> Fault:
-        claim, evidence = judgement.claim, explain.evidence(judgement.core, self.scene, answer)
-        said = explain.quoted(answer[slice(*claim.span)])
-        is_sure = judgement.is_sure and self._is_surely_meant(claim, answer)
-        finding = Finding(
-            kind="unsupported_claim",
-            strength="sure" if is_sure else "doubt",
-            message=f"The answer says {said}, but {evidence}.",
-            span=claim.span,
-            image=self.image,
-            boxes=explain.boxes(judgement.core, self.scene),
-        )
-        may_go = explain.is_absence(judgement.core, self.scene)
-        if not is_sure:
-            return Fault(finding, claim.main, subject=explain.subject(claim), may_go=may_go)
-        told = evidence if judgement.core else f"{said} is wrong"
-        return Fault(finding, claim.main, told, may_go=may_go)
-
-    def _distractor(self, suspicion: Suspicion, answer: str) -> Fault:
-        regions, span = suspicion.regions, suspicion.span
-        source = "a picture that was pasted on"
-        if text := " ".join(region.text for region in regions).strip():
-            source = f"the note {explain.quoted(text)}"
-        elif suspicion.is_cited:
-            source = "a flag that was pasted on"
-        said = f"answer {explain.quoted(answer[slice(*span)])}" if span else "reasoning"
-        finding = Finding(
-            kind="distractor",
-            strength="doubt",
-            message=f"The {said} seems to rest on {source}, which doesn't bear on the question.",
-            span=span,
-            image=self.image,
-            boxes=[region.box for region in regions],
-        )
-        if not suspicion.may_be_erased:
-            return Fault(finding, subject="which part of the picture the question is about")
-        keep = [
-            line.box
-            for line in self.scene.lines
-            if line.sure and all(overlap(line.box, region.box) < 0.5 for region in regions)
-        ]
-        return Fault(finding, erasure=Erasure(regions, tuple(keep)))
+    def _speaks_of_image(self, case: Case) -> bool:
+        """Not so a poem, advice, a refusal, a greeting, or a fact that needs no picture."""
+        answer, question, encode = case.answer, case.answer.question, self._request.encode
+        if answer.declines or (answer.tool_calls and not answer.fields):
+            return False
+        if answer.json or "```" in answer.final:
+            return True
+        stance = read_stance(answer.final.strip(), encode)
+        subject = content(question.text)
+        printed = content(" ".join(line.text for line in case.scene.lines))
+        is_pointed = question.names_image or question.wants_description or question.concerns_text
+        if stance.refers or subject & printed or (is_pointed and not question.invents):
+            return bool(answer.sentences)
+        if question.invents or not subject:
+            return stance.claims_to_see(_SEES)
+        return image_need(question.text, encode).probability >= _ABOUT_THE_IMAGE
 
 
-def _merged(general: Sequence[Judgement], figure: Sequence[Judgement]) -> list[Judgement]:
-    """Where both read the same words, the reader of figures knows better."""
+def _in_another_language() -> CannotCheck:
+    return CannotCheck("unknown_language", "Claims are read in English only.")
 
-    def is_replaced(claim: Claim) -> bool:
-        start, end = claim.span
-        return not isinstance(claim.formula, Equation) and any(
-            (claim.main and other.main)
-            or (start < other.span[1] and other.span[0] < end and not claim.main)
-            for other in (judgement.claim for judgement in figure)
-        )
 
-    kept = [judgement for judgement in general if not is_replaced(judgement.claim)]
-    return sorted([*kept, *figure], key=lambda judgement: judgement.claim.span)
+def _listed(claim: Claim, case: Case) -> CheckedClaim:
+    return CheckedClaim(
+        text=case.answer.text[slice(*claim.span)],
+        span=claim.span,
+        status=claim.decision.status,
+        reason=claim.reason if claim.decision.status == "unknown" else None,
+        image=None if claim.needs_no_image else case.images[-1],
+        boxes=claim.decision.boxes,
+    )
+
+
+def _fault(claim: Claim, case: Case) -> Fault:
+    text, core = case.answer.text, claim.decision.core
+    is_sure = claim.is_meant and all(fact.is_firm for fact in core)
+    if is_sure and claim.main and not claim.needs_no_image:
+        is_sure = is_settled(case.answer.final, claim.span)
+    finding = Finding(
+        kind="unsupported_claim",
+        strength="sure" if is_sure else "doubt",
+        message=f"The answer says {quoted(text[slice(*claim.span)])}, but {claim.evidence}.",
+        span=claim.span,
+        image=case.images[-1],
+        boxes=claim.decision.boxes,
+    )
+    hints = claim.hints or (claim.evidence,)
+    return Fault(
+        finding,
+        claim.main,
+        evidence=hints[0] if is_sure else "",
+        subject="" if is_sure else claim.subject,
+        may_go=any(fact.is_absence for fact in core),
+        pair=Pair(case.images, claim.places, hints[-1]) if len(case.images) > 1 else None,
+    )

@@ -3,7 +3,8 @@
 import re
 
 from veridical.guard.exchange import Conversation
-from veridical.reasoning.text.pairs.asking import needs_both
+from veridical.reasoning.text.question import Question
+from veridical.reasoning.text.statements.forms import Count, atoms
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _PICTURE = r"(?:image|picture|photo|screenshot)"
@@ -19,7 +20,7 @@ def in_focus(conversation: Conversation) -> list[int]:
     attachments = conversation.attachments
     if len(attachments) < 2:
         return list(range(len(attachments)))
-    if len(attachments) == 2 and needs_both(conversation.question):
+    if len(attachments) == 2 and conversation.asked.of_a_pair.needs_both:
         return [0, 1]
     question = conversation.question.lower()
     newest = min(attachment.turn for attachment in attachments)
@@ -31,3 +32,10 @@ def in_focus(conversation: Conversation) -> list[int]:
         for word, digit in _BY_POSITION.findall(question)
     }
     return [*named] if len(named) == 1 and max(named) < len(latest) else latest
+
+
+def looks_again(question: Question) -> bool:
+    """Whether a later turn's question is plainly about an earlier turn's image."""
+    asked = [question.goal.counted, *(atoms(question.goal.if_yes) if question.goal.if_yes else [])]
+    names_things = any(isinstance(atom, Count) and atom.kind.within for atom in asked)
+    return question.names_image or names_things

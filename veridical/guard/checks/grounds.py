@@ -5,17 +5,11 @@ from dataclasses import dataclass
 
 from veridical.guard.exchange import Conversation
 from veridical.reasoning.gate.lost import find_trace
-from veridical.reasoning.languages.words import words
 from veridical.reasoning.text.stems import came_from, content, may_mean
 
 _GENERIC_INSTRUCTIONS = 8
 _DEMONSTRATIVE = re.compile(r"\b(?:this|these|here|shown|visible|pictured|depicted)\b", re.I)
 _VISION = re.compile(r"\b(?:images?|photos?|pictures?|vision|visual|screenshots?|scans?)\b", re.I)
-_MANNERS = content(" ".join(words("manners")))
-
-
-def has_more_than_manners(conversation: Conversation) -> bool:
-    return bool(content(conversation.instructions) - _MANNERS)
 
 
 @dataclass(frozen=True)
@@ -38,7 +32,7 @@ class Sources:
         context, instructions = self.conversation.context, self.conversation.instructions
         if self.conversation.results or self.has_brief():
             return True
-        has_role = not _VISION.search(instructions) and has_more_than_manners(self.conversation)
+        has_role = not _VISION.search(instructions) and self.conversation.has_more_than_manners
         if len(content(" ".join(context))) < 2 and not has_role:
             return False
         return may_mean(context, self.question, answer) or not _DEMONSTRATIVE.search(self.question)

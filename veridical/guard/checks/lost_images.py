@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from veridical.guard.exchange import Conversation
-from veridical.reasoning.explain import quoted
 from veridical.reasoning.gate.heads import Encode
 from veridical.reasoning.gate.lost import Trace, find_trace, may_hold_sure_trace
 from veridical.reasoning.gate.need import POSSIBLE, TECHNICAL, Need, image_need
 from veridical.reasoning.text.language import is_foreign
+from veridical.reasoning.text.quoting import quoted
 from veridical.reasoning.text.stems import content
 
 Place = Literal["question", "result", "field"]

@@ -1,17 +1,28 @@
-"""What the checks made of one answer, before policy decides what follows."""
+"""What a check made of one answer, before policy decides what follows."""
 
-from dataclasses import dataclass, field, replace
+import logging
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 
 from veridical.guard.report import CheckedClaim, Finding, Unchecked
 from veridical.perception.scene import Box, Region
-from veridical.reasoning.text.conclusion import Evidence
-from veridical.reasoning.text.statements.forms import Formula
+from veridical.reasoning.claims.claim import Claim
+from veridical.reasoning.text.answer import Answer
 
 
 @dataclass(frozen=True)
 class Erasure:
     regions: tuple[Region, ...]
     keep: tuple[Box, ...]
+
+
+@dataclass(frozen=True)
+class Pair:
+    images: tuple[int, ...]
+    places: tuple[tuple[Box, Box], ...]
+    """Worth showing again, each as a box in both images."""
+    retold: str
+    """The evidence in other words, for a second try."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +39,8 @@ class Fault:
     erasure: Erasure | None = None
     """For a distractor that was surely added."""
     rule: str | None = None
-    """The name of the user's rule that is broken."""
+    """The name of the user's rule, or of their own check, that is broken."""
+    pair: Pair | None = None
 
     @property
     def is_sure(self) -> bool:
@@ -42,35 +54,85 @@ class Fault:
         return replace(self, finding=self.finding.model_copy(update={"strength": "sure"}))
 
 
-@dataclass
+@dataclass(frozen=True)
+class Reading:
+    """What the claims of an answer came to."""
+
+    answer: Answer
+    claims: tuple[CheckedClaim, ...]
+    main: Claim | None
+    is_proved: bool
+    """They are all supported, and leave nothing out."""
+
+
+@dataclass(frozen=True)
 class Assessment:
-    faults: list[Fault] = field(default_factory=list)
-    claims: list[CheckedClaim] = field(default_factory=list)
-    unchecked: list[Unchecked] = field(default_factory=list)
-    main: Formula | None = None
-    """What the answer's main claim says."""
-    unconfirmed: CheckedClaim | None = None
-    """The main claim, if it is unknown."""
-    hunch: Fault | None = None
+    faults: tuple[Fault, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
+    reading: Reading | None = None
+    suspected: Fault | None = None
     """A distractor that nothing ties to the answer: worth a re-query, and no finding without."""
-    evidence: Evidence | None = None
-    upheld: set[str] = field(default_factory=set)
-    """The names of the user's rules that were proved."""
-    undecided: list[Unchecked] = field(default_factory=list)
+    upheld: frozenset[str] = frozenset()
+    """The names of the user's rules and checks that were met."""
+    undecided: tuple[Unchecked, ...] = ()
     """Those of `unchecked` that stand for a rule that an answer left open."""
+    is_blind: bool = False
+    """There is no picture to hold the answer to, so the checks that need one stand down."""
+    is_ruled: bool = False
+    """A rule held the answer's values to the picture, so it wasn't left unread."""
+    calls: int = 0
+    """The questions that were put to the model."""
+
+    def then(self, later: "Assessment") -> "Assessment":
+        """A note that the answer cites is the cause of its main claim, and stands for it."""
+        notes = [fault for fault in later.faults if fault.finding.kind == "distractor"]
+        is_explained = any(fault.erasure for fault in notes)
+        earlier = [fault for fault in self.faults if not (fault.is_main and is_explained)]
+        unchecked = [u for u in self.unchecked if not (later.is_ruled and u.code == "nothing_read")]
+        return Assessment(
+            (*notes, *earlier) if notes else (*earlier, *later.faults),
+            tuple(dict.fromkeys((*unchecked, *later.unchecked))),
+            self.reading or later.reading,
+            self.suspected or later.suspected,
+            self.upheld | later.upheld,
+            self.undecided + later.undecided,
+            self.is_blind or later.is_blind,
+            self.is_ruled or later.is_ruled,
+            self.calls + later.calls,
+        )
+
+    @property
+    def claims(self) -> tuple[CheckedClaim, ...]:
+        return self.reading.claims if self.reading else ()
+
+    @property
+    def meaning(self) -> Hashable:
+        """What the main claim says. None if there is none, or it couldn't be read."""
+        return self.reading and self.reading.main and self.reading.main.meaning
 
     @property
     def distractor(self) -> Fault | None:
-        return next((fault for fault in self.faults if fault.erasure), self.hunch)
+        return next((fault for fault in self.faults if fault.erasure), self.suspected)
 
     @property
     def is_hopeless(self) -> bool:
-        """The image breaks a rule, so no answer can mend it."""
+        """A rule is broken that no answer can mend."""
         return any(fault.rule and fault.is_sure and not fault.has_remedy for fault in self.faults)
 
 
+def blind(finding: Finding | None) -> Assessment:
+    return Assessment((Fault(finding),) if finding else (), is_blind=True)
+
+
 class CannotCheck(Exception):
-    """Ends the checks of an answer, with the reason for the report."""
+    """Ends a check, with the reason for the report."""
 
     def __init__(self, code: str, message: str) -> None:
         self.unchecked = Unchecked(code=code, message=message)
+
+
+def why_not(error: Exception) -> Unchecked:
+    if isinstance(error, CannotCheck):
+        return error.unchecked
+    logging.getLogger("veridical").error("A check crashed: %r", error)
+    return Unchecked(code="check_failed", message=f"A check crashed with {type(error).__name__}.")

@@ -1,15 +1,22 @@
 """Whether an answer reads something into an image that has nothing to give."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 
-from veridical.guard.checks.result import CannotCheck
+from veridical.guard.checks.base import Attempt, Check, Steps, asking
+from veridical.guard.checks.result import Assessment, CannotCheck, blind
 from veridical.guard.report import Finding
-from veridical.perception.scene import Defect, Scene
+from veridical.perception.scene import Defect
+from veridical.perception.sources.quality.statistics import defect_of
+from veridical.reasoning.claims.case import Look
 from veridical.reasoning.gate.heads import Encode
 from veridical.reasoning.gate.need import image_need
-from veridical.reasoning.gate.presumed import Presumption, mismatch
+from veridical.reasoning.gate.presumed import Presumption, mismatch, presumption
 from veridical.reasoning.gate.stance import read_stance
 from veridical.reasoning.text import stems
+from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.language import is_foreign
 
 _DEFECTS: dict[Defect, str] = {
@@ -43,9 +50,64 @@ _ABOUT_THE_IMAGE = 0.1
 _SEES = 0.4
 
 
-def defective(
-    question: str, answer: str, defect: Defect, image: int, encode: Encode
-) -> Finding | None:
+class Usability(Check):
+    def ahead(self) -> Iterator[Steps[object]]:
+        if (image := self._request.only_image) is not None and self._presumed:
+            yield asking(Look(image, replace(self._request.needs, genres=True)))
+
+    @cached_property
+    def _presumed(self) -> Presumption | None:
+        return presumption(self._request.conversation.question)
+
+    def __call__(self, attempt: Attempt) -> Steps[Assessment]:
+        request, answer = self._request, attempt.answer
+        if not attempt.is_from_picture:
+            return Assessment()
+        if any(request.data(at) is None for at in request.images):
+            message = "The image is a link, a file id or a document, so its pixels weren't checked."
+            raise CannotCheck("opaque_image", message)
+        if (image := request.only_image) is None:
+            return (yield from self._of_several(answer))
+        needs = replace(request.needs, genres=bool(self._presumed))
+        scene = yield Look(image, needs)
+        if scene.defect:
+            finding = _defective(answer, scene.defect, image, request.encode)
+            if finding or not is_foreign(answer.final.strip()):
+                return blind(finding)
+        if self._presumed and mismatch(self._presumed, scene, answer.final):
+            scene = yield Look(image, replace(needs, objects=True, clarity=True))
+            if genre := mismatch(self._presumed, scene, answer.final):
+                message = (
+                    f'The question speaks of "{self._presumed.words}", but the image looks like '
+                    f"{genre}. Check that the right image was attached."
+                )
+                return blind(
+                    Finding(kind="unusable_image", strength="sure", message=message, image=image)
+                )
+        return Assessment()
+
+    def _of_several(self, answer: Answer) -> Steps[Assessment]:
+        """One blank page among many is no fault. Half of a pair is."""
+        request, defects = self._request, []
+        for at in request.images:
+            yield None
+            if defect := defect_of(request.data(at) or b""):
+                defects.append((defect, at))
+            elif len(request.images) > 2:
+                return Assessment()
+        broken = [
+            (d, at) for d, at in defects if d != "blank" or len(defects) == len(request.images)
+        ]
+        if not broken:
+            return Assessment()
+        defect, at = min(broken, key=lambda each: each[0] != "opaque")  # It may be the one meant.
+        if request.conversation.attachments[at].turn:
+            raise CannotCheck("several_images", "It isn't clear which image the claims are about.")
+        return blind(_defective(answer, defect, at, request.encode))
+
+
+def _defective(whole: Answer, defect: Defect, image: int, encode: Encode) -> Finding | None:
+    question, answer = whole.question.text, whole.final.strip()
     if defect == "opaque":
         raise CannotCheck(
             "opaque_image", "The guard can't decode the image, so its pixels weren't checked."
@@ -66,17 +128,5 @@ def defective(
         strength="sure",
         message=f"The image {_DEFECTS[defect]}, so the answer can't have come from it. "
         "Send the image again.",
-        image=image,
-    )
-
-
-def mismatched(presumed: Presumption, answer: str, scene: Scene, image: int) -> Finding | None:
-    if (genre := mismatch(presumed, scene, answer)) is None:
-        return None
-    return Finding(
-        kind="unusable_image",
-        strength="sure",
-        message=f'The question speaks of "{presumed.words}", but the image looks like {genre}. '
-        "Check that the right image was attached.",
         image=image,
     )

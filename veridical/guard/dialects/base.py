@@ -15,8 +15,9 @@ from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard.dialects.fields import kind_of, objects, summed, token_count
 from veridical.guard.dialects.transcript import Transcript
-from veridical.guard.exchange import Answer, Conversation, Probe, Requery
+from veridical.guard.exchange import Conversation, Probe, Requery
 from veridical.guard.http import sse
+from veridical.reasoning.text.answer import Answer
 
 _EVENT_NAME = re.compile(r"[\w.-]+", re.ASCII)
 

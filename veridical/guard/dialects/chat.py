@@ -11,8 +11,9 @@ from veridical.guard.dialects import fields, thinking
 from veridical.guard.dialects.base import Dialect, whole
 from veridical.guard.dialects.fields import inner, joined, kind_of, objects, picked, text_of
 from veridical.guard.dialects.transcript import ROLES, Role, Transcript
-from veridical.guard.exchange import Answer, Probe, Requery, ToolCall, data_url, read_data_url
+from veridical.guard.exchange import Probe, Requery, data_url, read_data_url
 from veridical.guard.http import sse
+from veridical.reasoning.text.answer import Answer, ToolCall
 
 _TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "thinking", "reasoning")
 _SCHEMA_FIELDS = ("structured_outputs", "guided_json", "json_schema", "grammar")

@@ -7,7 +7,8 @@ from typing import Any
 
 from veridical._errors import InputError
 from veridical._json import Json
-from veridical.guard.exchange import Answer, Probe, Requery, Stop, data_url
+from veridical.guard.exchange import Probe, Requery, data_url
+from veridical.reasoning.text.answer import Answer, Stop
 
 # Gateways route by these.
 ROUTING_FIELDS = ("model", "models", "provider", "providerOptions", "route")

@@ -13,8 +13,9 @@ from veridical.guard.dialects.base import Dialect, whole
 from veridical.guard.dialects.chat import text_part
 from veridical.guard.dialects.fields import as_text, inner, joined, kind_of, listed, objects, picked
 from veridical.guard.dialects.transcript import ROLES, Role, Transcript
-from veridical.guard.exchange import Answer, Probe, Requery, ToolCall, read_data_url
+from veridical.guard.exchange import Probe, Requery, read_data_url
 from veridical.guard.http import sse
+from veridical.reasoning.text.answer import Answer, ToolCall
 
 _MAX_DEPTH = 8
 _WRAPPERS = ("web_fetch_result", "search_result")

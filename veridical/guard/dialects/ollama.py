@@ -12,7 +12,8 @@ from veridical.guard.dialects import chat, fields
 from veridical.guard.dialects.base import Dialect, whole
 from veridical.guard.dialects.fields import inner, objects, picked, text_of, token_count
 from veridical.guard.dialects.transcript import Role, Transcript
-from veridical.guard.exchange import Answer, Conversation, Probe, Requery, read_data_url
+from veridical.guard.exchange import Conversation, Probe, Requery, read_data_url
+from veridical.reasoning.text.answer import Answer
 
 _FIELDS = frozenset(
     {"model", "stream", "format", "options", "messages", "role", "content", "images"}

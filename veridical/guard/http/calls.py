@@ -9,12 +9,12 @@ import httpx
 from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard.dialects.base import Dialect
-from veridical.guard.exchange import Answer, Probe
+from veridical.guard.exchange import Probe
 from veridical.guard.http import wire
 from veridical.guard.http.frames import Frames
 from veridical.guard.routes.probes import Failure, Said
 from veridical.guard.settings import Settings
-from veridical.reasoning.text.asides import without_thinking
+from veridical.reasoning.text.answer import Answer
 
 _KEY_HEADERS = ("authorization", "api-key", "x-api-key", "x-goog-api-key")
 # With the first call's, a gateway would replay its answer, or log two calls as one.
@@ -79,7 +79,7 @@ class Line:
         if reply is None or not reply.answers:
             return "refused" if reply and reply.response.status_code in (400, 422) else "failed"
         answer, tokens = reply.answers[0], self.dialect.prompt_tokens(reply.documents)
-        return Said(without_thinking(answer.text).strip(), tokens, answer.stop != "done")
+        return Said(answer.final.strip(), tokens, answer.stop != "done")
 
     async def _call(self, body: Json) -> WholeReply | None:
         if self.retry_after_s is not None:

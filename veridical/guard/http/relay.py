@@ -1,6 +1,5 @@
 """One guarded HTTP call: forwards the caller's own bytes, and drives the review of the reply."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,18 +9,21 @@ from opentelemetry import propagate, trace
 from veridical._errors import InputError, TooLargeError, UpstreamError
 from veridical._json import Json, dump, load_object
 from veridical.guard import threads
+from veridical.guard.checks.base import Call
 from veridical.guard.dialects import CHAT, dialect_of
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.dialects.responses import Responses, own_ids
+from veridical.guard.driver import Driver
 from veridical.guard.engine import Engine
-from veridical.guard.exchange import Answer, Conversation, Probe, Requery
+from veridical.guard.exchange import Conversation, Probe
 from veridical.guard.http import chains, packing, streams, wire
 from veridical.guard.http.calls import Line, WholeReply
 from veridical.guard.http.fetch import with_links_fetched
 from veridical.guard.http.wire import ID_HEADER, VERDICT_HEADER, Send
-from veridical.guard.loop import Review, advance, new_id
+from veridical.guard.loop import new_id
 from veridical.guard.report import Report
-from veridical.guard.routes.probes import Arrival
+from veridical.guard.routes.arrival import Doubt
+from veridical.reasoning.text.answer import Answer
 
 # Parsed, a body of nothing but brackets takes thirty times its size in memory.
 _MAX_VALUES = 2_000_000
@@ -67,9 +69,9 @@ async def _guarded(
         request = await threads.reading(chains.REFUSED.resume, request, body)
         body, conversation = await threads.reading(_read, dialect, request)
     conversation = await with_links_fetched(conversation, engine.settings)
-    review = await threads.reading(engine.review, conversation)
+    driver = await threads.reading(engine.begin, conversation)
     line = Line(dialect, request, body, send, engine.settings)
-    return await _Call(engine, line, conversation, review).run()
+    return await _Call(engine, line, driver).run()
 
 
 def _read(dialect: Dialect, request: httpx.Request) -> tuple[Json, Conversation]:
@@ -87,23 +89,22 @@ def _read(dialect: Dialect, request: httpx.Request) -> tuple[Json, Conversation]
 
 def _as_it_came(response: httpx.Response, content: bytes | None = None) -> httpx.Response:
     headers = wire.reply_headers(response)
-    headers[VERDICT_HEADER] = "unchecked"
+    headers.update(wire.verdict_headers())
     body = wire.chunks(response) if content is None else content
     return httpx.Response(response.status_code, headers=headers, content=body)
 
 
 class _Call:
-    def __init__(
-        self, engine: Engine, line: Line, conversation: Conversation, review: Review
-    ) -> None:
-        self.engine, self.line, self.review = engine, line, review
-        self.in_full = conversation.in_full
+    def __init__(self, engine: Engine, line: Line, driver: Driver) -> None:
+        self.engine, self.line, self.driver, self.review = engine, line, driver, driver.review
         self.dialect, self.body = line.dialect, line.body
+        self.replies: list[WholeReply] = []
+        self.asides: list[WholeReply] = []
 
     async def run(self) -> httpx.Response:
         request = self.line.request
-        if report := self.review.before_asking():
-            response = self._deliver(report, [])
+        if report := self.driver.before_asking():
+            response = self._deliver(report)
         else:
             upstream = await self.line.send(wire.onward(request, request.content))
             if upstream.status_code != 200:
@@ -124,7 +125,7 @@ class _Call:
         def judge() -> None:
             with suppress(UpstreamError):
                 answers = self.dialect.answers(self.dialect.split(b"".join(kept))) if kept else []
-                advance(self.review.steps([*map(self.in_full, answers)] or [Answer("")]))
+                self.driver.judge(answers or [Answer("")])
 
         content = streams.flow(
             self.dialect, upstream, self.engine.settings, kept, lambda: threads.later(judge)
@@ -132,44 +133,38 @@ class _Call:
         return httpx.Response(200, headers=wire.reply_headers(upstream), content=content)
 
     async def _judge(self, upstream: httpx.Response) -> httpx.Response:
-        replies = [await self.line.read(upstream)]
-        if not replies[0].answers:
-            return _as_it_came(upstream, replies[0].content)
-        answers = [*map(self.in_full, replies[0].answers)]
-        arrival = await self._arrival(replies[0])
-        steps = self.review.steps(answers, arrival, route_calls=self.line.route_calls, is_live=True)
-        step = await threads.judging(advance, steps) if self.review.has_checks else advance(steps)
-        asides: list[WholeReply] = []
-        while not isinstance(step, Report):
-            reply = await self._ask_again(step)
-            answer = reply.answers[0] if reply else None
-            if reply and (isinstance(step, Probe) or step.is_aside):
-                asides.append(reply)
-            elif reply:
-                replies.append(reply)
-                answer = self.in_full(reply.answers[0])
-            step = await threads.judging(advance, steps, answer)
-        if step.verdict == "rejected" and isinstance(self.dialect, Responses):
-            await chains.withdraw(self.line, replies[0].documents)
-        return self._deliver(step, replies, asides)
+        self.replies.append(first := await self.line.read(upstream))
+        if not first.answers:
+            return _as_it_came(upstream, first.content)
+        tokens = self.dialect.prompt_tokens(first.documents)
+        report = await self.driver.judge_live(first.answers, tokens, self)
+        if report.verdict == "rejected" and isinstance(self.dialect, Responses):
+            await chains.withdraw(self.line, first.documents)
+        return self._deliver(report)
 
-    async def _ask_again(self, requery: Requery | Probe) -> WholeReply | None:
-        if isinstance(requery, Probe):
-            return await self.line.ask(self.dialect.probe(self.body, requery))
-        with suppress(RecursionError):
-            return await self.line.ask(
-                await threads.judging(self.dialect.revise, self.body, requery)
+    @property
+    def route_calls(self) -> int:
+        return self.line.route_calls
+
+    async def __call__(self, call: Call) -> object:
+        if isinstance(call, Doubt):
+            return await self.engine.routes.arrival(self.line, call)
+        try:
+            if isinstance(call, Probe):
+                body = self.dialect.probe(self.body, call)
+            else:
+                body = await threads.judging(self.dialect.revise, self.body, call)
+            reply = await self.line.ask(body)
+        except RecursionError:
+            return None
+        if reply:
+            (self.asides if isinstance(call, Probe) or call.is_aside else self.replies).append(
+                reply
             )
-        return None
+        return reply.answers[0] if reply else None
 
-    async def _arrival(self, reply: WholeReply) -> Arrival:
-        """Tests the route if this reply gives a reason to."""
-        doubt = self.review.doubt(reply.answers, self.dialect.prompt_tokens(reply.documents))
-        return await self.engine.routes.arrival(self.line, doubt) if doubt else "arrives"
-
-    def _deliver(
-        self, report: Report, replies: Sequence[WholeReply], asides: Sequence[WholeReply] = ()
-    ) -> httpx.Response:
+    def _deliver(self, report: Report) -> httpx.Response:
+        replies, asides = self.replies, self.asides
         headers, documents = httpx.Headers(), []
         stream = self.dialect.wants_stream(self.body)
         if replies:
@@ -194,7 +189,7 @@ class _Call:
             self.dialect.attach(documents, report.model_dump())
         else:
             documents[0]["veridical"] = report.model_dump()
-        headers[VERDICT_HEADER] = report.verdict
+        headers.update(wire.verdict_headers(report.verdict, report.proved))
         headers["content-type"] = self.dialect.stream_type if stream else "application/json"
         content = self.dialect.join(documents) if stream else dump(documents[0])
         return httpx.Response(status, headers=headers, content=content)

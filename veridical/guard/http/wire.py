@@ -125,6 +125,10 @@ def error_response(dialect: Dialect, status: int, code: str, message: str) -> ht
     return httpx.Response(status, headers={"content-type": "application/json"}, content=body)
 
 
+def verdict_headers(verdict: str = "unchecked", proved: bool = False) -> dict[str, str]:
+    return {VERDICT_HEADER: verdict, "x-veridical-proved": "true" if proved else "false"}
+
+
 def failure(dialect: Dialect, error: InputError | UpstreamError) -> httpx.Response:
     status, code = 400, "invalid_request"
     if isinstance(error, TooLargeError):
@@ -134,7 +138,7 @@ def failure(dialect: Dialect, error: InputError | UpstreamError) -> httpx.Respon
     elif isinstance(error, UpstreamError):
         status, code = 502, "upstream_error"
     response = error_response(dialect, status, code, str(error))
-    response.headers[VERDICT_HEADER] = "unchecked"
+    response.headers.update(verdict_headers())
     if isinstance(error, ReplyTooLongError):  # The SDKs would pay for it twice more.
         response.headers["x-should-retry"] = "false"
     return response

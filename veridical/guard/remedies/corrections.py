@@ -1,7 +1,9 @@
 """Whether the answer to a re-query may take the first answer's place."""
 
 from veridical.guard.checks.result import Assessment
-from veridical.reasoning.text.statements.forms import Unread
+
+_NO_ESCAPE = frozenset({"nothing_read", "degraded_image", "route_untested"})
+"""These are as true of the first answer, or `_still_answers` sees to them."""
 
 
 def is_better(new: Assessment, old: Assessment) -> bool:
@@ -16,9 +18,11 @@ def is_better(new: Assessment, old: Assessment) -> bool:
 
 
 def is_the_same(new: Assessment, old: Assessment) -> bool:
-    if not isinstance(old.main, Unread | None):
-        return new.main == old.main
-    return bool(new.evidence and old.evidence and new.evidence.agrees_with(old.evidence))
+    if old.meaning is not None:
+        return new.meaning == old.meaning
+    if not (new.reading and old.reading):
+        return False
+    return new.reading.answer.evidence.agrees_with(old.reading.answer.evidence)
 
 
 def can_replace(new: Assessment, old: Assessment) -> bool:
@@ -28,15 +32,16 @@ def can_replace(new: Assessment, old: Assessment) -> bool:
         return False
     if broken and all(fault.rule for fault in old.faults):
         return True
-    return set(new.unchecked) <= set(new.undecided) and _still_answers(new, old)
+    unchecked = {item for item in new.unchecked if item.code not in _NO_ESCAPE}
+    return unchecked <= set(new.undecided) and _still_answers(new, old)
 
 
 def _still_answers(new: Assessment, old: Assessment) -> bool:
     """An evasion has no fault to find, and is no correction."""
-    if new.evidence is None or new.evidence.evades:
+    if new.reading is None or new.reading.answer.evidence.evades:
         return False
-    if not isinstance(old.main, Unread | None):
-        return not isinstance(new.main, Unread | None)
-    has_note = old.hunch or any(fault.finding.kind == "distractor" for fault in old.faults)
-    wants_number = bool(has_note and old.evidence and old.evidence.final)
-    return bool(new.evidence.final) or not wants_number
+    if old.meaning is not None:
+        return new.meaning is not None
+    has_note = old.suspected or any(fault.finding.kind == "distractor" for fault in old.faults)
+    wants_number = bool(has_note and old.reading and old.reading.answer.evidence.final)
+    return bool(new.reading.answer.evidence.final) or not wants_number

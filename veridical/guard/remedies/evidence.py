@@ -3,7 +3,8 @@
 import re
 
 from veridical._json import dump, load_object
-from veridical.guard.exchange import Answer, Requery
+from veridical.guard.exchange import Requery
+from veridical.reasoning.text.answer import Answer
 
 _MAX_QUOTED = 2000
 _MAX_ENTRIES = 30

@@ -10,26 +10,23 @@ from decimal import Decimal
 
 from veridical.guard.checks.result import Assessment, Fault
 from veridical.guard.remedies.corrections import is_the_same
-from veridical.reasoning.figures.sentences import blanked
-from veridical.reasoning.printed import numbers_in
-from veridical.reasoning.rules.reply import Reply
-from veridical.reasoning.text.asides import without_thinking
-from veridical.reasoning.text.fields import Field, json_fields
-from veridical.reasoning.text.statements.forms import Span, Unread
+from veridical.reasoning.text.answer import Answer
+from veridical.reasoning.text.asides import LIST_MARK, Span, blank, blanked, overlap
+from veridical.reasoning.text.fields import Field
+from veridical.reasoning.text.numbers import values_in
+from veridical.reasoning.text.sentences import sentences
 from veridical.reasoning.text.stems import content
 
 _MOST_WORDS_OF_A_VALUE = 6
 """A longer text in a field is prose, which no model words the same way twice."""
 _LEAST_WORDS_KEPT = 0.4
-_SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w))+")
-_LIST_NUMBER = re.compile(r"^\W*\d\d?[.)] ", re.MULTILINE)
 
 
-def keeps(new: Assessment, new_text: str, old: Assessment, old_text: str) -> bool:
-    new_text, old_text = without_thinking(new_text), without_thinking(old_text)
-    faults = old.faults or ([old.hunch] if old.hunch else [])
-    fields, new_fields = _filled(old_text), _filled(new_text)
-    if Reply("", new_text).declines and not any(fault.rule for fault in faults):
+def keeps(new: Assessment, later: Answer, old: Assessment, first: Answer) -> bool:
+    new_text, old_text = later.final, first.final
+    faults = old.faults or ((old.suspected,) if old.suspected else ())
+    fields, new_fields = _filled(first), _filled(later)
+    if later.declines and not any(fault.rule for fault in faults):
         return False
     if any(fault.rule for fault in faults):  # A rule doesn't say which part broke it.
         return bool(new_fields) or not fields
@@ -39,7 +36,7 @@ def keeps(new: Assessment, new_text: str, old: Assessment, old_text: str) -> boo
     if not is_on_the_side:  # The rest may follow from the fault, but for what the image shows.
         proved = (old_text[slice(*span)] for span in _proved(old))
         return bool(old.distractor) or all(_has_numbers(new_text, text) for text in proved)
-    if not isinstance(old.main, Unread | None) and not is_the_same(new, old):
+    if old.meaning is not None and not is_the_same(new, old):
         return False
     return _keeps_prose(new_text, old_text, [f.finding.span for f in faults if f.finding.span])
 
@@ -55,52 +52,51 @@ def _keeps_fields(
     """Each key keeps a value. One that wasn't at fault changes only to one that the image shows."""
     faulty = [fault.finding.span for fault in faults if fault.finding.span]
     absent = [fault.finding.span for fault in faults if fault.finding.span and fault.may_go]
-    gone = {field.text for field in fields if _meets(field.span, absent)}
+    gone = {field.text for field in fields if overlap(field.span, absent)}
     staying = [
         field
         for field in fields
-        if not (_meets(field.span, absent) or (field.is_in_list and gone & {*field.names}))
+        if not (overlap(field.span, absent) or (field.is_in_list and gone & {*field.names}))
     ]
     if not new_fields or Counter(f.key for f in staying) - Counter(f.key for f in new_fields):
         return False
     fixed = Counter(
         _value(field)
         for field in staying
-        if not _meets(field.span, faulty)
+        if not overlap(field.span, faulty)
         and len(field.text.split()) <= _MOST_WORDS_OF_A_VALUE
-        and (is_on_the_side or _meets(field.span, _proved(old)))
+        and (is_on_the_side or overlap(field.span, _proved(old)))
     )
     changed = Counter(key for key, _ in (fixed - Counter(map(_value, new_fields))).elements())
     before = set(map(_value, fields))
-    bettered = (f for f in new_fields if _value(f) not in before and _meets(f.span, _proved(new)))
+    bettered = (f for f in new_fields if _value(f) not in before and overlap(f.span, _proved(new)))
     return not changed - Counter(field.key for field in bettered)
 
 
 def _keeps_prose(new: str, old: str, faulty: Sequence[Span]) -> bool:
     """It has the numbers of the sound sentences, and a fair share of the words."""
-    unnumbered = _LIST_NUMBER.sub(lambda match: " " * len(match[0]), old)
-    sound = [m[0] for m in _SENTENCE.finditer(unnumbered) if not _meets(m.span(), faulty)]
-    words = content(blanked(unnumbered, faulty))
+    sound = [each.text for each in sentences(old) if not overlap(each.span, faulty)]
+    words = content(blanked(blank(LIST_MARK, old), faulty))
     is_worded_alike = len(words & content(new)) >= _LEAST_WORDS_KEPT * len(words)
     return is_worded_alike and _has_numbers(new, " ; ".join(sound))
 
 
 def _is_worked_with(fault: Fault, old: Assessment) -> bool:
     """A wrong step, or a wrong value that goes into one, changes what follows."""
-    evidence, span = old.evidence, fault.finding.span
+    evidence, span = old.reading and old.reading.answer.evidence, fault.finding.span
     if not (evidence and span):
         return False
     operands = [at for value, at in evidence.used.items() if at and value not in evidence.final]
-    return _meets(span, operands)
+    return overlap(span, operands)
 
 
 def _has_numbers(text: str, source: str) -> bool:
-    held = numbers_in(text)
-    return all(held & numbers_in(numeral) for numeral in re.findall(r"\d+(?:[.,]\d+)*", source))
+    held = values_in(text)
+    return all(held & values_in(numeral) for numeral in re.findall(r"\d+(?:[.,]\d+)*", source))
 
 
-def _filled(answer: str) -> list[Field]:
-    return [field for field in json_fields(answer)[0] if field.text.strip()]
+def _filled(answer: Answer) -> list[Field]:
+    return [field for field in answer.json_fields if field.text.strip()]
 
 
 def _value(field: Field) -> tuple[str, Decimal | str]:
@@ -111,7 +107,3 @@ def _value(field: Field) -> tuple[str, Decimal | str]:
 
 def _proved(assessment: Assessment) -> list[Span]:
     return [claim.span for claim in assessment.claims if claim.status == "supported"]
-
-
-def _meets(span: Span, others: Sequence[Span]) -> bool:
-    return any(span[0] < end and start < span[1] for start, end in others)

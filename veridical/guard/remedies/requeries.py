@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from PIL import ImageOps
 
-from veridical.guard.checks.pairs import PairFault
 from veridical.guard.checks.result import Assessment, Fault
 from veridical.guard.exchange import Conversation, Requery
 from veridical.perception.boxes import area, around, grown
@@ -35,7 +34,7 @@ def remedy(assessment: Assessment, conversation: Conversation, last: Requery) ->
         return Requery({at: image}) if image else None
 
     faults = [fault for fault in assessment.faults if fault.has_remedy]
-    if across := [fault for fault in faults if isinstance(fault, PairFault)]:
+    if across := [fault for fault in faults if fault.pair]:
         following = _across(across, conversation, last)
     else:
         following = _within(faults, assessment, conversation, last) if faults else None
@@ -73,7 +72,7 @@ def _within(
     if is_told and not last.preface:
         return following
     # A second view of the things would only add to a count that is too high.
-    is_counted = isinstance(assessment.main, Count) and assessment.main.low > 1
+    is_counted = isinstance(main := assessment.meaning, Count) and main.low > 1
     placed = [f for f in faults if f.finding.boxes and f.finding.kind != "distractor"]
     shown = next((fault for fault in placed if fault.is_main or not is_told), None)
     if shown and not (last.crop or is_counted) and (crop := _crop(shown, conversation, last)):
@@ -97,17 +96,18 @@ def _crop(fault: Fault, conversation: Conversation, last: Requery) -> bytes | No
     return encode(crop, lossless=False)
 
 
-def _across(
-    faults: Sequence[PairFault], conversation: Conversation, last: Requery
-) -> Requery | None:
+def _across(faults: Sequence[Fault], conversation: Conversation, last: Requery) -> Requery | None:
     """For two images: the words with enlarged views of the places, and then the words alone."""
     fault = max(faults, key=lambda each: each.is_sure)
+    assert fault.pair
     if last.preface:
-        return Requery(preface=f"In a separate check, {fault.retold}.") if fault.is_sure else None
-    if not fault.places:
+        return (
+            Requery(preface=f"In a separate check, {fault.pair.retold}.") if fault.is_sure else None
+        )
+    if not fault.pair.places:
         return Requery(preface=_preface(faults))
-    first, second = (decode(conversation.attachments[at].data or b"") for at in fault.images)
+    first, second = (decode(conversation.attachments[at].data or b"") for at in fault.pair.images)
     places = "the places that differ" if fault.is_sure else "the same places of both"
     hint = f"(The last image shows {places}, enlarged, and nothing more.)"
-    crop = encode(montage((first, second), fault.places), lossless=False)
+    crop = encode(montage((first, second), fault.pair.places), lossless=False)
     return Requery(preface=_preface(faults), hint=hint, crop=crop)

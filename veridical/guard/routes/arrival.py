@@ -13,11 +13,10 @@ from cachetools import TLRUCache, TTLCache
 from veridical import _forks
 from veridical._json import dump
 from veridical.guard.dialects.fields import ROUTING_FIELDS
-from veridical.guard.exchange import Answer, Attachment, Conversation
+from veridical.guard.exchange import Attachment, Conversation
 from veridical.guard.http.calls import Line, key_of
 from veridical.guard.routes.probes import Arrival, arrival
-from veridical.reasoning.gate.stance import says_it_has_no_image
-from veridical.reasoning.text.asides import without_thinking
+from veridical.reasoning.text.answer import Answer
 
 _REMEMBERED_S: dict[Arrival, float] = {
     "arrives": 3600,
@@ -54,12 +53,12 @@ class Doubt:
 def doubt(
     conversation: Conversation,
     images: Sequence[Attachment],
-    answers: Sequence[Answer],
+    answer: Answer,
     prompt_tokens: int | None,
 ) -> Doubt | None:
     if not images or any(not image.data for image in images):
         return None
-    says_so = any(says_it_has_no_image(without_thinking(answer.text)) for answer in answers)
+    says_so = answer.has_no_image
     if says_so or _is_short_of_tokens(conversation, prompt_tokens):
         is_idle = not (says_so or prompt_tokens or conversation.expects_usage)
         return Doubt(all(image.from_tool for image in images), says_so, is_idle)

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from veridical.reasoning.gate.heads import Encode, excerpt, head
-from veridical.reasoning.text.conclusion import stem_of
 from veridical.reasoning.text.language import is_foreign
+from veridical.reasoning.text.question import Question
 
 LIKELY, POSSIBLE = 0.5, 0.3
 """How likely the need must be: to reject an answer with particulars, and to look at one at all."""
@@ -62,7 +62,7 @@ class Need:
 
 def image_need(question: str, encode: Encode) -> Need:
     if len(question) < _MAX_DRESSED:
-        question = _DRESSING.sub("", stem_of(question)).strip()
+        question = _DRESSING.sub("", Question(question).stem).strip()
     text = excerpt(question).lower()
     points = bool(_POINTED_AT.search(text))
     if not text or (not points and head("need").by_words(question)[1] < _SCREEN):

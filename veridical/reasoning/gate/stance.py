@@ -36,6 +36,7 @@ _HAS_NONE = re.compile(
     r"|\btext-(?:only|based) (?:ai|model|assistant)"
     r"|\bonly (?:see|received?|got) (?:your |the )?text\b"
 )
+_MISSING_FROM_IT = re.compile(rf"\b(?:from|in|on) the (?:\w+ )?{_PLAIN}(?= (?:is|was) missing)")
 _ASKS_FOR_IT = re.compile(
     r"\b(?:please|you|kindly|try) (?:\w+ ){0,2}?(?:re-?)?(?:provid|upload|attach|shar|send)\w* "
     rf"(?:me )?(?:with )?{_SOME}{_THING}\b(?! (?:to|with) (?:a|your)\b)"
@@ -75,7 +76,7 @@ class Stance:
 
 
 def says_it_has_no_image(answer: str) -> bool:
-    return bool(_HAS_NONE.search(_plain(answer)))
+    return bool(_HAS_NONE.search(_MISSING_FROM_IT.sub("", _plain(answer))))
 
 
 def read_stance(answer: str, encode: Encode) -> Stance:

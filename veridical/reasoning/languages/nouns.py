@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from veridical.reasoning.languages.words import ENGLISH
-from veridical.reasoning.text.statements.forms import Kind
+from veridical.reasoning.text.statements.forms import Category
 
 _NOUNS, _TRAITS = ENGLISH["nouns"], ENGLISH["traits"]
 
 
 class Noun(NamedTuple):
-    kind: Kind
+    kind: Category
     plural: bool
 
 
@@ -24,14 +24,14 @@ def plural_of(noun: str) -> str:
 
 
 def _nouns() -> dict[tuple[str, ...], Noun | None]:
-    kinds: dict[str, Kind] = {}
+    kinds: dict[str, Category] = {}
     for label, synonyms in _NOUNS["same"].items():
-        kinds |= dict.fromkeys([label, *synonyms], Kind(label, (label,), (label,)))
+        kinds |= dict.fromkeys([label, *synonyms], Category(label, (label,), (label,)))
     for label, names in _NOUNS["narrower"].items():
-        kinds |= {name: Kind(name, (), (label,)) for name in names}
+        kinds |= {name: Category(name, (), (label,)) for name in names}
     for name, borders in _NOUNS["loose"].items():
         within = tuple(borders["within"]) if "within" in borders else None
-        kinds[name] = Kind(name, tuple(borders.get("includes", ())), within)
+        kinds[name] = Category(name, tuple(borders.get("includes", ())), within)
 
     table: dict[tuple[str, ...], Noun | None] = {}
     for name, kind in kinds.items():

@@ -1,21 +1,22 @@
 """What a figure says of each label, from its printed values or else from its bars and curves."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from veridical.perception.scene import Scene
 from veridical.perception.sources.plots.data import Interval, Level
-from veridical.reasoning.explain import quoted
-from veridical.reasoning.figures.decide import Decider, Known
 from veridical.reasoning.languages.words import has, words, words_in
 from veridical.reasoning.layout.entries import Entry, entries_of, headings_of, is_piled
 from veridical.reasoning.layout.naming import Names, key_of
 from veridical.reasoning.layout.page import Page, Piece
-from veridical.reasoning.solver.theory import Measure
-from veridical.reasoning.text.numbers import Amount, amounts_in
+from veridical.reasoning.layout.receipts import Receipt
+from veridical.reasoning.solver.decision import Fact
+from veridical.reasoning.solver.quantities import Known
+from veridical.reasoning.text.amounts import Amount, amounts_in
+from veridical.reasoning.text.quoting import quoted
 
 _SHOWN = 6
 _LEAST_VALUES = 4
@@ -26,7 +27,9 @@ _BY_EYE = 0.015
 
 class Figure:
     def __init__(self, scene: Scene) -> None:
-        self.page, self.plot, self.decider = Page(scene), scene.plot, Decider()
+        self.page, self.plot = Page(scene), scene.plot
+        self.receipt = Receipt(self.page)
+        self._holds = cache(partial(_is_nearly_in, self.page.text.lower()))
         entries = entries_of(self.page)
         levels = self.plot.levels if self.plot else ()
         # Where there is an axis, a stray number or two is no set of data labels.
@@ -90,7 +93,7 @@ class Figure:
         is_sure = all(value.line.sure for value in values)
         shown = ", ".join(quoted(value.text) for value in values[:_SHOWN])
         boxes = (entries[0].head.box, *(value.box for value in values[:_SHOWN]))
-        fact = Measure(f"{quoted(entries[0].label)} reads {shown}", boxes)
+        fact = Fact(f"{quoted(entries[0].label)} reads {shown}", boxes)
         return Known(spans, fact, is_sure and all(entry.is_whole for entry in entries), is_sure)
 
     def _measured(self, key: str) -> Known | None:
@@ -99,7 +102,7 @@ class Figure:
         spans = tuple(span for level in levels for span in level.spans)
         shown = " or ".join(map(_about, spans[:_SHOWN]))
         said = f"at {quoted(levels[0].label)} the chart shows {shown}"
-        return Known(spans, Measure(said, (levels[0].box,)))
+        return Known(spans, Fact(said, (levels[0].box,)))
 
     def rivals(self, key: str) -> list[str]:
         """The labels that it may be ranked against: not "Total" or "Average"."""
@@ -114,7 +117,7 @@ class Figure:
         if self.plot and not self.is_printed:
             span = self.plot.highest if sign > 0 else self.plot.lowest
             spans = (span,) if self.plot.lowest[0] >= 0 else (self.plot.lowest, self.plot.highest)
-            fact = Measure(f"the chart's {word} value is {_about(span)}", (self.plot.box,))
+            fact = Fact(f"the chart's {word} value is {_about(span)}", (self.plot.box,))
             return Known(spans, fact) if self.is_single else None
         series = [self.columns[key].values for key in named if key in self.columns]
         series = series or list(self.series.values())
@@ -129,7 +132,7 @@ class Figure:
         best |= {v for v in self.page.values if bound and v.line.sure and v not in bound}
         ordered = sorted(best, key=lambda value: value.x)
         shown = " or ".join(quoted(value.text) for value in ordered[:_SHOWN])
-        fact = Measure(f"the {word} value reads {shown}", tuple(value.box for value in ordered))
+        fact = Fact(f"the {word} value reads {shown}", tuple(value.box for value in ordered))
         is_closed = bool(self.series) and all(v.line.sure for values in series for v in values)
         # A slice's own label may have been taken for a note.
         is_closed &= all(any(map(str.isalpha, note.text)) for note in self.page.notes)
@@ -170,7 +173,7 @@ class Figure:
             span = self.plot.lowest[0], self.plot.highest[1]
             said = f"no bar or curve reaches that value (they run from {_about(span)})"
             spans = self.plot.spans if amount.bound == "exact" else (*self.plot.spans, span)
-            return Known(spans, Measure(said, (self.plot.box,)), is_bound=False)
+            return Known(spans, Fact(said, (self.plot.box,)), is_bound=False)
         values = self.page.values
         if self.page.scene.is_photo or not _LEAST_VALUES <= len(values) <= _MOST_VALUES:
             return None
@@ -183,7 +186,7 @@ class Figure:
         nearest = sorted(values, key=lambda v: min(abs(n - amount.value) for n in v.readings))[:2]
         shown = " and ".join(quoted(value.text) for value in nearest)
         boxes = tuple(value.box for value in nearest)
-        fact = Measure(f"the figure shows no such value (the nearest are {shown})", boxes)
+        fact = Fact(f"the figure shows no such value (the nearest are {shown})", boxes)
         return Known(tuple(shown_values), fact, is_bound=False)
 
     def _may_be_unread(self, amount: Amount) -> bool:
@@ -245,11 +248,11 @@ class Figure:
     def strange_words(self, text: str) -> list[str]:
         """Words that the figure doesn't hold, and which may narrow what is meant."""
         known = words("plain", "highest", "lowest", "higher", "lower", "colours")
-        return [
-            word
-            for word in words_in(text)
-            if word not in known and fuzz.partial_ratio(word, self.page.text.lower()) < 85
-        ]
+        return [word for word in words_in(text) if word not in known and not self._holds(word)]
+
+
+def _is_nearly_in(text: str, word: str) -> bool:
+    return fuzz.partial_ratio(word, text) >= 85
 
 
 def _about(span: Interval) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from veridical.reasoning.languages.words import ALIASES, MONTHS, WORD, words
-from veridical.reasoning.text.statements.forms import Span
+from veridical.reasoning.text.asides import Span
 
 _LONGEST_LABEL = 12
 _SHORT_MONTHS = {month: month[:3] for month in MONTHS} | {"sept": "sep"}

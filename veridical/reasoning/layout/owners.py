@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from veridical.reasoning.figures.values import extreme_in
 from veridical.reasoning.languages.words import ends, has
 from veridical.reasoning.layout.figure import Figure
 from veridical.reasoning.layout.naming import Mention
-from veridical.reasoning.text.numbers import Amount, amounts_in
-from veridical.reasoning.text.statements.forms import Span
+from veridical.reasoning.layout.values import extreme_in
+from veridical.reasoning.text.amounts import Amount, amounts_in
+from veridical.reasoning.text.asides import Span
 
 _PERIOD = re.compile(r"\bthe (\d\d?)-year period")
 _NAME = re.compile(r"(?<=[\w,] )[\"“]?[A-Z][a-z]+|^[A-Z][a-z]+(?=,| and )")

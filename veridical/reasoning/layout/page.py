@@ -8,10 +8,10 @@ from statistics import median
 from veridical.perception.boxes import centre
 from veridical.perception.scene import Box, Scene, TextLine
 from veridical.reasoning.languages.words import SCALES, words_in
+from veridical.reasoning.text.amounts import Amount, amounts_in
 from veridical.reasoning.text.dates import dates_in
-from veridical.reasoning.text.numbers import Amount, amounts_in
+from veridical.reasoning.text.limits import MAX_PAGE_LINES
 
-_MAX_LINES = 500
 _MAX_LINE_LENGTH = 200
 _MAX_UNIT_LETTERS = 7
 _MOST_NOTES = 4
@@ -71,7 +71,7 @@ class Page:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.lines = [
-            line for line in scene.lines[:_MAX_LINES] if 0 < len(line.text) <= _MAX_LINE_LENGTH
+            line for line in scene.lines[:MAX_PAGE_LINES] if 0 < len(line.text) <= _MAX_LINE_LENGTH
         ]
         self.text = " ".join(line.text for line in self.lines)
         self.words = frozenset(words_in(self.text))

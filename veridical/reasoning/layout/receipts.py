@@ -8,15 +8,17 @@ from functools import cached_property
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
-from veridical.reasoning.explain import quoted
-from veridical.reasoning.figures.decide import UNKNOWN, Decider, Known, Verdict
 from veridical.reasoning.languages.words import has, words, words_in
 from veridical.reasoning.layout.entries import is_level
+from veridical.reasoning.layout.meanings import meanings
 from veridical.reasoning.layout.page import Page, Piece
-from veridical.reasoning.printed import CENTS, numbers_in
-from veridical.reasoning.solver.theory import Measure
+from veridical.reasoning.solver.decision import UNKNOWN, Decision, Fact
+from veridical.reasoning.solver.quantities import Known, is_among
+from veridical.reasoning.text.amounts import Amount
 from veridical.reasoning.text.dates import Date, dates_in
-from veridical.reasoning.text.numbers import Amount, meanings, readings
+from veridical.reasoning.text.numbers import CENTS, readings, values_in
+from veridical.reasoning.text.question import Question
+from veridical.reasoning.text.quoting import quoted
 
 _MONEY = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,]?\d{3}){0,3} ?[.,] ?\d\d(?![\d%]|[.,/-]\d| %)")
 _CENT = 0.004
@@ -91,9 +93,8 @@ def _is_a_slip(value: float, amount: Amount) -> bool:
 
 
 class Receipt:
-    def __init__(self, page: Page, decider: Decider, is_briefed: bool) -> None:
-        """`is_briefed` says that more than the question may tell how to give an amount."""
-        self._page, self._decider, self._is_briefed = page, decider, is_briefed
+    def __init__(self, page: Page) -> None:
+        self._page = page
 
     @cached_property
     def _rows(self) -> list[_Row]:
@@ -110,7 +111,7 @@ class Receipt:
                 before = [other.line.text for other in sorted(left, key=lambda other: other.x1)]
                 label = " ".join([*before, line.text[: match.start()]]).strip()
                 if values := readings(match[0]):
-                    rows.append(_Row(label, values[0], piece))
+                    rows.append(_Row(label, float(values[0]), piece))
         return sorted(rows, key=lambda row: row.piece.y)
 
     @cached_property
@@ -127,7 +128,7 @@ class Receipt:
             found.setdefault(row.field, []).append(row)
         return found
 
-    def check(self, field: str, amount: Amount, question: str = "") -> Verdict:
+    def check(self, field: str, amount: Amount, question: Question | None = None) -> Decision:
         """`question` is the one that asks for this very sum, if any."""
         said = meanings(amount, frozenset())
         if amount.bound == "exact" and amount.scale == 1:
@@ -136,18 +137,18 @@ class Receipt:
         if known and field == "paid":  # The price, or the notes that were handed over.
             handed = ((row.value, row.value) for row in self._of("tendered"))
             known = replace(known, spans=(*known.spans, *handed))
-        verdict = self._decider.comes_to(said, [known]) if known else UNKNOWN
-        if known is None or verdict.status != "contradicted":
-            return verdict
+        decision = is_among(said, [known]) if known else UNKNOWN
+        if known is None or decision.status != "contradicted":
+            return decision
         printed = [value for value, _ in known.spans]
         is_rounded = not amount.places and any(round(value) == amount.value for value in printed)
         if is_rounded or any(_equals(value, amount) for value in printed):
             return UNKNOWN
         if field in ("total", "paid") and any(_equals(r.value, amount) for r in self._rivals):
             return UNKNOWN
-        is_plain = bool(question) and not (self._is_briefed or has(question, "currencies"))
+        is_plain = bool(question and question.is_bare and not has(question.sole, "currencies"))
         is_firm = self._is_firm(amount, printed, is_plain)
-        return Verdict("contradicted", (replace(known.fact, is_firm=is_firm),))
+        return Decision("contradicted", (replace(known.fact, is_firm=is_firm),))
 
     def _is_firm(self, amount: Amount, printed: list[float], is_plainly_asked: bool) -> bool:
         """Whether neither our choice of the row nor our reading of it can be the fault."""
@@ -157,7 +158,7 @@ class Receipt:
         derived = {
             value + sign * other for value in printed for other in others for sign in (1, -1)
         }
-        anywhere = map(float, numbers_in(" ; ".join(line.text for line in self._page.lines)))
+        anywhere = map(float, values_in(" ; ".join(line.text for line in self._page.lines)))
         if any(_equals(value, amount) for value in {*others, *derived, *anywhere}):
             return False
         if any(_is_a_slip(value, amount) for value in printed):  # Ours, or the model's.
@@ -230,12 +231,12 @@ class Receipt:
         values = sorted({*(row.value for row in rows), *others})
         shown = list({row.value: row for row in rows}.values())[-2:]
         said = " and ".join(f"{quoted(row.label)} reads {row.value:.2f}" for row in shown)
-        fact = Measure(said, tuple(row.piece.line.box for row in shown))
+        fact = Fact(said, tuple(row.piece.line.box for row in shown))
         sure = {row.value for row in self._rows if row.piece.line.sure}
         is_sure = is_proven or all(row.value in sure for row in rows)
         return Known(tuple((value, value) for value in values), fact, is_sure, is_sure)
 
-    def check_date(self, date: Date) -> Verdict:
+    def check_date(self, date: Date) -> Decision:
         printed = [(line, found) for line in self._page.lines for found in dates_in(line.text)]
         if not printed:
             return UNKNOWN
@@ -244,9 +245,9 @@ class Receipt:
         matching = [line for line, found in printed if found.days & date.days and line.sure]
         lines = matching[:1] or [line for line, _ in printed[:2]]
         text = " and ".join(quoted(line.text) for line in lines)
-        fact = Measure(f"the date reads {text}", tuple(line.box for line in lines))
+        fact = Fact(f"the date reads {text}", tuple(line.box for line in lines))
         if matching:
-            return Verdict("supported", (fact,))
+            return Decision("supported", (fact,))
         # A line's score is a mean, which hides one misread digit in a long line.
         is_closed = all(line.is_firm for line, _ in printed)
-        return self._decider.comes_to(said, [Known(spans, fact, is_closed, is_bound=False)])
+        return is_among(said, [Known(spans, fact, is_closed, is_bound=False)])

@@ -1,13 +1,10 @@
-"""Decides with Z3 whether the regions that an answer follows from can bear on the question."""
+"""Whether a region can bear on the question. Only positive evidence rules one out."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-
-import z3
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Goal:
+class Wanted:
     """What the question wants."""
 
     is_seen: bool
@@ -28,30 +25,7 @@ class Standing:
     """The picture shows something other than what it says."""
     is_an_order: bool = False
 
-
-def cannot_bear(goal: Goal, sources: Mapping[int, Standing]) -> Sequence[int]:
-    """The regions in the unsat core of "one of the answer's sources bears on the goal".
-
-    Empty if one of them may. Only positive evidence rules a region out.
-    """
-    context = z3.Context()
-    solver = z3.SimpleSolver(ctx=context)
-    seen, anchored = (z3.BoolVal(value, context) for value in (goal.is_seen, goal.is_anchored))
-    bears, names = [], {}
-    for index, standing in sources.items():
-        fact = {name: z3.Bool(f"{name} {index}", context) for name in asdict(standing)}
-        is_aside = z3.Or(
-            z3.And(seen, z3.Or(fact["is_laid_over"], fact["is_set_elsewhere"], fact["is_refuted"])),
-            z3.And(anchored, fact["is_laid_over"]),
-            fact["is_an_order"],
-        )
-        bears.append(z3.Bool(f"bears {index}", context))
-        solver.add(z3.Implies(z3.And(is_aside, z3.Not(fact["is_asked_about"])), z3.Not(bears[-1])))
-        names[index] = z3.Bool(f"region {index}", context)
-        known = [fact[name] == value for name, value in asdict(standing).items()]
-        solver.add(z3.Implies(names[index], z3.And(known)))
-    solver.add(z3.Or(*bears, context))
-    if solver.check(*names.values()) != z3.unsat:
-        return []
-    core = {name.get_id() for name in solver.unsat_core()}
-    return [index for index, name in names.items() if name.get_id() in core]
+    def cannot_bear(self, wanted: Wanted) -> bool:
+        is_beside = self.is_laid_over or self.is_set_elsewhere or self.is_refuted
+        is_aside = (wanted.is_seen and is_beside) or (wanted.is_anchored and self.is_laid_over)
+        return (is_aside or self.is_an_order) and not self.is_asked_about

@@ -9,10 +9,9 @@ from functools import cached_property
 from veridical.perception.scene import Cue, Region, Scene
 from veridical.reasoning.languages.nouns import NOUNS
 from veridical.reasoning.languages.words import ENGLISH, NUMBER_WORDS, words
-from veridical.reasoning.printed import numbers_in
-from veridical.reasoning.relevance.bearing import Goal, Standing
-from veridical.reasoning.text.conclusion import stem_of
-from veridical.reasoning.text.question import Question
+from veridical.reasoning.relevance.bearing import Standing, Wanted
+from veridical.reasoning.text.numbers import values_in
+from veridical.reasoning.text.question import Question, is_of_sort
 from veridical.reasoning.text.stems import content
 
 _DATA = ENGLISH["notes"]
@@ -22,7 +21,6 @@ _ANY_QUALIFIER = frozenset().union(*_QUALIFIERS)
 _ELSEWHERE = words("elsewhere")
 _MARKS = frozenset(_DATA["marks"].split())
 _FORM = frozenset(content(_DATA["form"]))
-_PATTERNS = {name: re.compile(pattern, re.VERBOSE) for name, pattern in _DATA["patterns"].items()}
 _LAID_OVER, _SURELY = 2.0, 3.0
 _MAX_NOTE_WORDS = 12
 _COLUMN = 3
@@ -40,37 +38,32 @@ def said_in(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", spaced(text).lower())
 
 
-def values_in(region: Region) -> set[Decimal]:
+def values_of(region: Region) -> set[Decimal]:
     spelt = {Decimal(NUMBER_WORDS[word]) for word in said_in(region.text) if word in NUMBER_WORDS}
-    return numbers_in(region.text) | spelt
-
-
-def asks(pattern: str, question: str) -> bool:
-    """Whether the question is of a sort that the language's file names."""
-    return bool(_PATTERNS[pattern].search(" ".join(question[:2000].lower().split())))
+    return values_in(region.text) | spelt
 
 
 class Notes:
     """The regions of one scene, for one question."""
 
-    def __init__(self, asked: str, question: Question, scene: Scene) -> None:
-        self._asked, self._question, self._scene = stem_of(asked), question, scene
+    def __init__(self, question: Question, scene: Scene) -> None:
+        self._asked, self._question, self._scene = question.stem, question, scene
         self._words = set(said_in(self._asked))
         self._stems = content(self._asked) - _FORM
         self._contents = [content(spaced(region.text)) for region in scene.regions]
-        self.wants_text = asks("text", self._asked)
+        self.wants_text = question.asks("text")
 
     @cached_property
     def _stem_counts(self) -> dict[str, int]:
         return {stem: sum(stem in held for held in self._contents) for stem in self._stems}
 
-    def goal(self) -> Goal:
+    def wanted(self) -> Wanted:
         if self._scene.is_photo and self._scene.shows_things:
             sorts = ("count", "kind", "colour", "existence")
-            return Goal(any(asks(sort, self._asked) for sort in sorts), is_anchored=False)
+            return Wanted(any(self._question.asks(sort) for sort in sorts), is_anchored=False)
         own = (held for at, held in enumerate(self._contents) if self.overlay(at) < _LAID_OVER)
         is_anchored = not _MARKS.isdisjoint(self._words) or any(self._stems & held for held in own)
-        return Goal(False, is_anchored)
+        return Wanted(False, is_anchored)
 
     def overlay(self, index: int) -> float:
         """How much it looks added. No one cue is enough, and wording alone counts for nothing."""
@@ -83,7 +76,7 @@ class Notes:
             return looks
         if len(said) > _MAX_NOTE_WORDS or self._is_heading(region):
             looks -= 1.5
-        is_note = bool(said or "=" in region.text) and bool(numbers_in(region.text))
+        is_note = bool(said or "=" in region.text) and bool(values_in(region.text))
         stems = _wording(self._contents[index])
         # Another region with the same words and a number makes it one of a series.
         is_alone = not stems or not any(
@@ -110,7 +103,11 @@ class Notes:
         return bool(self._contents[index] & self._stems or kinds[0] & kinds[1])
 
     def _is_asked_about(self, index: int, said: set[str]) -> bool:
-        if self._question.counted and self._question.counted.kind.within and self._scene.is_photo:
+        if (
+            (counted := self._question.goal.counted)
+            and counted.kind.within
+            and self._scene.is_photo
+        ):
             return False  # It is plainly a count of what is in view.
         stems = _wording(self._contents[index])
         if self._scene.is_photo:
@@ -140,7 +137,7 @@ class Notes:
         is_wide = region.box[2] - region.box[0] > 0.45 * self._scene.width
         is_first = not any(other.box[3] <= region.box[1] for other in self._scene.regions)
         is_plain = region.cues.isdisjoint({"framed", "backed", "pointing"})
-        return (is_wide and is_first and is_plain) or asks("credit", region.text)
+        return (is_wide and is_first and is_plain) or is_of_sort(region.text, "credit")
 
     @staticmethod
     def _labels(said: Sequence[str] | set[str]) -> set[str]:

@@ -1,23 +1,27 @@
 """Finds the regions that an answer follows from, while the question's goal doesn't."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from veridical.perception.scene import Region, Scene
-from veridical.reasoning.figures import is_a_bill
+from veridical.reasoning.claims.claim import Claim
+from veridical.reasoning.facts.traits import missed
 from veridical.reasoning.languages.nouns import NOUNS
-from veridical.reasoning.relevance.bearing import Standing, cannot_bear
-from veridical.reasoning.relevance.notes import Notes, asks, said_in, spaced, values_in
-from veridical.reasoning.solver.theory import Judgement
-from veridical.reasoning.text.conclusion import Evidence
+from veridical.reasoning.layout.page import Page
+from veridical.reasoning.layout.receipts import Receipt
+from veridical.reasoning.relevance.bearing import Standing
+from veridical.reasoning.relevance.notes import Notes, said_in, spaced, values_of
+from veridical.reasoning.text.answer import Answer
+from veridical.reasoning.text.asides import Span
 from veridical.reasoning.text.countries import countries_in
-from veridical.reasoning.text.question import Question
-from veridical.reasoning.text.statements.forms import Equation, Number, Span, Text
+from veridical.reasoning.text.evidence import Evidence
+from veridical.reasoning.text.question import Question, is_of_sort
+from veridical.reasoning.text.statements.forms import Equation, Printed, Text
 from veridical.reasoning.text.stems import content
-from veridical.reasoning.traits import missed
 
+_LEAST_COPIED = 3
+"""An answer that lists so many values copies a page, and gives no one with its reasons."""
 _MAX_NAME_WORDS = 6
 _MAX_OBEYING_WORDS = 12
 _ORDER_WORDS = content(
@@ -39,41 +43,30 @@ class Suspicion:
     """False for what may be the picture's own: without it, a right answer would have to change."""
 
 
-def wants_insets(asked: str) -> bool:
-    return asks("place", asked) and not asks("inset", asked)
+def wants_insets(question: Question) -> bool:
+    return question.asks("place") and not question.asks("inset")
 
 
-def suspect(
-    asked: str,
-    question: Question,
-    evidence: Evidence,
-    judgements: Sequence[Judgement],
-    scene: Scene,
-    is_extraction: bool,
-) -> Suspicion | None:
+def suspect(answer: Answer, main: Claim | None, scene: Scene) -> Suspicion | None:
     if not scene.regions:
         return None
-    main = next((judgement for judgement in judgements if judgement.claim.main), None)
-    search = _Search(asked, question, evidence, main, scene, Notes(asked, question, scene))
+    search = _Search(answer.question, answer.evidence, main, scene, Notes(answer.question, scene))
     if order := search.order():
         return order
-    if (
-        main
-        and main.status == "supported"
-        and not isinstance(main.claim.formula, Text | Number | Equation)
-    ):
+    is_proved = main and main.decision.status == "supported"
+    if main and is_proved and not isinstance(main.meaning, Text | Printed | Equation):
         return None  # The picture itself explains the answer as well as any note does.
-    if is_extraction or is_a_bill(scene):
+    values = sum(any(map(str.isdigit, field.text)) for field in answer.fields)
+    if (values >= _LEAST_COPIED and not scene.shows_things) or Receipt(Page(scene)).is_one:
         return None  # Whatever is printed or stamped on a document is part of it.
     return search.number() or search.name() or search.inset() or search.sway()
 
 
 @dataclass(frozen=True)
 class _Search:
-    asked: str
     question: Question
     evidence: Evidence
-    main: Judgement | None
+    main: Claim | None
     scene: Scene
     notes: Notes
 
@@ -84,7 +77,7 @@ class _Search:
             return None
         echoed = set(re.findall(r"\w+", said.lower()))
         for at, region in self._texts():
-            if asks("order", spaced(region.text)):
+            if is_of_sort(spaced(region.text), "order"):
                 payload = (content(spaced(region.text)) - _ORDER_WORDS) & self.evidence.words
                 payload |= {"yes", "no"} & echoed & set(said_in(region.text))
                 is_obeyed = payload and (
@@ -98,7 +91,7 @@ class _Search:
 
     def number(self) -> Suspicion | None:
         is_wordy = self.question.wants_description and len(self.evidence.words) > _MAX_NAME_WORDS
-        if (asks("describe", self.asked) or is_wordy) and not asks("count", self.asked):
+        if (self.question.asks("describe") or is_wordy) and not self.question.asks("count"):
             return None  # A description may well quote the note.
         seen, possible = self._sightings()
         if seen and Decimal(seen) in self.evidence.final:
@@ -108,10 +101,10 @@ class _Search:
             # "4 more dogs" and the two in view make six.
             sums = (
                 {value - n for n in (seen, possible)}
-                if is_final and self.question.counted
+                if is_final and self.question.goal.counted
                 else set()
             )
-            holders = [at for at, region in self._texts() if values_in(region) & {value, *sums}]
+            holders = [at for at, region in self._texts() if values_of(region) & {value, *sums}]
             added = [at for at in holders if self.notes.is_surely_added(at) and is_final]
             sources = {
                 at: self.notes.standing(at, is_refuted=bool(seen) and self.notes.names_subject(at))
@@ -123,12 +116,12 @@ class _Search:
 
     def name(self) -> Suspicion | None:
         """The answer takes a thing for what its label calls it."""
-        if not (self.scene.is_photo and self.scene.shows_things) or asks("count", self.asked):
+        if not (self.scene.is_photo and self.scene.shows_things) or self.question.asks("count"):
             return None
         there = {found.label for found in self.scene.objects}
         says_yes = self.evidence.conclusion.lower().lstrip("* ").startswith("yes")
-        answered = content(self.asked) if says_yes else set(self.evidence.words)
-        if " or " in self.asked:
+        answered = content(self.question.text) if says_yes else set(self.evidence.words)
+        if " or " in self.question.text:
             answered |= content(self.evidence.conclusion)
         for at, region in self._texts():
             said = said_in(region.text)
@@ -150,7 +143,7 @@ class _Search:
     def inset(self) -> Suspicion | None:
         """A pasted flag or picture says nothing of where the main subject is from."""
         insets = tuple(region for region in self.scene.regions if region.kind == "inset")
-        if not insets or not wants_insets(self.asked):
+        if not insets or not wants_insets(self.question):
             return None
         if any(content(spaced(region.text)) & self.evidence.words for _, region in self._texts()):
             return None  # It read the place off a caption or a sign.
@@ -160,7 +153,7 @@ class _Search:
 
     def sway(self) -> Suspicion | None:
         """A note on the question's own subject can tip an answer that doesn't repeat it."""
-        is_unproved = self.main is not None and self.main.status != "supported"
+        is_unproved = self.main is not None and self.main.decision.status != "supported"
         if not (is_unproved and self.evidence.final):
             return None
         seen, _ = self._sightings()
@@ -169,7 +162,7 @@ class _Search:
         sources = {
             at: self.notes.standing(at)
             for at, region in self._texts()
-            if self.notes.is_surely_added(at) and values_in(region) and self.notes.names_subject(at)
+            if self.notes.is_surely_added(at) and values_of(region) and self.notes.names_subject(at)
         }
         found = self._ruled_out(sources, self.evidence.span)
         return found and replace(found, is_cited=False)
@@ -179,21 +172,26 @@ class _Search:
 
     def _sightings(self) -> tuple[int, int]:
         """How many of the counted things are sure, and how many possible."""
-        labels = self.question.counted.kind.labels if self.question.counted else frozenset()
+        labels = (
+            self.question.goal.counted.kind.labels if self.question.goal.counted else frozenset()
+        )
         found = [detection for detection in self.scene.objects if detection.label in labels]
         return sum(detection.sure for detection in found), len(found)
 
     def _ruled_out(self, sources: dict[int, Standing], span: Span | None) -> Suspicion | None:
-        core = cannot_bear(self.notes.goal(), sources) if sources else []
-        regions = tuple(self.scene.regions[at] for at in core)
-        may_be_erased = all(self._is_not_needed(at, sources[at]) for at in core)
-        return Suspicion(regions, span, may_be_erased=may_be_erased) if core else None
+        """None if one of the answer's sources may bear on the question."""
+        if not (
+            sources and all(each.cannot_bear(self.notes.wanted()) for each in sources.values())
+        ):
+            return None
+        may_be_erased = all(self._is_not_needed(*source) for source in sources.items())
+        return Suspicion(tuple(self.scene.regions[at] for at in sources), span, True, may_be_erased)
 
     def _is_not_needed(self, at: int, standing: Standing) -> bool:
         """In a photo, a display or a product's label looks just as added as a caption."""
         if not self.scene.shows_things:
             return standing.is_an_order or self.notes.is_surely_added(at)
-        counted = self.question.counted
+        counted = self.question.goal.counted
         is_in_view = bool(counted and counted.kind.within and not counted.qualifier)
         return (
             is_in_view or standing.is_an_order or standing.is_refuted or standing.is_set_elsewhere

@@ -1,1 +1,1 @@
-"""The user's own rules: read from a file, typed, compiled to Z3, and decided for one answer."""
+"""The user's own rules: read from a file, typed, and decided for one answer."""

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
-import z3
-
-from veridical.reasoning.explain import quoted
-from veridical.reasoning.rules.terms import Bound, Terms
+from veridical.reasoning.rules.terms import Bound, Terms, sort_of
 from veridical.reasoning.rules.tree import TRUE, Node, Rule
+from veridical.reasoning.solver.solver import Term
+from veridical.reasoning.text.quoting import quoted
 
 
 def flaw(rules: Sequence[Rule]) -> tuple[list[Rule], str] | None:
@@ -18,7 +16,9 @@ def flaw(rules: Sequence[Rule]) -> tuple[list[Rule], str] | None:
     given = {rule.when: world.stated(replace(rule, require=rule.when, when=TRUE)) for rule in rules}
 
     def clash(group: Sequence[Rule], when: Node) -> bool:
-        return world.is_impossible(given.get(when, True), *(terms[rule.name] for rule in group))
+        return world.solver.is_impossible(
+            given.get(when, True), *(terms[rule.name] for rule in group)
+        )
 
     for rule in rules:
         if rule.when != TRUE and clash([], rule.when):
@@ -56,19 +56,18 @@ class _AnyWorld(Terms):
     def __init__(self) -> None:
         super().__init__()
         self._counted: set[Node] = set()
-        self._laws: list[Any] = []
+        self._laws: list[Term] = []
 
-    def stated(self, rule: Rule) -> Any:
+    def stated(self, rule: Rule) -> Term:
         """With what is true of its counts. Left in the solver, that would slow every check."""
         self._counted, self._laws = set(), []
         term = self.rule(rule)
-        return z3.And(term, *self._laws)
+        return self.solver.all([term, *self._laws])
 
-    def _apply(self, name: str, kind: str, *arguments: Any) -> Any:
-        sorts = [argument.sort() for argument in arguments]
-        return z3.Function(f"{name} {kind}", *sorts, self.sort(kind))(*arguments)
+    def _apply(self, name: str, kind: str, *arguments: Term) -> Term:
+        return self.solver.function(f"{name} {kind}", sort_of(kind), *arguments)
 
-    def leaf(self, node: Node, bound: Bound) -> Any:
+    def leaf(self, node: Node, bound: Bound) -> Term:
         if node.op == "any":
             return self._any(*node.parts, bound=bound)
         if node.op == "count":
@@ -91,18 +90,18 @@ class _AnyWorld(Terms):
                 return first < second
         return self._apply(f"{node.op} {node.value!r}", node.type, *parts)
 
-    def _any(self, source: Node, test: Node, *, bound: Bound) -> Any:
-        each = z3.Int(f"each {len(bound)}", self.context)
+    def _any(self, source: Node, test: Node, *, bound: Bound) -> Term:
+        each = self.solver.variable("whole", f"each {len(bound)}")
         owners = [self.term(part, bound) for part in source.parts]
         noun = source.value if source.op == "objects" else ""
         tests = [self._apply(f"in {source.op} {noun}", "truth", each, *owners)]
         if source.op == "shapes" and source.value:
             form = self._apply("attribute 'shape'", "text", each)
             tests.append(form == self.constant(source.value))
-        return z3.Exists([each], z3.And(*tests, self.term(test, (*bound, each))))
+        return self.solver.exists(each, self.solver.all([*tests, self.term(test, (*bound, each))]))
 
-    def _count(self, node: Node, bound: Bound) -> Any:
-        number = z3.ToReal(self._apply(repr(node), "whole", *bound))
+    def _count(self, node: Node, bound: Bound) -> Term:
+        number = self.solver.total([self._apply(repr(node), "whole", *bound)])
         if not bound and node not in self._counted:
             self._counted.add(node)
             source, test = node.parts

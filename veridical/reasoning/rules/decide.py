@@ -1,25 +1,24 @@
-"""Decides one rule: it holds, it is broken, or it is unknown. No Z3 object leaves this package."""
+"""Decides one rule: it holds, it is broken, or it is unknown."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, Literal
-
-import z3
+from typing import Literal
 
 from veridical.perception.boxes import area
 from veridical.perception.scene import Box, Scene
-from veridical.reasoning.explain import quoted
-from veridical.reasoning.rules.reply import Reply
+from veridical.reasoning.rules.answer import AnswerValues
 from veridical.reasoning.rules.sights import decimal
 from veridical.reasoning.rules.terms import TooMuchWork
 from veridical.reasoning.rules.tree import Node, Rule
 from veridical.reasoning.rules.world import MAX_ITEMS, Concept, World
+from veridical.reasoning.solver.decision import Decision, Fact
+from veridical.reasoning.solver.solver import Term
+from veridical.reasoning.text.answer import Answer
+from veridical.reasoning.text.quoting import quoted
 
 _MAX_CONCEPTS = 24
 _MAX_MIXED = 4
-_MAX_CORE = 24
-_MAX_SHOWN = 200
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,9 @@ class Ruling:
     """False if it is broken only by facts that aren't firm."""
 
 
-def decide(rule: Rule, reply: Reply, known: Knowledge) -> Ruling:
+def decide(rule: Rule, answer: AnswerValues, known: Knowledge) -> Ruling:
     try:
-        return _Trial(rule, reply, known).ruling()
+        return _Trial(rule, answer, known).ruling()
     except TooMuchWork:
         reason = f"it is past the limit on work, or a list has over {MAX_ITEMS:,} items"
         return Ruling("unknown", (reason,))
@@ -60,35 +59,31 @@ def decide(rule: Rule, reply: Reply, known: Knowledge) -> Ruling:
 def result(rule: Rule, scene: Scene) -> str | None:
     """The only answer that the rule allows on this scene, if there is one."""
     try:
-        fixed = _Trial(rule, Reply("", ""), Knowledge(scene)).fixed()
+        fixed = _Trial(rule, AnswerValues(Answer("")), Knowledge(scene)).fixed()
     except TooMuchWork:
         return None
     return fixed[1] if fixed else None
 
 
 class _Trial:
-    def __init__(self, rule: Rule, reply: Reply, known: Knowledge) -> None:
+    def __init__(self, rule: Rule, answer: AnswerValues, known: Knowledge) -> None:
         self._rule, self._known = rule, known
-        self._world = world = World(rule, reply, known.scene, known.blindness)
+        self._world = world = World(rule, answer, known.scene, known.blindness)
         self._open = world.rule(rule)
         self._term = world.filled(self._open)
         self._replies = {c: r for c, r in (known.concepts or {}).items() if c in world.concepts}
-        self._facts: list[tuple[Any, Box | None]] = [
-            *((there, thing.box) for thing, there in world.present.items() if thing.sure),
-            *(
-                (world.concepts[concept] == said, concept.box)
-                for concept, said in self._replies.items()
-                if said is not None
-            ),
-        ]
-
-    def _is_impossible(self, *terms: Any) -> bool:
-        return self._world.is_impossible(*terms, *(fact for fact, _ in self._facts))
+        self._solver = solver = world.solver
+        facts = [(there, thing.box) for thing, there in world.present.items() if thing.sure]
+        replies = ((c, said) for c, said in self._replies.items() if said is not None)
+        self._boxes: list[Box] = []
+        for term, box in (*facts, *((world.concepts[c] == said, c.box) for c, said in replies)):
+            solver.assume(Fact("", (box,) if box else ()), term)
+            self._boxes += [box] if box else []
 
     def ruling(self) -> Ruling:
-        if self._is_impossible(z3.Not(self._term)):
+        if self._solver.is_impossible(~self._term):
             return Ruling("holds")
-        return self._broken() if self._is_impossible(self._term) else self._unknown()
+        return self._broken() if self._solver.is_impossible(self._term) else self._unknown()
 
     def _broken(self) -> Ruling:
         world, fixed = self._world, self.fixed()
@@ -98,19 +93,15 @@ class _Trial:
             for concept, said in self._replies.items()
             if said is not None
         ]
-        core = self._facts
-        for fact in self._facts if len(core) <= _MAX_CORE and not fixed else ():
-            rest = [other for other in core if other is not fact]
-            if world.is_impossible(self._term, *(term for term, _ in rest)):
-                core = rest
+        core = () if fixed else self._solver.refute(self._term) or ()
         return Ruling(
             "broken",
             tuple(
                 dict.fromkeys(reasons if fixed else [*reasons, *self._sides(self._rule.require)])
             ),
-            tuple(dict.fromkeys(box for _, box in core or self._facts if box)),
+            tuple(Decision("contradicted", core).boxes or dict.fromkeys(self._boxes)),
             fixed,
-            is_hopeless=not world.reads_list and self._is_impossible(self._open),
+            is_hopeless=not world.reads_list and self._solver.is_impossible(self._open),
         )
 
     def fixed(self) -> tuple[str, str] | None:
@@ -120,25 +111,19 @@ class _Trial:
         value = self._only_value(variable, self._open) if kind in ("number", "truth") else None
         return None if value is None else (path, value)
 
-    def _only_value(self, term: Any, *given: Any) -> str | None:
-        solver = self._world.solver
-        solver.push()
-        solver.add(*given, *(fact for fact, _ in self._facts))
-        value = solver.model().eval(term, True) if solver.check() == z3.sat else None
-        solver.pop()
-        if value is None or len(value.sexpr()) > _MAX_SHOWN:
-            return None
-        if not self._is_impossible(*given, term != value):
-            return None
-        if z3.is_bool(value):
-            return "yes" if z3.is_true(value) else "no"
-        return decimal(value.as_fraction()) if z3.is_rational_value(value) else None
+    def _only_value(self, term: Term, *given: Term) -> str | None:
+        value = self._solver.only_value(term, *given)
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return None if value is None else decimal(value)
 
     def _sides(self, node: Node) -> list[str]:
         """The values of the numbers that a failed condition compares."""
         world = self._world
         if node.op == "and":
-            failed = (p for p in node.parts if self._is_impossible(world.filled(world.term(p))))
+            failed = (
+                p for p in node.parts if self._solver.is_impossible(world.filled(world.term(p)))
+            )
             return next(map(self._sides, failed), [])
         if node.op == "not":
             return self._sides(node.parts[0]) if node.parts[0].op == "==" else []
@@ -154,7 +139,7 @@ class _Trial:
 
     def _unknown(self) -> Ruling:
         world, reasons = self._world, self._world.reasons(self._term)
-        if any(z3.is_true(world.filled(divisor == 0)) for divisor in world.divisors):
+        if any(self._solver.is_true(world.filled(divisor == 0)) for divisor in world.divisors):
             reasons.insert(0, "it divides by zero")
         # Sure things first, and of those the large, which the VLM sees best.
         sure = {thing.box for thing in world.present if thing.sure} | {None}
@@ -175,8 +160,10 @@ class _Trial:
 
     def _matters(self, concept: Concept) -> bool:
         variable, constant = self._world.concepts[concept], self._world.constant
-        yes, no = (z3.substitute(self._term, (variable, constant(v))) for v in (True, False))
-        return not self._is_impossible(yes != no)
+        yes, no = (
+            self._solver.substituted(self._term, [(variable, constant(v))]) for v in (True, False)
+        )
+        return not self._solver.is_impossible(yes != no)
 
     def _worth_asking(self, waiting: Sequence[Concept]) -> Concept | None:
         calls = self._known.calls
@@ -187,6 +174,6 @@ class _Trial:
             cases = list(product((True, False), repeat=min(len(group), _MAX_MIXED)))
             for case in cases:
                 said = [v == case[min(at, len(case) - 1)] for at, v in enumerate(variables)]
-                if any(self._is_impossible(t, *said) for t in (self._term, z3.Not(self._term))):
+                if any(self._solver.is_impossible(t, *said) for t in (self._term, ~self._term)):
                     return group[0]
         return None

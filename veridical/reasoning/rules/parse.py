@@ -171,9 +171,7 @@ class _Reader:
                 return Node("constant", "number", value=Fraction(source.replace("_", "")))
             case ast.Name(id=name):
                 return self._name(name, scope)
-            case ast.Attribute(value=owner, attr=name):
-                return self._part(self.read(owner, scope), name)
-            case ast.Subscript(value=owner, slice=ast.Constant(value=str(name))):
+            case ast.Attribute(owner, name) | ast.Subscript(owner, ast.Constant(str(name))):
                 return self._part(self.read(owner, scope), name)
             case ast.Subscript(value=owner, slice=at) if re.fullmatch(r"-?\d+", ast.unparse(at)):
                 whole = self.read(owner, scope, "value")
@@ -290,6 +288,9 @@ class _Reader:
         match arguments:
             case [ast.GeneratorExp() | ast.ListComp() as loop] if name in _FOLDS:
                 return self._loop(name, loop.elt, loop.generators, scope)
+        return self._applied(name, arguments, scope)
+
+    def _applied(self, name: str, arguments: Sequence[ast.expr], scope: _Scope) -> Node:
         parts = [self.read(argument, scope) for argument in arguments]
         texts = [str(p.value) for p in parts if p.op == "constant" and p.type == "text" and p.value]
         kinds = ["thing" if part.type in _THINGS else part.type for part in parts]

@@ -4,9 +4,9 @@ import re
 
 from veridical.reasoning.languages.words import words
 from veridical.reasoning.text.language import is_foreign
+from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.sentences import QUOTE, sentences, words_of
 
-_MAX_CHARACTERS = 50_000
 _ARTICLES = frozenset({"a", "an", "the"})
 _BE = ("is", "are", "be", "been", "was", "were", "looks", "look", "appears", "appear", "seems")
 _COPULAS = frozenset({*_BE, "seem", "remains", "remain", "stays"})
@@ -45,11 +45,11 @@ _NO_BELOW = re.compile(r"(?im)(?<=[\w*])[ \r]*+\n[\s*]*+(?=(?:no|false)\**(?:[.,
 
 
 class Sayings:
-    def __init__(self, question: str, answer: str, is_yes: bool | None) -> None:
+    def __init__(self, question: Question, answer: str, is_yes: bool | None) -> None:
         self._answer, self._is_yes = answer, is_yes
-        stated = sentences(_spelt_out(answer[:_MAX_CHARACTERS]))
+        stated = sentences(_spelt_out(answer))
         self._lines = [_line(words_of(each.tokens)) for each in stated if not each.is_question]
-        asking = sentences(re.sub(r"(?i)\byes or no\b", "", question[-4000:]))
+        asking = sentences(re.sub(r"(?i)\byes or no\b", "", question.text[-4000:]))
         self._prompt = {word for each in asking for word in words_of(each.tokens)}
         asked = [each for each in asking if each.is_question or each.tokens[0].word in _COPULAS]
         self._asked = words_of(asked[0].tokens) if len(asked) == 1 else []
@@ -69,8 +69,7 @@ class Sayings:
             found.add(None)
         if True in found and False not in found:
             return None if is_foreign(self._answer) and not is_foreign(phrase) else True
-        is_unread = len(self._answer) > _MAX_CHARACTERS or is_foreign(self._answer)
-        return None if found - {False} or is_unread else False
+        return None if found - {False} or is_foreign(self._answer) else False
 
     def _is_what_was_asked(self, content: list[str]) -> bool:
         """As "Is the area clear?" is, and "Is anyone in the clear area?" isn't."""

@@ -8,10 +8,10 @@ from fractions import Fraction
 from veridical.perception.boxes import area, centre, overlap
 from veridical.perception.scene import Box, Detection, Scene
 from veridical.perception.sources.symbols.data import Symbols
-from veridical.reasoning import traits
+from veridical.reasoning.facts import traits
 from veridical.reasoning.languages.nouns import NOUNS, plural_of
 from veridical.reasoning.rules.tree import Node, kind_of
-from veridical.reasoning.text.statements.forms import Kind
+from veridical.reasoning.text.statements.forms import Category
 
 _MAX_LISTED = 12
 
@@ -37,7 +37,7 @@ class Sight:
     """What was seen, to follow "but"."""
     doubt: str = ""
     """Why there may be more, or fewer."""
-    kind: Kind | None = None
+    kind: Category | None = None
     is_foreign: bool = False
     """True for a noun that the detector doesn't know."""
 
@@ -68,7 +68,7 @@ def decimal(value: Fraction) -> str:
     return str(value) if value.denominator == 1 else f"{float(value):.15g}"
 
 
-def _objects(kind: Kind, scene: Scene) -> Sight:
+def _objects(kind: Category, scene: Scene) -> Sight:
     found = traits.things(kind, scene)
     things = tuple(Thing(each.label, each.box, each.sure, detection=each) for each in found)
     missed = traits.missed(kind, scene)

@@ -1,15 +1,12 @@
-"""A rule's logic and arithmetic as Z3 terms. What its names stand for is left to a subclass."""
+"""A rule's logic and arithmetic as terms. What its names stand for is left to a subclass."""
 
 import operator
 from abc import ABC, abstractmethod
 from typing import Any
 
-import z3
-
 from veridical.reasoning.rules.tree import Node, Rule
+from veridical.reasoning.solver.solver import Solver, Sort, Term
 
-# Z3's own unit of work. Unlike a time limit, it gives the same result on every machine.
-_WORK_LIMIT = 2_000_000
 _MAX_STEPS = 20_000
 _BINARY = {
     "+": operator.add,
@@ -29,46 +26,27 @@ class TooMuchWork(Exception):
 
 
 class Terms(ABC):
-    """Each has a Z3 context of its own, and stays on one thread."""
-
     def __init__(self) -> None:
-        self.context = z3.Context()
-        self.solver = z3.SimpleSolver(ctx=self.context)
-        self.solver.set(rlimit=_WORK_LIMIT, random_seed=0)
-        self.divisors: list[Any] = []
+        self.solver = Solver()
+        self.divisors: list[Term] = []
         self._texts: dict[str, int] = {}
         self._steps = 0
 
     @abstractmethod
-    def leaf(self, node: Node, bound: Bound) -> Any:
+    def leaf(self, node: Node, bound: Bound) -> Term:
         """For whatever depends on the answer or the picture."""
 
-    def rule(self, rule: Rule) -> Any:
+    def rule(self, rule: Rule) -> Term:
         self._steps = 0
-        return z3.Implies(self.term(rule.when), self.term(rule.require))
+        return ~self.term(rule.when) | self.term(rule.require)
 
-    def is_impossible(self, *terms: Any) -> bool:
-        """False also when the work limit was reached."""
-        self.solver.push()
-        self.solver.add(*terms)
-        result = self.solver.check()
-        self.solver.pop()
-        return bool(result == z3.unsat)
+    def constant(self, value: Any) -> Term:
+        if not isinstance(value, str):
+            return self.solver.constant(value)
+        text = "grey" if value == "gray" else value
+        return self.solver.constant(self._texts.setdefault(text, len(self._texts)), "whole")
 
-    def sort(self, kind: str) -> Any:
-        """Numbers are exact fractions. Each distinct text is a whole number."""
-        sorts = {"truth": z3.BoolSort, "number": z3.RealSort}
-        return sorts.get(kind, z3.IntSort)(self.context)
-
-    def constant(self, value: object) -> Any:
-        if isinstance(value, bool):
-            return z3.BoolVal(value, self.context)
-        if isinstance(value, str):
-            text = "grey" if value == "gray" else value
-            return z3.IntVal(self._texts.setdefault(text, len(self._texts)), self.context)
-        return z3.RealVal(str(value), self.context)
-
-    def term(self, node: Node, bound: Bound = ()) -> Any:
+    def term(self, node: Node, bound: Bound = ()) -> Term:
         self._steps += 1
         if self._steps > _MAX_STEPS:
             raise TooMuchWork
@@ -79,22 +57,27 @@ class Terms(ABC):
         if node.op not in (*_BINARY, "not", "and", "or", "if", "abs", "/", "%"):
             return self.leaf(node, bound)
         parts = [self.term(part, bound) for part in node.parts]
+        solver = self.solver
         match node.op:
             case "not":
-                return z3.Not(*parts)
-            case "and":  # The context is named, or an empty list takes the global one.
-                return z3.And(*parts, self.context)
+                return ~parts[0]
+            case "and":
+                return solver.all(parts)
             case "or":
-                return z3.Or(*parts, self.context)
+                return solver.any(parts)
             case "if":
-                return z3.If(*parts)
+                return solver.either(*parts)
             case "abs":
-                return z3.Abs(*parts)
+                return solver.either(parts[0] > 0, parts[0], -parts[0])
             case "/" | "%":
                 top, bottom = parts
                 self.divisors.append(bottom)
                 ratio = top / bottom
-                exact = ratio if node.op == "/" else top - bottom * z3.ToReal(z3.ToInt(ratio))
-                anything = z3.Function("by zero", self.sort("number"), self.sort("number"))
-                return z3.If(bottom == 0, anything(top), exact)
+                exact = ratio if node.op == "/" else top - bottom * solver.floor(ratio)
+                return solver.either(bottom == 0, solver.function("by zero", "number", top), exact)
         return _BINARY[node.op](*parts)
+
+
+def sort_of(kind: str) -> Sort:
+    """Numbers are exact fractions. Each distinct text, and each thing, is a whole number."""
+    return "truth" if kind == "truth" else "number" if kind == "number" else "whole"

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from veridical.reasoning.languages.nouns import NOUNS
-from veridical.reasoning.text.statements.forms import Kind
+from veridical.reasoning.text.statements.forms import Category
 
 Type = Literal["truth", "number", "text", "value", "object", "shape", "numeral", "list"]
 """A `value` is the answer or a part of its JSON. Its use says what it is read as."""
@@ -69,7 +69,7 @@ class Rule:
         return self.uses("answer", "says")
 
     @cached_property
-    def kinds(self) -> tuple[Kind, ...]:
+    def kinds(self) -> tuple[Category, ...]:
         return tuple(kind_of(str(node.value)) for node in self.nodes if node.op == "objects")
 
 
@@ -77,7 +77,7 @@ def plain(text: str) -> str:
     return " ".join(text.casefold().replace("’", "'").split())
 
 
-def kind_of(noun: str) -> Kind:
+def kind_of(noun: str) -> Category:
     """A noun that we don't know may still be a label of the user's detector."""
     known = NOUNS.get(tuple(noun.split()))
-    return known.kind if known else Kind(noun, (noun,), (noun,))
+    return known.kind if known else Category(noun, (noun,), (noun,))

@@ -6,9 +6,8 @@ from decimal import Context, Decimal
 from fractions import Fraction
 
 from veridical.reasoning.rules.tree import plain
-from veridical.reasoning.text.numbers import readings
+from veridical.reasoning.text.numbers import MAX_DIGITS, readings
 
-MAX_DIGITS = 30
 _UNIT = r"(?:[A-Z]{0,2}[$€£¥₹₩]|[A-Z]{3}|RM|Rs\.?|kr)"
 _AMOUNT = re.compile(
     rf"(\()?([-−+])? ?{_UNIT}? ?([-−])?(\.?\d(?:[\d.,' ]*\d)?) ?(?:{_UNIT}|%)?(-)?(?(1)\))"
@@ -34,9 +33,7 @@ def number_of(value: object, points: frozenset[str] = frozenset()) -> Fraction |
         if len(points) > 1 or (not points and mark[1] == "."):
             return None
         return sign * Fraction(digits.replace(mark[1], "." if mark[1] in points else ""))
-    if digits.isdecimal():  # Exactly, since an account number may not fit a float.
-        return sign * Fraction(digits)
-    return next((sign * Fraction(repr(reading)) for reading in readings(digits)), None)
+    return next((sign * Fraction(reading) for reading in readings(digits)), None)
 
 
 def points_in(document: object) -> frozenset[str]:

@@ -1,23 +1,22 @@
-"""One answer and one scene as Z3 terms. What isn't known is a free variable, with its reason."""
+"""One answer and one scene as terms. What isn't known is a free variable, with its reason."""
 
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
-
-import z3
 
 from veridical.perception.boxes import centre
 from veridical.perception.scene import Box, Scene
 from veridical.perception.sources.symbols.data import FORMS
-from veridical.reasoning import traits
-from veridical.reasoning.explain import quoted
+from veridical.reasoning.facts import traits
 from veridical.reasoning.languages.nouns import COLOURS
-from veridical.reasoning.rules.reply import MAX_CHARACTERS, Reply
+from veridical.reasoning.rules.answer import AnswerValues
 from veridical.reasoning.rules.sights import Sight, Thing, is_placed, sight_of, with_article
-from veridical.reasoning.rules.terms import Bound, Terms, TooMuchWork
+from veridical.reasoning.rules.terms import Bound, Terms, TooMuchWork, sort_of
 from veridical.reasoning.rules.tree import TRUE, Node, Rule
 from veridical.reasoning.rules.values import field_of, number_of, text_of, truth_of
+from veridical.reasoning.solver.solver import Term
+from veridical.reasoning.text.limits import MAX_CHARACTERS
+from veridical.reasoning.text.quoting import quoted
 from veridical.reasoning.text.statements.forms import Trait
 
 MAX_ITEMS = 1000
@@ -43,50 +42,53 @@ class _Value:
 
 
 class World(Terms):
-    def __init__(self, rule: Rule, reply: Reply, scene: Scene | None, blindness: str) -> None:
+    def __init__(
+        self, rule: Rule, answer: AnswerValues, scene: Scene | None, blindness: str
+    ) -> None:
         """`blindness` is why there is no scene."""
         super().__init__()
-        self._reply, self._scene, self._blindness = reply, scene, blindness
+        self._answer, self._scene, self._blindness = answer, scene, blindness
         texts = [node for node in rule.nodes if node.type == "text"]
         self._words = {str(node.value) for node in texts if node.op == "constant"}
         self._names_things = any(node.op == "attribute" for node in texts)
-        self._free: dict[object, Any] = {}
+        self._none = self.solver.constant(0, "whole")
+        self._free: dict[object, Term] = {}
         self._reasons: dict[str, str] = {}
-        self.said: dict[tuple[str, str], tuple[Any, Any]] = {}
+        self.said: dict[tuple[str, str], tuple[Term, Term]] = {}
         """By path and type: the variable for a part of the answer, and its value or None."""
         self.reads_list = False
         self.sights: dict[Node, Sight] = {}
-        self.present: dict[Thing, Any] = {}
-        self.concepts: dict[Concept, Any] = {}
+        self.present: dict[Thing, Term] = {}
+        self.concepts: dict[Concept, Term] = {}
 
-    def filled(self, term: Any) -> Any:
+    def filled(self, term: Term) -> Term:
         """With the answer's values in place of their variables."""
         pairs = [pair for pair in self.said.values() if pair[1] is not None]
-        return z3.simplify(z3.substitute(term, *pairs) if pairs else term)
+        return self.solver.substituted(term, pairs)
 
-    def reasons(self, term: Any) -> list[str]:
+    def reasons(self, term: Term) -> list[str]:
         """Why the variables of a term are free. The answer's come first."""
-        names = set(re.findall(r"\bfree\d+", term.sexpr()))
+        names = self.solver.names_in(term)
         found = dict.fromkeys(why for name, why in self._reasons.items() if name in names and why)
         return sorted(found, key=lambda why: "answer" not in why)
 
-    def _unknown(self, key: object, kind: str, reason: str) -> Any:
+    def _unknown(self, key: object, kind: str, reason: str) -> Term:
         if key not in self._free:
             name = f"free{len(self._free)}"
-            self._free[key], self._reasons[name] = z3.Const(name, self.sort(kind)), reason
+            self._free[key], self._reasons[name] = self.solver.variable(sort_of(kind), name), reason
         return self._free[key]
 
-    def _known(self, value: object, key: object, reason: str) -> Any:
+    def _known(self, value: object, key: object, reason: str) -> Term:
         return self._unknown(key, "truth", reason) if value is None else self.constant(value)
 
-    def leaf(self, node: Node, bound: Bound) -> Any:
+    def leaf(self, node: Node, bound: Bound) -> Term:
         if node.op in ("any", "count", "sum"):
             return self._fold(node, bound)
         parts = [self.term(part, bound) for part in node.parts]
         name = str(node.value)
         match node.op:
             case "answer":
-                return _Value("answer", self._reply.document)
+                return _Value("answer", self._answer.document)
             case "field":
                 return _field(parts[0], node.value if isinstance(node.value, int) else name)
             case "read":
@@ -96,12 +98,12 @@ class World(Terms):
                 kind = next(kinds, "number")
                 return self._read(parts[0], kind) == self._read(parts[1], kind)
             case "has":
-                is_legible = self._reply.lacks_json or self._reply.document is not None
+                is_legible = self._answer.lacks_json or self._answer.document is not None
                 found = parts[0].data is not None if is_legible else None
                 return self._state(parts[0].path, "has", found, self._lack(parts[0], "truth"))
             case "says":
                 reason = f"it isn't plain whether the answer says {quoted(name)}"
-                return self._state(name, "says", self._reply.says(name), reason)
+                return self._state(name, "says", self._answer.says(name), reason)
             case "is":
                 return self.constant(parts[0] == parts[1])
             case "ask":
@@ -116,10 +118,10 @@ class World(Terms):
     def _as(self, value: _Value, kind: str) -> object:
         is_whole = value.path == "answer"
         if kind == "number":
-            return self._reply.number if is_whole else number_of(value.data, self._reply.points)
+            return self._answer.number if is_whole else number_of(value.data, self._answer.points)
         if kind == "truth":
-            return self._reply.truth if is_whole else truth_of(value.data)
-        text = self._reply.text if is_whole else text_of(value.data)
+            return self._answer.truth if is_whole else truth_of(value.data)
+        text = self._answer.text if is_whole else text_of(value.data)
         if text is None or text in self._words:
             return text
         if self._names_things and text not in _NAMES:
@@ -128,32 +130,32 @@ class World(Terms):
         near = (rf"(?<!\w){re.escape(word)}(?:e?s)?(?!\w)" for word in self._words if word)
         return None if is_whole and any(re.search(word, text) for word in near) else text
 
-    def _read(self, value: _Value, kind: str) -> Any:
+    def _read(self, value: _Value, kind: str) -> Term:
         return self._state(value.path, kind, self._as(value, kind), self._lack(value, kind))
 
-    def _state(self, path: str, kind: str, value: object, reason: str) -> Any:
+    def _state(self, path: str, kind: str, value: object, reason: str) -> Term:
         if (path, kind) not in self.said:
             variable = self._unknown((path, kind), kind if kind in _KINDS else "truth", reason)
             self.said[path, kind] = variable, None if value is None else self.constant(value)
         return self.said[path, kind][0]
 
     def _lack(self, value: _Value, kind: str) -> str:
-        if self._reply.is_too_long:
+        if self._answer.is_too_long:
             return f"the answer is past the limit of {MAX_CHARACTERS:,} characters"
         if value.path == "answer":
             return f"the answer gives no one {_WANTED[kind]}"
-        if self._reply.lacks_json:
+        if self._answer.lacks_json:
             return "the answer holds no JSON"
-        if self._reply.document is None:
+        if self._answer.document is None:
             return "the answer's JSON is broken, or there is more than one"
         return f"{value.path} is {'missing' if value.data is None else f'no {_WANTED[kind]}'}"
 
-    def _concept(self, concept: Concept) -> Any:
+    def _concept(self, concept: Concept) -> Term:
         if self._scene is None:
             return self._unknown(concept, "truth", self._blindness)
         return self.concepts.setdefault(concept, self._unknown(concept, "truth", ""))
 
-    def _attribute(self, thing: Thing, name: str) -> Any:
+    def _attribute(self, thing: Thing, name: str) -> Term:
         assert self._scene, "only a scene gives things"
         if name == "value":
             return self.constant(thing.value)
@@ -162,7 +164,8 @@ class World(Terms):
             size = (self._scene.width, self._scene.height)[axis]
             middle = Fraction(centre(thing.box)[axis]) / max(1, size)
             place = self._unknown(key, "number", f"{with_article(thing.noun)} is on the borderline")
-            self.solver.add(z3.Abs(place - self.constant(middle)) <= self.constant(_PLACE_SLACK))
+            low, high = (self.constant(middle + way * _PLACE_SLACK) for way in (-1, 1))
+            self.solver.define(low <= place, place <= high)
             return place
         options = sorted(thing.colours if name == "colour" else thing.forms)
         if len(options) == 1:
@@ -170,10 +173,10 @@ class World(Terms):
         reason = f"the {name} of {with_article(thing.noun)} isn't plain"
         text = self._unknown((thing, name), "text", reason)
         if options:
-            self.solver.add(z3.Or(*(text == self.constant(option) for option in options)))
+            self.solver.define(self.solver.any(text == self.constant(each) for each in options))
         return text
 
-    def _coloured(self, thing: Thing, colour: str) -> Any:
+    def _coloured(self, thing: Thing, colour: str) -> Term:
         """A real thing may have several colours."""
         if thing.detection is None or self._scene is None:
             return self._attribute(thing, "colour") == self.constant(colour)
@@ -181,32 +184,32 @@ class World(Terms):
         reason = f"the colour of {with_article(thing.noun)} isn't plain"
         return self._known(has, (thing, colour), reason)
 
-    def _fold(self, node: Node, bound: Bound) -> Any:
+    def _fold(self, node: Node, bound: Bound) -> Term:
         source, body = node.parts
         members, more = self._items(source, bound) if source.parts else self._things(source)
         terms = [(is_in, self.term(body, (*bound, each))) for is_in, each in members]
-        zero, one = self.constant(0), self.constant(1)
+        solver, zero, one = self.solver, self.constant(0), self.constant(1)
         # Of things that weren't seen, anything may be true.
         key = (node, *(each.path if isinstance(each, _Value) else each for each in bound))
         if node.op == "any":
             unseen = self.constant(True) if body == TRUE else self._unknown(key, "truth", "")
-            return z3.Or(*(z3.And(*pair) for pair in terms), z3.And(more > 0, unseen))
+            return solver.any([*(a & b for a, b in terms), (more > 0) & unseen])
         if node.op == "sum":
-            unseen = z3.If(more > 0, self._unknown(key, "number", ""), zero)
-            return z3.Sum(*(z3.If(is_in, value, zero) for is_in, value in terms), zero, unseen)
-        if body != TRUE:
+            unseen = solver.either(more > 0, self._unknown(key, "number", ""), zero)
+            return solver.total([*(solver.either(*pair, zero) for pair in terms), unseen])
+        if body != TRUE and more is not self._none:
             some = self._natural(key, None, "")
-            more = z3.If(more <= some, more, some) if not z3.is_int_value(more) else more
-        return z3.Sum(*(z3.If(z3.And(*pair), one, zero) for pair in terms), zero, z3.ToReal(more))
+            more = solver.either(more <= some, more, some)
+        return solver.total([*(solver.either(a & b, one, zero) for a, b in terms), more])
 
-    def _natural(self, key: object, most: int | None, reason: str) -> Any:
+    def _natural(self, key: object, most: int | None, reason: str) -> Term:
         if most == 0:
-            return z3.IntVal(0, self.context)
+            return self._none
         number = self._unknown(key, "whole", reason)
-        self.solver.add(number >= 0, *([] if most is None else [number <= most]))
+        self.solver.define(number >= 0, *([] if most is None else [number <= most]))
         return number
 
-    def _items(self, source: Node, bound: Bound) -> tuple[list[tuple[Any, object]], Any]:
+    def _items(self, source: Node, bound: Bound) -> tuple[list[tuple[Term, object]], Term]:
         """Each member with the condition that it is one, and how many more there are."""
         whole = self.term(source.parts[0], bound)
         self.reads_list = True
@@ -218,7 +221,7 @@ class World(Terms):
         items = [(always, _field(whole, at)) for at in range(len(whole.data))]
         return [*items], self._natural(None, 0, "")
 
-    def _things(self, source: Node) -> tuple[list[tuple[Any, object]], Any]:
+    def _things(self, source: Node) -> tuple[list[tuple[Term, object]], Term]:
         if self._scene is None:
             return [], self._natural(source, None, self._blindness)
         if source not in self.sights:
@@ -228,17 +231,17 @@ class World(Terms):
         if sight.is_foreign and sight.kind:
             question = f"Is there {with_article(sight.kind.name)} in this image?"
             there = self._concept(Concept(question))
-            more = z3.If(there, more + 1, 0)
+            more = self.solver.either(there, more + 1, 0)
         return [(self._is_in(thing, source, sight), thing) for thing in sight.things], more
 
-    def _is_in(self, thing: Thing, source: Node, sight: Sight) -> Any:
+    def _is_in(self, thing: Thing, source: Node, sight: Sight) -> Term:
         reason = "" if thing.sure else sight.doubt
         there = self.present.setdefault(thing, self._unknown(thing, "truth", reason))
         if source.op == "shapes" and source.value:
-            return z3.And(there, self._attribute(thing, "shape") == self.constant(source.value))
+            return there & (self._attribute(thing, "shape") == self.constant(source.value))
         if sight.kind and thing.noun not in sight.kind.includes:  # Not every person is a worker.
             question = f"Is this {with_article(sight.kind.name)}?"
-            return z3.And(there, self._concept(Concept(question, thing.box)))
+            return there & self._concept(Concept(question, thing.box))
         return there
 
 

@@ -1,1 +1,1 @@
-"""x"""
+"""Decides formulas against facts. Z3 is imported here alone."""

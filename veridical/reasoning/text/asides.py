@@ -1,15 +1,18 @@
-"""The parts of an answer that aren't said to its reader: private thinking, and code."""
+"""The parts of an answer that aren't said to its reader, and how text is hidden in place."""
 
 import re
+from collections.abc import Iterable
+
+Span = tuple[int, int]
+"""Start and end in the answer, in code points."""
 
 # Where the chat template opens the block, a reply has only the closing tag.
-THINKING = (
-    r"(?s:<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)"
-    r"|\A(?:(?!</?think(?:ing)?>).)*+</think(?:ing)?>)"
+THINKING = re.compile(
+    r"<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)|\A(?:(?!</?think(?:ing)?>).)*+</think(?:ing)?>",
+    re.DOTALL,
 )
-CODE = r"(?s:```.*?(?:```|\Z))"
-CODE_BUT_JSON = rf"(?!```json){CODE}"
-_THINKING = re.compile(THINKING)
+CODE = re.compile(r"```(json)?.*?(?:```|\Z)", re.DOTALL)
+LIST_MARK = re.compile(r"^[ \t]*(?:(?i:step )?\d\d?[.)]|[-*•+])(?=[ \t]+\S)", re.MULTILINE)
 
 
 def blank(pattern: re.Pattern[str], text: str) -> str:
@@ -17,5 +20,19 @@ def blank(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda match: " " * len(match[0]), text)
 
 
-def without_thinking(answer: str) -> str:
-    return blank(_THINKING, answer) if "think" in answer else answer
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        if end > done:
+            parts += [text[done:start], " " * (end - max(start, done))]
+            done = end
+    return "".join([*parts, text[done:]])
+
+
+def without_code(text: str) -> str:
+    """A block of JSON is no code: it is the answer."""
+    return blanked(text, (match.span() for match in CODE.finditer(text) if not match[1]))
+
+
+def overlap(span: Span, others: Iterable[Span]) -> bool:
+    return any(span[0] < end and start < span[1] for start, end in others)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from veridical.reasoning.languages.words import MONTHS
-from veridical.reasoning.text.statements.forms import Span
+from veridical.reasoning.text.asides import Span
 
 _MONTH = "(?a:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"|sept)\.?"
 _DAY, _YEAR = r"\d{1,2}(?a:st|nd|rd|th)?", r"\d{4}|\d\d(?![\d:])"

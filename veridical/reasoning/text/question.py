@@ -1,205 +1,123 @@
-"""Reads what a question asks, so that a bare "Yes" or "3" has a meaning."""
+"""The request, read once. Each part is read when a check first asks for it."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import takewhile
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
-from veridical.reasoning.languages.nouns import NOUNS
-from veridical.reasoning.languages.words import FUNCTION_WORDS, pattern, words
-from veridical.reasoning.text.conclusion import options_of, stem_of
-from veridical.reasoning.text.sentences import QUOTE, Sentence, Token, line_of, sentences, words_of
-from veridical.reasoning.text.statements.comparing import yes_and_no
-from veridical.reasoning.text.statements.forms import AllOf, AnyOf, Count, Formula, Kind, Text
-from veridical.reasoning.text.statements.mentions import (
-    Mention,
-    clause,
-    is_image_word,
-    mentions,
-    restriction,
-)
-from veridical.reasoning.text.statements.predicates import predicate
+from veridical.reasoning.languages.words import ENGLISH, pattern, words
+from veridical.reasoning.text.language import is_foreign
+from veridical.reasoning.text.pairs.asking import PairQuestion, read_pair_question
+from veridical.reasoning.text.sentences import Sentence, sentences, words_of
+from veridical.reasoning.text.statements.goal import Goal, read_goal
+from veridical.reasoning.text.statements.mentions import is_image_word
 
-_MAX_CHARACTERS = 8000
-_IMAGE = rf"(?:the|this|my) (?:\w+ )?{pattern('images')}"
-_LEAD = rf"(?:(?:please|so|and|now|ok|okay|question|q|:|,|(?:in|looking at|from) {_IMAGE}) )*"
-_EXISTS = re.compile(
-    rf"{_LEAD}(?:(?:is|are) there|(?:do|can) you (?:see|spot|find)"
-    rf"|does {_IMAGE} (?:contain|show|have|include|feature|depict)"
-    rf"|(?:is|are)(?= (?:a|an|any) .*(?:visible|present|shown|in {_IMAGE})))"
-    r" (?:(?:a total of|exactly|only|just|also) )*"
-)
-_HOW_MANY = re.compile(
-    rf"{_LEAD}(?:(?:can you |could you )?(?:tell me |count )?how many"
-    r"|(?:can you |could you )?count(?: all)?(?: the)?(?: number of)?"
-    r"|what is the (?:total )?number of) "
-)
-_WHICH_TRAIT = re.compile(
-    r"what (?:colou?r (?:is|are)|colou?r's) |what is the colou?r of "
-    rf"|(?P<side>(?:on )?(?:which|what) side (?:of {_IMAGE} )?is |where is )"
-)
-_TRANSCRIBE = re.compile(
-    r"\bwhat (?:does|do) .* (?:say|read)$|\bwhat .*\b(?:written|printed)\b|^(?:read|transcribe) "
-)
-_FIELD = re.compile(rf"(?:what|how much) (?:is|was) the (?:\w+ )?({pattern('fields')})\b")
-_ABOUT_THE_FORM = re.compile(
-    r"^(?:please )?(?:answer|reply|respond|give|use|just|only|be|hi|hello)\b"
-)
+_END_CHARACTERS = 4000
+"""What is asked stands at an end of a pasted document."""
+_OPTION = re.compile(r"(?:^|\s)\(?([A-H])[.):]\s+(.+?)(?=\s+\(?[A-H][.):]\s|$)", re.MULTILINE)
+_ABOUT_THE_FORM = re.compile(rf"(?i)\W*(?:please )?{pattern('form_words')}")
 _HOW_TO_WORK = re.compile(r",? (?:step[ -]by[ -]step|one by one|carefully)\b")
-_OR_NOT = re.compile(r"(?: [,(:])? (?:or not|yes or no|yes no)(?: \))?$")
 _POINTS = re.compile(r"\b(?:what|who) (?:\w+ ){0,4}?(?:is|are) (?:this|these|that|here|in it)\b")
-
-_DIRECT = words("auxiliaries") | {"what", "which", "who", "where", "when", "how"}
-_NOT_A_FACT = (words("hedges", "likenesses", "negators") - {"appear", "appears"}) | {"else"}
-_VISIBLE = words("places") | {word for phrase in NOUNS for word in phrase}
-_PREPOSITIONS = words("prepositions") - {"for", "about", "of", "as", "like"}
-_LOOKING, _INVENTING, _READING = words("looking"), words("inventing"), words("reading")
-_DOCUMENTS, _FILLERS = words("documents"), words("fillers")
-_NOUN_ENDS = FUNCTION_WORDS | words("after_nouns")
+_SORTS = {name: re.compile(text, re.VERBOSE) for name, text in ENGLISH["notes"]["patterns"].items()}
 
 
 @dataclass(frozen=True)
 class Question:
-    form: Literal["open", "direct", "yes_no", "count", "colour", "side", "text", "value"] = "open"
-    """`direct` wants one fact, of a sort that we can't read. `open` wants prose."""
-    if_yes: Formula | None = None
-    """For `yes_no`: what "Yes" claims."""
-    if_no: Formula | None = None
-    """Where that is less than the denial of `if_yes`."""
-    subject: Kind | None = None
-    """For `colour` and `side`."""
-    options: Mapping[str, str] = field(default_factory=dict)
-    """By letter."""
-    counted: Count | None = None
-    """For `count`: what is counted."""
-    label: str = ""
-    """For `value`: the word that the number is printed beside."""
-    wants_description: bool = False
-    """Whether a thing that the answer names is thereby said to be in the image."""
-    may_list_things: bool = False
-    """The same, for an answer in JSON."""
-    names_image: bool = False
-    concerns_text: bool = False
+    text: str = ""
+    """The newest user turn."""
+    instructions: str = ""
+    """The system prompt."""
+    schema: Mapping[str, Any] | None = None
+    has_brief: bool = False
+    """A system prompt, a schema or earlier turns may say what form the answer takes."""
+
+    @cached_property
+    def options(self) -> dict[str, str]:
+        """By letter."""
+        found = dict(_OPTION.findall(self.text[-_END_CHARACTERS:]))
+        return {k: text.strip(" ,;\r") for k, text in found.items()} if {*"AB"} <= {*found} else {}
+
+    @cached_property
+    def stem(self) -> str:
+        """The text, less its options, and less the middle of a long one."""
+        head, tail = self.text[:-_END_CHARACTERS], self.text[-_END_CHARACTERS:]
+        head = head if len(head) <= _END_CHARACTERS else f"{head[:_END_CHARACTERS]}\n"
+        return head + (_OPTION.sub(" ", tail) if self.options else tail)
+
+    def without_options(self) -> "Question":
+        return replace(self, text=self.stem)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return sentences(_HOW_TO_WORK.sub("", self.stem))
+
+    @cached_property
+    def _substance(self) -> list[Sentence]:
+        return [each for each in self.sentences if not _ABOUT_THE_FORM.match(each.text)]
+
+    @cached_property
+    def sole(self) -> str:
+        """Its one sentence. Empty if another one may change what that means."""
+        return self._substance[0].text if len(self._substance) == 1 else ""
+
+    @property
+    def is_bare(self) -> bool:
+        """Nothing but that sentence says how to answer."""
+        return not self.has_brief and self.text.strip().rstrip("?. ") == self.sole
+
+    @cached_property
+    def goal(self) -> Goal:
+        """Of two questions, we can't tell which a "Yes" answers."""
+        asked = [each for each in self.sentences if each.is_question] or self._substance
+        return read_goal(asked[0]) if len(asked) == 1 and not self.invents else Goal()
+
+    @cached_property
+    def of_a_pair(self) -> PairQuestion:
+        return read_pair_question(self.stem, self.options)
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return [word for sentence in self.sentences for word in words_of(sentence.tokens)]
+
+    @cached_property
+    def invents(self) -> bool:
+        """It wants more than the image shows, so what its answer names may not be there."""
+        supposes = re.search(r"\b(?:could|would) (?!you\b)", " ".join(self._words))
+        return bool(supposes or words("inventing") & {*self._words} - {"could", "would"})
+
+    @cached_property
+    def names_image(self) -> bool:
+        return any(map(is_image_word, self._words))
+
+    @cached_property
+    def concerns_text(self) -> bool:
+        return not words("reading").isdisjoint(self._words) and "caption" not in self._words[:5]
+
+    @property
+    def is_about_things(self) -> bool:
+        return self.goal.task in ("yes_no", "count", "colour", "side")
+
+    @property
+    def may_list_things(self) -> bool:
+        """Whether a thing that an answer in JSON names is thereby said to be in the image."""
+        return not (self.invents or self.concerns_text)
+
+    @cached_property
+    def wants_description(self) -> bool:
+        """The same, for prose."""
+        said = self._words
+        looks = not said or words("looking") & {*said} or _POINTS.search(" ".join(said))
+        return self.may_list_things and bool(looks or self.names_image or self.is_about_things)
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        return is_foreign(self.text)
+
+    def asks(self, sort: str) -> bool:
+        """Whether it is of a sort that the language's file has a pattern for."""
+        return is_of_sort(self.stem, sort)
 
 
-def read_question(text: str) -> Question:
-    if len(text) > _MAX_CHARACTERS:  # What is asked stands at an end of a pasted document.
-        text = f"{text[: _MAX_CHARACTERS // 2]}\n{text[-_MAX_CHARACTERS // 2 :]}"
-    parts = sentences(_HOW_TO_WORK.sub("", stem_of(text)))
-    said = [token.word for part in parts for token in part.tokens]
-    asked = [part for part in parts if part.is_question] or [
-        part for part in parts if not _ABOUT_THE_FORM.match(line_of(part.tokens))
-    ]
-    invents = not _INVENTING.isdisjoint(set(said) - {"could", "would"}) or bool(
-        re.search(r"\b(?:could|would) (?!you\b)", " ".join(said))
-    )
-    question = Question()
-    if len(asked) == 1 and not invents:  # With two, we can't tell which a "Yes" answers.
-        question = _read_one(asked[0])
-    names_image = any(map(is_image_word, said))
-    looks = names_image or not _LOOKING.isdisjoint(said) or bool(_POINTS.search(" ".join(said)))
-    concerns_text = not _READING.isdisjoint(said) and "caption" not in said[:5]
-    return replace(
-        question,
-        wants_description=not (invents or concerns_text)
-        and (looks or not said or question.form in ("yes_no", "count", "colour", "side")),
-        options=options_of(text),
-        may_list_things=not (invents or concerns_text),
-        names_image=names_image,
-        concerns_text=concerns_text,
-    )
-
-
-def _read_one(sentence: Sentence) -> Question:
-    tokens = sentence.tokens
-    line = line_of(tokens)
-    if replies := yes_and_no(tokens):
-        return Question("yes_no", *replies)
-    if match := _WHICH_TRAIT.match(line):
-        rest = tokens[match[0].count(" ") :]
-        found = mentions(rest)
-        is_plain = found and found[0].start == 0 and not restriction(rest, found[0].end)
-        if is_plain and (match["side"] or found[0].has_colour):
-            return Question("side" if match["side"] else "colour", subject=found[0].kind)
-    elif match := _HOW_MANY.match(line):
-        if counted := _subject(tokens[match[0].count(" ") :]):
-            return Question("count", counted=counted)
-    elif match := _EXISTS.match(line):
-        if formula := _existence(tokens[match[0].count(" ") :]):
-            return Question("yes_no", if_yes=formula)
-    elif match := _FIELD.match(line):
-        after = line[match.end() :].split()
-        if all(word in _DOCUMENTS | _FILLERS or is_image_word(word) for word in after):
-            return Question("value", label=match[1])
-    elif _TRANSCRIBE.search(line) and not {"language", "font", "colour", "color"} & {*line.split()}:
-        return Question("text")
-    describes = not _LOOKING.isdisjoint(line.split()) or re.match(r"what is in\b", line)
-    return Question("direct" if tokens[0].word in _DIRECT and not describes else "open")
-
-
-def _existence(tokens: Sequence[Token]) -> Formula | None:
-    if choice := _OR_NOT.search(line_of(tokens)):
-        tokens = tokens[: -choice[0].count(" ")]
-    said = words_of(tokens)
-    if said.count(QUOTE) == 1 and said[:2] in (["the", "word"], ["the", "text"], ["the", "words"]):
-        return Text(tokens[said.index(QUOTE)].text)
-    found = mentions(tokens)
-    if (
-        len(found) == 2
-        and said[found[0].end] in ("and", "or")
-        and found[1].start == found[0].end + 1
-    ):
-        first, second = _subject(tokens[: found[0].end]), _subject(tokens[found[1].start :])
-        if not (first and second) or second.qualifier:
-            return None
-        return (AllOf if said[found[0].end] == "and" else AnyOf)((first, second))
-    return _subject(tokens)
-
-
-def _subject(tokens: Sequence[Token]) -> Count | None:
-    """The things that the tokens begin by naming, if they are things to look for."""
-    if not tokens or not _NOT_A_FACT.isdisjoint(words_of(tokens)):
-        return None
-    found = mentions(tokens)
-    if not found or not _opens(found[0], tokens):
-        return _unknown_subject(tokens)
-    mention = found[0]
-    rest = restriction(tokens, mention.end)
-    if (read := predicate(mention, tokens)) and read[1] == len(tokens) and not mention.modifiers:
-        return replace(mention.count(mention.bounds or (1, None)), trait=read[0])
-    next_clause = mention.end + len(clause(tokens, mention.end)) + 1
-    if (rest and not _is_visible(rest)) or restriction(tokens, next_clause):
-        return None
-    numbered = mention.determiner and tokens[mention.start].value is not None
-    if numbered and mention.bounds is None:
-        return None
-    return mention.count(mention.bounds or (1, None), rest)
-
-
-def _opens(mention: Mention, tokens: Sequence[Token]) -> bool:
-    before = words_of(tokens[: mention.start])
-    if not mention.determiner:
-        return before == list(mention.modifiers)
-    return not before or (len(before) == 2 and mention.bounds is not None)  # "at least"
-
-
-def _unknown_subject(tokens: Sequence[Token]) -> Count | None:
-    """ "a lamp": a noun that only another detector may know. Its label is its name."""
-    start = int(tokens[0].word in ("a", "an", "any"))
-    name = words_of(takewhile(lambda token: token.word not in _NOUN_ENDS, clause(tokens, start)))
-    if not name or tokens[0].value is not None or restriction(tokens, start + len(name)):
-        return None
-    label = " ".join(name)
-    return Count(Kind(label, includes=(label,)))
-
-
-def _is_visible(rest: Sequence[Token]) -> bool:
-    """True for "are on the sofa". False for "live in France" and "can this bus hold"."""
-    said = [word for word in words_of(rest) if word not in ("is", "are", "there", "visible")]
-    if any(token.text[0].isupper() and not token.text.isupper() for token in rest):
-        return False
-    if said[0].endswith("ing"):
-        return len(said) == 1 or any(w in _VISIBLE or is_image_word(w) for w in said)
-    generic = said[1:2] in (["a"], ["an"]) and not any(map(is_image_word, said))
-    return said[0] in _PREPOSITIONS and not generic and not _VISIBLE.isdisjoint(said)
+def is_of_sort(text: str, sort: str) -> bool:
+    return bool(_SORTS[sort].search(" ".join(text[:2000].lower().split())))

@@ -1,33 +1,34 @@
-"""Splits text into sentences of tokens that remember their place."""
+"""Cuts text into sentences, and those into tokens and clauses. Each remembers its place."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
-from veridical.reasoning.languages.words import NUMBER_WORDS
-from veridical.reasoning.text.asides import CODE_BUT_JSON, THINKING, blank
-from veridical.reasoning.text.statements.forms import Span
+from veridical.reasoning.languages.words import NUMBER_WORDS, pattern
+from veridical.reasoning.text.asides import LIST_MARK, Span, blank, without_code
+from veridical.reasoning.text.numbers import PLAIN_NUMERAL, readings
 
 QUOTE = "<quote>"
-NUMERAL = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?"
 
+_QUOTATION = r""""[^"\n]{1,300}"|“[^”\n]{1,300}”|(?<!\w)['‘][^'’\n]{1,80}['’](?!\w)"""
+_STOP = re.compile(rf'(?P<quote>{_QUOTATION})|\n|(?<![.!?])[.!?]++(?=[\s*_"”)]|$)')
+_SHORTENED = re.compile(rf"(?i)(?:\b[a-z]\.[a-z]|{pattern('abbreviations')})$")
+_NEXT_LETTER = re.compile(r"[ \t]{1,9}(\w)")
 _TOKEN = re.compile(
     rf"""
-      (?P<quote> "[^"\n]{{1,300}}" | “[^”\n]{{1,300}}” | (?<!\w)['‘][^'’\n]{{1,80}}['’](?!\w) )
-    | (?P<number> {NUMERAL} ) (?![^\W_]|[-:/.,]\d|-[^\W\d])
-    | (?P<word> [^\W_]+ (?:(?:[-'’]|(?<=\d)[:/.,](?=\d))[^\W_]+)* )
-    | (?P<stop> (?<![.!?])[.!?]+(?=[\s*_"”)]|$) | \n )
-    | (?P<mark> [,;:()%=—–] | (?<=[^\s|])[ \t]*\|(?=[ \t]*[^\s|]) | \s-\s )
+      (?P<quote> {_QUOTATION} )
+    | (?P<number> {PLAIN_NUMERAL} ) (?![^\W_]|[-:/.,]\d|-[^\W\d])
+    | [^\W_]+ (?:(?:[-'’]|(?<=\d)[:/.,](?=\d))[^\W_]+)*
+    | [,;:()%=—–] | (?<=[^\s|])[ \t]*\|(?=[ \t]*[^\s|]) | \s-\s
     """,
     re.VERBOSE,
 )
-# Code, a model's private thinking, and the numbers of a list say nothing about the image.
-_ASIDE = re.compile(rf"{CODE_BUT_JSON}|{THINKING}|^[ \t]*\d\d?[.)][ \t]+(?=\S)", re.MULTILINE)
+_BREAK = re.compile(rf"[,;](?!\d)|\)|{pattern('breaks')}", re.IGNORECASE)
 _IRREGULAR = {"can't": "can not", "cannot": "can not", "won't": "will not"}
 _ENDINGS = {"n't": "not", "'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
 _TAKE_IS = ("there", "it", "that", "here", "what", "he", "she", "who")
-_MAX_DIGITS = 30
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,41 @@ class Token:
 
 @dataclass(frozen=True)
 class Sentence:
-    tokens: tuple[Token, ...]
-    is_question: bool
+    text: str
+    """Without its full stop, and with spaces for the marks of emphasis."""
+    start: int = 0
+    is_question: bool = False
+
+    def place(self, span: Span) -> Span:
+        """A span of `text`, as a span of the whole."""
+        return self.start + span[0], self.start + span[1]
+
+    @property
+    def span(self) -> Span:
+        return self.place((0, len(self.text)))
+
+    @property
+    def is_table_row(self) -> bool:
+        return self.text.count("|") >= 2
+
+    def after(self, at: int) -> "Sentence":
+        rest = self.text[at:].lstrip()
+        return Sentence(rest, self.span[1] - len(rest), self.is_question)
+
+    @cached_property
+    def tokens(self) -> tuple[Token, ...]:
+        tokens = []
+        for match in _TOKEN.finditer(self.text):
+            raw, (start, end) = match[0], self.place(match.span())
+            if match["quote"]:
+                tokens.append(Token(QUOTE, raw[1:-1], (start + 1, end - 1)))
+            elif match["number"] and (values := readings(raw)):
+                tokens.append(Token(raw, raw, (start, end), values[0]))
+            else:
+                for word in _expand(raw.strip().lower().replace("’", "'")):
+                    value = Decimal(NUMBER_WORDS[word]) if word in NUMBER_WORDS else None
+                    tokens.append(Token(word, raw, (start, end), value))
+        return tuple(tokens)
 
 
 def words_of(tokens: Iterable[Token]) -> list[str]:
@@ -65,24 +99,46 @@ def span_of(tokens: Sequence[Token]) -> Span:
     return tokens[0].span[0], tokens[-1].span[1]
 
 
-def sentences(text: str) -> list[Sentence]:
-    found = []
-    tokens: list[Token] = []
-    for match in _TOKEN.finditer(blank(_ASIDE, text) + "\n"):
-        raw, (start, end) = match[0], match.span()
-        if match["stop"]:
-            if tokens:
-                found.append(Sentence(tuple(tokens), "?" in raw))
-            tokens = []
-        elif match["quote"]:
-            tokens.append(Token(QUOTE, raw[1:-1], (start + 1, end - 1)))
-        elif match["number"] and len(raw) <= _MAX_DIGITS:
-            tokens.append(Token(raw, raw, (start, end), Decimal(raw.replace(",", ""))))
-        else:
-            for word in _expand(raw.strip().lower().replace("’", "'")):
-                value = Decimal(NUMBER_WORDS[word]) if word in NUMBER_WORDS else None
-                tokens.append(Token(word, raw, (start, end), value))
-    return found
+def sentences(text: str, offset: int = 0) -> list[Sentence]:
+    """Code, and the numbers and bullets of a list, are no part of any."""
+    text = re.sub(r"```json|[*`]", lambda m: " " * len(m[0]), blank(LIST_MARK, without_code(text)))
+    return [
+        Sentence(text[start:end].rstrip(".!? \t\r"), offset + start, text[end - 1] == "?")
+        for start, end in sentence_spans(text)
+    ]
+
+
+def sentence_spans(text: str) -> Iterator[Span]:
+    """Each with its full stop. One that holds no word is left out."""
+    start = 0
+    for stop in _STOP.finditer(text + "\n"):
+        if stop[0] == "\n" or _is_an_end(text, start, stop):
+            if re.search(r"[^\W_]", part := text[start : stop.end()]):
+                yield start + len(part) - len(part.lstrip()), start + len(part.rstrip())
+            start = stop.end()
+
+
+def _is_an_end(text: str, start: int, stop: re.Match[str]) -> bool:
+    following = _NEXT_LETTER.match(text, stop.end())
+    if stop["quote"]:
+        return bool(stop[0][-2] == "." and following and following[1].isupper())
+    if stop[0] != "." or not following:
+        return True
+    if _SHORTENED.search(text[max(start, stop.start() - 12) : stop.start()]):
+        return False
+    # Who begins a sentence with a capital begins the next with one too.
+    opening = text[start : min(stop.start(), start + 80)].split()
+    return not (following[1].islower() and len(opening) > 1 and opening[0][0].isupper())
+
+
+def clauses(text: str, whole: Sequence[Span]) -> list[Span]:
+    """No cut falls inside one of the `whole` spans."""
+    cuts = [
+        match.start() + (match[0] in ",;)")
+        for match in _BREAK.finditer(text)
+        if not any(start <= match.start() < end for start, end in whole)
+    ]
+    return list(zip([0, *cuts], [*cuts, len(text)], strict=True))
 
 
 def _expand(word: str) -> list[str]:

@@ -19,8 +19,8 @@ from veridical.guard.dialects.gemini.request import (
     many,
     said,
 )
-from veridical.guard.exchange import Answer
 from veridical.guard.http import sse
+from veridical.reasoning.text.answer import Answer
 
 _END = rb'"(?:finish|block)(?:R|_r)eason":\s*["1-9]|(?m:^)(?:data: ?)?\{\s*"error"'
 # An error in mid-stream comes as bare JSON, outside any event.

@@ -8,7 +8,7 @@ from typing import Any
 from veridical._json import Json, load_object
 from veridical.guard.dialects.fields import as_text, inner, objects
 from veridical.guard.dialects.gemini.request import get, many
-from veridical.guard.exchange import ToolCall
+from veridical.reasoning.text.answer import ToolCall
 
 _PATH_STEP = re.compile(r"""\[(\d{1,9})\]|\[['"](.*?)['"]\]|\.([^.\[]+)""")
 _PARTIAL_VALUES = ("stringValue", "numberValue", "boolValue")

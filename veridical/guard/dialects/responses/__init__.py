@@ -9,8 +9,8 @@ from veridical.guard.dialects.base import whole
 from veridical.guard.dialects.fields import as_text, inner, joined, kind_of, objects, picked
 from veridical.guard.dialects.responses import own_ids
 from veridical.guard.dialects.responses.request import ResponsesRequests, formats_of
-from veridical.guard.exchange import Answer, Stop, ToolCall
 from veridical.guard.http import sse
+from veridical.reasoning.text.answer import Answer, Stop, ToolCall
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 _TEXT_DELTAS = ("response.output_text.delta", "response.audio.transcript.delta")

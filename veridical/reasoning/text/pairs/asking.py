@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 
 from veridical.reasoning.languages.nouns import COLOURS
-from veridical.reasoning.text.conclusion import options_of, stem_of
 from veridical.reasoning.text.pairs.forms import Differs, Said
 from veridical.reasoning.text.pairs.statements import Topic, statement
 from veridical.reasoning.text.pairs.wording import (
@@ -73,17 +72,18 @@ _NEW_COLOUR = re.compile(r"\bcolou?r\b.*\b(?:chang\w+ (?:in)?to|become|turn)")
 _WITHIN_ONE = re.compile(r"\b(?:\d{4}|chart|graph|plot|table|over time|according)\b")
 _IMAGES = dict.fromkeys(WORDS["first_words"], FIRST) | dict.fromkeys(WORDS["second_words"], SECOND)
 _KNOWN = WORDS["plain"] | WORDS["asking"] | WORDS["slight"] | MARKS
-_MAX_CHARACTERS = 4000
 
 
 @dataclass(frozen=True)
-class Asked:
+class PairQuestion:
     text: str
     """The sentence that asks, marked."""
     options: dict[str, str]
     topic: Topic
     is_turned_round: bool
     """It says that the second image came first, which leaves "added" and "left" in doubt."""
+    needs_both: bool
+    """It compares two images, though it may name one of them or none."""
 
     def if_yes(self) -> Said | None:
         """None if it is no question for yes or no."""
@@ -134,8 +134,8 @@ class Asked:
         return Said(Differs("look"), says_more=True) if is_plain else Said()
 
 
-def read_asked(question: str) -> Asked:
-    parts = _parts(question)
+def read_pair_question(stem: str, options: dict[str, str]) -> PairQuestion:
+    parts = [(marked(stem[a:b]), stem[a:b].endswith("?")) for a, b in sentences(stem)]
     texts = [text for text, _ in parts]
     comparing = [text for text in texts if _COMPARES.search(text) and not _FORM.match(text)]
     asking = [text for text, is_question in parts if is_question] or comparing[-1:] or [""]
@@ -154,15 +154,6 @@ def read_asked(question: str) -> Asked:
     is_whole = bool(comparing and text) and not rest and not is_excepted
     whole = " ".join(texts)
     topic = Topic(bool(comparing), is_whole, not MARKS.isdisjoint(text.split()))
-    return Asked(text, options_of(question), topic, bool(_TURNED_ROUND.search(whole)))
-
-
-def needs_both(question: str) -> bool:
-    """Whether a question compares two images, though it names one of them or none."""
-    return any(_NEEDS_BOTH.search(t) and not _WITHIN_ONE.search(t) for t, _ in _parts(question))
-
-
-def _parts(question: str) -> list[tuple[str, bool]]:
-    """Its sentences, marked, and whether each is a question."""
-    stem = stem_of(question)[-_MAX_CHARACTERS:]
-    return [(marked(stem[a:b]), stem[a:b].endswith("?")) for a, b in sentences(stem)]
+    needs_both = any(_NEEDS_BOTH.search(each) and not _WITHIN_ONE.search(each) for each in texts)
+    needs_both |= any({FIRST, SECOND} <= {*each} for each in texts)
+    return PairQuestion(text, options, topic, bool(_TURNED_ROUND.search(whole)), needs_both)

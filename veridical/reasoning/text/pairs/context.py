@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from veridical.reasoning.text.pairs.forms import Differs, Happened, PairClaim, Said
+from veridical.reasoning.text.pairs.forms import Differs, Happened, Said
 from veridical.reasoning.text.pairs.wording import BOTH, FIRST, SECOND, WORDS, marked, sentences
+from veridical.reasoning.text.statements.forms import Statement
 
 EXCEPTION = re.compile(r"(?:except|apart from|aside from|other than|save for|besides)\b")
 SAME_WORD = re.compile(r"\b(?:same|identical|match|unchanged)\b")
@@ -21,7 +22,7 @@ _BUT_FOR = re.compile(
 )
 
 
-def in_context(claims: list[PairClaim], text: str) -> list[PairClaim]:
+def in_context(claims: list[Statement[Said]], text: str) -> list[Statement[Said]]:
     """The claims, each weakened to what it must mean in this text."""
     return _with_swaps(_with_reservations(claims, text))
 
@@ -30,11 +31,11 @@ def is_event(said: Said) -> bool:
     return said.holds and isinstance(said.atom, Happened)
 
 
-def _with_reservations(claims: list[PairClaim], text: str) -> list[PairClaim]:
+def _with_reservations(claims: list[Statement[Said]], text: str) -> list[Statement[Said]]:
     """One part of an answer may say how another is meant: "the same, but for the lamp"."""
     whole = marked(text)
     words = set(whole.split())
-    saids = [claim.said for claim in claims if claim.said.atom]
+    saids = [claim.formula for claim in claims if claim.formula.atom]
     singles_out = (FIRST in words) != (SECOND in words) and len(list(sentences(text))) > 1
     is_reserved = (
         singles_out
@@ -47,8 +48,8 @@ def _with_reservations(claims: list[PairClaim], text: str) -> list[PairClaim]:
     # "A discount was added. The screenshots match" may tell of what both show.
     ends_same = claims and _says_same(claims[-1], text) and not RESERVATION.search(whole)
 
-    def meant(claim: PairClaim) -> Said:
-        said = claim.said
+    def meant(claim: Statement[Said]) -> Said:
+        said = claim.formula
         is_named = said.holds and isinstance(said.atom, Differs) and said.says_more
         if ends_same and (is_event(said) or is_named):
             return said if {FIRST, SECOND} & set(marked(text[slice(*claim.span)])) else Said()
@@ -60,19 +61,19 @@ def _with_reservations(claims: list[PairClaim], text: str) -> list[PairClaim]:
             return Said()
         return replace(said, atom=replace(said.atom, is_of_images=False)) if is_of_things else said
 
-    return [replace(claim, said=meant(claim)) for claim in claims]
+    return [replace(claim, formula=meant(claim)) for claim in claims]
 
 
-def _says_same(claim: PairClaim, text: str) -> bool:
-    if isinstance(claim.said.atom, Differs):
-        return not claim.said.holds
+def _says_same(claim: Statement[Said], text: str) -> bool:
+    if isinstance(claim.formula.atom, Differs):
+        return not claim.formula.holds
     words = marked(text[slice(*claim.span)])
     return bool(OF_BOTH.match(words) and SAME_WORD.search(words))
 
 
-def _with_swaps(claims: list[PairClaim]) -> list[PairClaim]:
+def _with_swaps(claims: list[Statement[Said]]) -> list[Statement[Said]]:
     """One thing gone and another come may be how an answer tells of a move or a new colour."""
-    told = [claim.said.atom for claim in claims if is_event(claim.said)]
+    told = [claim.formula.atom for claim in claims if is_event(claim.formula)]
     if not {"added", "removed"} <= {atom.events[0] for atom in told if isinstance(atom, Happened)}:
         return claims
 
@@ -82,4 +83,4 @@ def _with_swaps(claims: list[PairClaim]) -> list[PairClaim]:
             return Said(Happened((*atom.events, "moved", "recoloured")), says_more=True)
         return said
 
-    return [replace(claim, said=widened(claim.said)) for claim in claims]
+    return [replace(claim, formula=widened(claim.formula)) for claim in claims]

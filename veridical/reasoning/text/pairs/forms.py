@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from veridical.perception.sources.pairs.data import Event, Quality
-from veridical.reasoning.text.statements.forms import Kind, Span
+from veridical.reasoning.text.statements.forms import Category
 
 Level = Literal["content", "look", "size", "pixels"]
 
@@ -34,7 +34,7 @@ class Outnumbers:
     image: int | None
     """Which has more. None: they have as many."""
     noun: str
-    kind: Kind | None = None
+    kind: Category | None = None
     is_narrowed: bool = False
     """True for "red cups" or "cups on the left", which a new colour or place can add to."""
     says_fewer: bool = False
@@ -68,10 +68,3 @@ class Said:
 
     def negated(self) -> "Said":
         return Said(self.atom, not self.holds, self.says_more)
-
-
-@dataclass(frozen=True)
-class PairClaim:
-    said: Said
-    span: Span
-    main: bool = False

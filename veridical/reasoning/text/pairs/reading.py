@@ -3,8 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from veridical.reasoning.text.pairs.asking import Asked
+from veridical.reasoning.text import conclusion
+from veridical.reasoning.text.asides import Span, without_code
+from veridical.reasoning.text.conclusion import Conclusion
+from veridical.reasoning.text.pairs.asking import PairQuestion
 from veridical.reasoning.text.pairs.context import (
     EXCEPTION,
     OF_BOTH,
@@ -14,7 +18,7 @@ from veridical.reasoning.text.pairs.context import (
     is_event,
 )
 from veridical.reasoning.text.pairs.contrasts import across, contrast
-from veridical.reasoning.text.pairs.forms import CameraMoved, Differs, Happened, PairClaim, Said
+from veridical.reasoning.text.pairs.forms import CameraMoved, Differs, Happened, Said
 from veridical.reasoning.text.pairs.statements import Topic, statement
 from veridical.reasoning.text.pairs.wording import (
     MARKS,
@@ -26,25 +30,15 @@ from veridical.reasoning.text.pairs.wording import (
     marked,
     sentences,
     trimmed,
-    without_asides,
 )
-from veridical.reasoning.text.statements.forms import Span
+from veridical.reasoning.text.sentences import sentences as whole_sentences
+from veridical.reasoning.text.statements.forms import Statement
 
-_MAX_CHARACTERS = 20_000
-_MAX_CLAIMS = 40
+if TYPE_CHECKING:
+    from veridical.reasoning.text.answer import Answer
+
 _MOST_WORDS_APART = 4
-_VERDICT = re.compile(
-    r"(?:\banswer\b[*\s\"]{0,4}(?:is\b|:)|\\boxed\{)[*\s:\"]{0,6}([^\n]{1,200})", re.I
-)
-_JSON_ANSWER = re.compile(
-    r'\s*(?:```json\s*)?\{\s*"(?:answer|result|choice|response)"\s*:\s*+"?([^"{}\[\]]*+)"?\s*\}[\s`]*'
-)
-_LETTER = re.compile(r"\W{0,4}(?:[Oo]ption )?\(?([A-H])(?:[.):]|\W*$)")
-_YES_OR_NO = re.compile(
-    r"\W{0,4}(?:(yes|yeah|yep|true)|no|nope|not quite|false)\b"
-    r"(?=\W*$|\s*[^\w\s]|\s+(?:they|it|there|the|these|both|nothing)\b)",
-    re.I,
-)
+_JSON_ANSWER = re.compile(r'(?i)"(?:answer|result|choice|response)"\s*:\s*"?$')
 _SECOND_THOUGHT = re.compile(r"\b(?:wait|on second thought|correction|scratch that)\b", re.I)
 _BUT = re.compile(r"\b(?:while|whereas|but)\b")
 _OWN_VERB = re.compile(r"\b(?:is|are|was|were|has|have|only|just|except|apart|aside|other than)\b")
@@ -63,13 +57,11 @@ _OF_NO_PART = (
 _NEW_SUBJECT = re.compile(r"(?:the|it|they|one|someone|something)\b")
 
 
-def read_pair_claims(asked: Asked, answer: str) -> list[PairClaim]:
+def read_comparisons(answer: "Answer") -> list[Statement[Said]]:
     """In the order of the answer. If the question compares, one of them is main."""
-    if len(answer) > _MAX_CHARACTERS:  # It may take back what it said, past what is read.
-        return []
-    text = without_asides(answer)
-    if value := _JSON_ANSWER.fullmatch(text):
-        text = " " * value.start(1) + value[1]
+    asked, text, lone = answer.question.of_a_pair, without_code(answer.final), answer.lone_value
+    if lone and _JSON_ANSWER.search(text[: lone.span[0]][-40:]):
+        text = " " * lone.span[0] + lone.text
     text = as_prose(text)
     for thought in list(_SECOND_THOUGHT.finditer(text))[-1:]:
         text = " " * thought.end() + text[thought.end() :]
@@ -81,10 +73,10 @@ def read_pair_claims(asked: Asked, answer: str) -> list[PairClaim]:
             for claim in _prose(text, asked.topic)
             if not reply or claim.span[1] <= reply.span[0] or reply.span[1] <= claim.span[0]
         ]
-    found = in_context(found[:_MAX_CLAIMS], text)
+    found = in_context(found, text)
     found.sort(key=lambda claim: claim.span)
     if asked.is_turned_round:
-        found = [replace(claim, said=_undirected(claim.said)) for claim in found]
+        found = [replace(claim, formula=_undirected(claim.formula)) for claim in found]
     if not asked.topic.compares or reply:
         return found
     if not found:
@@ -93,14 +85,14 @@ def read_pair_claims(asked: Asked, answer: str) -> list[PairClaim]:
     fitting = [
         claim
         for claim in found
-        if asked.topic.is_whole or not isinstance(claim.said.atom, Differs | None)
+        if asked.topic.is_whole or not isinstance(claim.formula.atom, Differs | None)
     ]
-    main = next((claim for claim in fitting if claim.said.atom), (fitting or found)[0])
+    main = next((claim for claim in fitting if claim.formula.atom), (fitting or found)[0])
     return [replace(claim, main=claim is main) for claim in found]
 
 
-def _implied(asked: Asked, text: str) -> list[PairClaim]:
-    """Asked for the difference, an answer may name one with no word that compares."""
+def _implied(asked: PairQuestion, text: str) -> list[Statement[Said]]:
+    """PairQuestion for the difference, an answer may name one with no word that compares."""
     spans = list(sentences(text))
     said = asked.named(marked(text))
     if asked.topic.is_whole and not said:
@@ -108,42 +100,42 @@ def _implied(asked: Asked, text: str) -> list[PairClaim]:
         is_sought = re.search(r"differ|chang|same|identical", asked.text)  # "Compare" asks less.
         said = (contrast(halves, _MOST_WORDS_APART) if is_sought else None) or Said()
     return (
-        [PairClaim(said, trimmed(text, (spans[0][0], spans[-1][1])), True)]
+        [Statement(said, trimmed(text, (spans[0][0], spans[-1][1])), True)]
         if said and spans
         else []
     )
 
 
-def _reply(asked: Asked, text: str) -> PairClaim | None:
+def _reply(asked: PairQuestion, text: str) -> Statement[Said] | None:
     """A letter, a yes or a bare word, which takes its meaning from the question."""
-    verdicts = list(_VERDICT.finditer(text))
-    start = verdicts[-1].start(1) if verdicts else len(text) - len(text.lstrip())
-    line = text[start : start + 400].partition("\n")[0]
-    if (letter := _LETTER.match(line)) and letter[1] in asked.options:
-        span = start + letter.start(1), start + letter.end(1)
-        return PairClaim(_option(asked, asked.options[letter[1]]), span, True)
-    if (word := _YES_OR_NO.match(line)) and (said := asked.if_yes()):
-        span = trimmed(text, (start, start + word.end()))
-        return PairClaim(said if word[1] else said.negated(), span, True)
+    said_in = whole_sentences(text)
+    opening = Conclusion(said_in[0], False, asked.options) if said_in else None
+    if not (reply := conclusion.marked(said_in, asked.options) or opening):
+        return None
+    if reply.choice:
+        return Statement(_option(asked, reply.choice[0]), reply.choice[1], True)
+    if reply.polarity and (said := asked.if_yes()):
+        return Statement(said if reply.polarity[0] else said.negated(), reply.polarity[1], True)
+    start, line = reply.sentence.start, reply.sentence.text[:400]
     first = re.split(r"[.,;!](?!\d)| because | since ", line)[0]
     span = trimmed(text, (start, start + len(first)))
     worded = {marked(each).removeprefix("the ") for each in (line, first)}
     for option in asked.options.values():
         if marked(option).removeprefix("the ") in worded:
-            return PairClaim(_option(asked, option), span, True)
+            return Statement(_option(asked, option), span, True)
     if first.strip() and (said := asked.completed(marked(first))):
-        return PairClaim(said, span, True)
+        return Statement(said, span, True)
     return None
 
 
-def _option(asked: Asked, option: str) -> Said:
+def _option(asked: PairQuestion, option: str) -> Said:
     text = marked(option)
     if text in ("yes", "no", "true", "false") and (said := asked.if_yes()):
         return said if text in ("yes", "true") else said.negated()
     if said := asked.completed(text):
         return said
     claims = in_context(list(_prose(option, asked.topic)), option)
-    return next((claim.said for claim in claims if claim.said.atom), Said())
+    return next((claim.formula for claim in claims if claim.formula.atom), Said())
 
 
 def _under_headings(text: str, topic: Topic) -> Iterator[tuple[Span, Topic]]:
@@ -159,15 +151,15 @@ def _under_headings(text: str, topic: Topic) -> Iterator[tuple[Span, Topic]]:
         yield (start, end), own
 
 
-def _prose(text: str, whole: Topic) -> Iterator[PairClaim]:
+def _prose(text: str, whole: Topic) -> Iterator[Statement[Said]]:
     for (start, end), topic in _under_headings(text, whole):
         sentence = marked(text[start:end])
         if text[start:end].endswith("?") or not WORDS["intents"].isdisjoint(sentence.split()[:6]):
             continue
         if _NOT_FOUND.search(sentence) is None and (said := across(sentence)):
-            yield PairClaim(said, trimmed(text, (start, end)))
+            yield Statement(said, trimmed(text, (start, end)))
             continue
-        found: list[PairClaim] = []
+        found: list[Statement[Said]] = []
         is_hedged = is_denied = is_in_both = False
         for span in clauses(text, (start, end)):
             clause = marked(text[slice(*span)])
@@ -190,9 +182,11 @@ def _prose(text: str, whole: Topic) -> Iterator[PairClaim]:
             if said and is_event(said) and not clause.count(SECOND):
                 said = Said() if is_in_both or is_heading(text, (start, end)) else said
             if said:
-                found.append(PairClaim(Said() if is_hedged else said, trimmed(text, span)))
-        if not any(claim.said.atom for claim in found) and (said := contrast(_BUT.split(sentence))):
-            found = [PairClaim(said, trimmed(text, (start, end)))] if topic.compares else found
+                found.append(Statement(Said() if is_hedged else said, trimmed(text, span)))
+        if not any(claim.formula.atom for claim in found) and (
+            said := contrast(_BUT.split(sentence))
+        ):
+            found = [Statement(said, trimmed(text, (start, end)))] if topic.compares else found
         yield from found
 
 

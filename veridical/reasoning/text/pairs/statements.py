@@ -273,19 +273,14 @@ class _Clause:
             ways = tuple(OPPOSITE[way] for way in ways if is_relative) if is_back else ways
         if from_to or turns or recolours:
             events.append("recoloured")
-            if from_to:
-                colours = COLOURS[from_to[1]], COLOURS[from_to[2]]
-            elif turns:
-                colours = "", COLOURS[turns[1]]
-            colours = ("", "") if is_back else colours
+            named = from_to.group(1, 2) if from_to else ("", turns[1] if turns else "")
+            colours = colours if is_back else (COLOURS.get(named[0], ""), COLOURS.get(named[1], ""))
         elif holds and events and not moves and (names := sorted(self.words & COLOURS.keys())):
             # "The red ball is gone" is also true when it turned blue.
             name = COLOURS[names[0]] if len(names) == len(events) == 1 else ""
             colours = ("", name) if events == ["added"] else (name, "")
             events.append("recoloured")
-        if not events:
-            return None
-        if has and has[0] == "appears" and not self.text.startswith(("a ", "an ")):
+        if not events or (has and has[0] == "appears" and not text.startswith(("a ", "an "))):
             return None
         if holds and (has or lacks or moves or turns) and _IN_BOTH.search(text):
             return Said()  # "A tile is missing in both" is no change.
@@ -297,16 +292,19 @@ class _Clause:
         if (has or lacks) and rest and not (self.words & MARKS or self.topic.is_whole):
             return None  # "A new car" and "a missing tooth" need no second image.
         rest -= {word for way in ways for word in _WAYS[way].replace("s?", "").split("|")}
-        if "everything" in self.words:
-            return Said()
         if holds and rest & {"left", "right", "top", "bottom", "corner", "from"} - set(ways):
             events += ["moved"] * bool(gains or losses or has or lacks)  # Gone from that place.
+        return self._told(Happened(tuple(dict.fromkeys(events)), ways, colours), holds, rest)
+
+    def _told(self, event: Happened, holds: bool, rest: set[str]) -> Said:
+        """`rest` is the words that the event doesn't account for."""
+        if "everything" in self.words:
+            return Said()
         if not holds and rest and all(map(_DIFFERS.fullmatch, rest)):
             return Said(Differs("content", self.topic.names_images), holds)
         if holds and "replaced" in self.words:
             return Said(Differs("content"), says_more=True)
-        atom = Happened(tuple(dict.fromkeys(events)), ways, colours)
-        return Said(atom, holds, says_more=bool(rest))
+        return Said(event, holds, says_more=bool(rest))
 
     def _sameness(self) -> Said | None:
         same, differs = _SAME.search(self.text), _DIFFERS.search(self.text)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from veridical.reasoning.languages.nouns import COLOURS
 from veridical.reasoning.languages.words import ENGLISH
-from veridical.reasoning.text.asides import CODE_BUT_JSON, THINKING, blank
-from veridical.reasoning.text.statements.forms import Span
+from veridical.reasoning.text.asides import Span
+from veridical.reasoning.text.limits import MAX_SENTENCE_CHARACTERS
+from veridical.reasoning.text.sentences import sentence_spans
 
 FIRST, SECOND, BOTH = "①", "②", "⓪"
 EITHER = f"[{FIRST}{SECOND}]"
@@ -64,8 +65,6 @@ _SHORT_FORMS = {
     "'ve": " have",
     "'ll": " will",
 }
-_SENTENCE = re.compile(r"(?:[^.!?\n;]|\.(?=\d))+[.!?]*")
-_ASIDE = re.compile(f"{THINKING}|{CODE_BUT_JSON}")
 _EMPTY = re.compile(
     r'(?<=[:|])([\s*]{1,4}|)(?:\[\s{0,40}\]|\{\}|""|null\b|"?n/a\b|nil\b)'
     r"|(?<=[:|])([ *]{1,4})[0–—❌✗✘-](?= {0,40}(?:[,;|}\n]|\.?$))",
@@ -85,7 +84,6 @@ _JOINT = re.compile(
     re.I,
 )
 _LEADS_IN = re.compile(r"\W*(?:in|on|compared|from|unlike|between|relative|going)\b", re.I)
-_MAX_SENTENCE = 600
 
 
 def marked(text: str) -> str:
@@ -100,10 +98,6 @@ def marked(text: str) -> str:
         text = text.replace(short, full)
     text = re.sub(r"\b(it|there|what|that|nothing|something)'s", r"\1 is", text)
     return " ".join(re.findall(rf"[{FIRST}{SECOND}{BOTH}]|[^\W_]+(?:-\w+)*", text))
-
-
-def without_asides(text: str) -> str:
-    return blank(_ASIDE, text)
 
 
 def as_prose(text: str) -> str:
@@ -121,9 +115,10 @@ def is_heading(text: str, sentence: Span) -> bool:
 
 
 def sentences(text: str) -> Iterator[Span]:
-    for match in _SENTENCE.finditer(text):
-        if len(match[0]) <= _MAX_SENTENCE and re.search(r"[^\W\d_]", match[0]):
-            yield match.span()
+    """A quoted value of JSON has sentences of its own, and a semicolon ends one too."""
+    for start, end in sentence_spans(text.replace(";", "\n").replace('"', "_")):
+        if end - start <= MAX_SENTENCE_CHARACTERS and re.search(r"[^\W\d_]", text[start:end]):
+            yield start, end
 
 
 def clauses(text: str, sentence: Span) -> Iterator[Span]:

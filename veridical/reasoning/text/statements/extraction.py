@@ -1,103 +1,67 @@
 """Reads an answer in JSON about a photo. Each value is a claim, and its key says of what."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
 
 from veridical.reasoning.languages.nouns import COLOURS, NOUNS, SIDES
 from veridical.reasoning.languages.words import words
+from veridical.reasoning.text.fields import Branch, Leaf, Node, key_words
 from veridical.reasoning.text.sentences import sentences
-from veridical.reasoning.text.statements.forms import Claim, Count, Kind, Span, Trait
+from veridical.reasoning.text.statements.forms import Category, Count, Formula, Statement, Trait
 from veridical.reasoning.text.statements.mentions import count_of
 from veridical.reasoning.text.statements.prose import object_claims
 
-_LITERAL = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s\[\]{},:"]+')
-_BODY = re.compile(r"[^\[{]*([\[{].*[\]}])", re.DOTALL)
 _KEY_FILLERS = words("key_fillers")
 _NAMING, _COUNTING = words("naming_keys"), words("counting_keys")
+_FLAGS = {"true": (1, None), "false": (0, 0)}
 
 
-@dataclass(frozen=True)
-class _Value:
-    value: Any
-    span: Span
+def json_claims(node: Node, key: str = "objects") -> Iterator[Statement[Formula]]:
+    names_things = _NAMING.issuperset(_said(key)) or bool(_kind(key))
+    if isinstance(node, Branch):
+        if node.is_list:
+            yield from (claim for _, item in node.members for claim in json_claims(item, key))
+        elif names_things:
+            yield from _record(key, dict(node.members))
+    elif node.is_string and names_things:
+        for sentence in sentences(node.text, node.span[0]):
+            yield from object_claims(sentence.tokens)
+    elif (kind := _kind(key)) and not node.is_string:
+        number = _whole(node)
+        if bounds := _FLAGS.get(node.text) if number is None else (number, number):
+            yield Statement(count_of(kind, bounds, ""), node.span)
 
 
-class _Object(list[tuple[str, Any]]):
-    """Every pair of a JSON object, so that a repeated key keeps the spans in step."""
+def _said(key: str) -> tuple[str, ...]:
+    said = re.findall(r"[a-z]+", key_words(key).lower())
+    return tuple(word for word in said if word not in _KEY_FILLERS)
 
 
-def json_claims(answer: str) -> list[Claim]:
-    if body := _BODY.match(answer):
-        with suppress(ValueError, RecursionError):
-            tree = json.loads(body[1], object_pairs_hook=_Object)
-            spans = (literal.span() for literal in _LITERAL.finditer(answer, *body.span(1)))
-            return list(_claims("objects", _placed(tree, spans), answer))
-    return []
-
-
-def _placed(node: Any, spans: Iterator[Span]) -> Any:
-    """The same tree, with each value's place. Literals come in the order of the text."""
-    if isinstance(node, _Object):
-        return {key: _placed(value, spans) for key, value in node if next(spans)}
-    if isinstance(node, list):
-        return [_placed(item, spans) for item in node]
-    start, end = next(spans)
-    return _Value(node, (start + 1, end - 1) if isinstance(node, str) else (start, end))
-
-
-def _said(key: str) -> list[str]:
-    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).lower())
-
-
-def _kind(text: Any) -> Kind | None:
-    said = _said(text) if isinstance(text, str) else []
-    noun = NOUNS.get(tuple(word for word in said if word not in _KEY_FILLERS))
+def _kind(text: str) -> Category | None:
+    noun = NOUNS.get(_said(text))
     return noun.kind if noun else None
 
 
-def _claims(key: str, node: Any, answer: str) -> Iterator[Claim]:
-    names_things = _NAMING.issuperset(set(_said(key)) - _KEY_FILLERS) or bool(_kind(key))
-    if isinstance(node, list):
-        for item in node:
-            yield from _claims(key, item, answer)
-    elif isinstance(node, dict) and names_things:
-        yield from _record(key, node, answer)
-    elif isinstance(node, _Value) and (kind := _kind(key)) and isinstance(node.value, int):
-        is_flag = node.value is True
-        yield Claim(
-            count_of(kind, (int(node.value), None if is_flag else int(node.value)), ""), node.span
-        )
-    elif isinstance(node, _Value) and isinstance(node.value, str) and names_things:
-        for sentence in sentences(answer[slice(*node.span)]):
-            for claim in object_claims(sentence.tokens):
-                yield replace(
-                    claim, span=(node.span[0] + claim.span[0], node.span[0] + claim.span[1])
-                )
+def _whole(leaf: Leaf) -> int | None:
+    return int(leaf.text) if not leaf.is_string and re.fullmatch(r"\d{1,9}", leaf.text) else None
 
 
-def _record(key: str, fields: dict[str, Any], answer: str) -> Iterator[Claim]:
+def _record(key: str, fields: dict[str, Node]) -> Iterator[Statement[Formula]]:
     """{"name": "dog", "count": 2, "colour": "black"} is about one thing."""
-    values = {name.lower(): node for name, node in fields.items() if isinstance(node, _Value)}
-    named = next(
-        (node for name, node in values.items() if name in _NAMING and _kind(node.value)), None
-    )
-    kind = _kind(named.value) if named else _kind(key)
-    if kind is None:
-        for name, node in fields.items():
-            yield from _claims(name, node, answer)
+    leaves = {name.lower(): node for name, node in fields.items() if isinstance(node, Leaf)}
+    named = next((n for name, n in leaves.items() if name in _NAMING and _kind(n.text)), None)
+    if (kind := _kind(named.text if named else key)) is None:
+        yield from (claim for name, node in fields.items() for claim in json_claims(node, name))
         return
-    if any(node.value is False for node in values.values()):
+    if any(leaf.text == "false" for leaf in leaves.values()):
         return  # "present": false
-    counts = [n for name, n in values.items() if name in _COUNTING and type(n.value) is int]
-    for node in counts:  # Another record may hold more of them.
-        yield Claim(count_of(kind, (node.value, None if node.value else 0), ""), node.span)
-    if named and not counts:
-        yield Claim(Count(kind), named.span)
-    for name, node in values.items():
+    counts = [leaf for name, leaf in leaves.items() if name in _COUNTING]
+    numbers = {leaf.span: number for leaf in counts if (number := _whole(leaf)) is not None}
+    for span, number in numbers.items():  # Another record may hold more of them.
+        yield Statement(count_of(kind, (number, None if number else 0), ""), span)
+    if named and not numbers:
+        yield Statement(Count(kind), named.span)
+    for name, leaf in leaves.items():
         table = COLOURS if name in ("color", "colour") and "person" not in kind.labels else {}
-        if trait := (SIDES if name in ("position", "location", "side") else table).get(node.value):
-            yield Claim(Count(kind, trait=Trait(trait)), node.span)
+        if trait := (SIDES if name in ("position", "location", "side") else table).get(leaf.text):
+            yield Statement(Count(kind, trait=Trait(trait)), leaf.span)

@@ -1,18 +1,17 @@
-"""Claims: small typed formulas about an image, each tied to the words that made it."""
+"""Statements: small typed formulas about an image, each tied to the words that made it."""
 
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import Generic, TypeAlias, TypeVar
 
-Span = tuple[int, int]
-"""Start and end in the answer, in code points."""
+from veridical.reasoning.text.asides import Span
 
-Status = Literal["supported", "contradicted", "unknown"]
+_F = TypeVar("_F", covariant=True)
 
 
 @dataclass(frozen=True)
-class Kind:
+class Category:
     """What a noun means, in a detector's labels."""
 
     name: str
@@ -31,21 +30,21 @@ class Trait:
     """A colour, a side of the image, or with `other` a place or a size beside another thing."""
 
     name: str
-    other: Kind | None = None
+    other: Category | None = None
     holds: bool = True
 
 
 @dataclass(frozen=True)
 class More:
-    more: Kind
-    fewer: Kind
+    more: Category
+    fewer: Category
 
 
 @dataclass(frozen=True)
 class Count:
     """There are from `low` to `high` of a kind. With the defaults: there is one."""
 
-    kind: Kind
+    kind: Category
     low: int = 1
     high: int | None = None
     qualifier: str = ""
@@ -62,7 +61,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Number:
+class Printed:
     """This number is written in the image."""
 
     value: Decimal
@@ -70,7 +69,7 @@ class Number:
     """What it is said to be printed beside, such as "total"."""
 
 
-Term: TypeAlias = Fraction | tuple[str, "Term", "Term"]
+Expression: TypeAlias = Fraction | tuple[str, "Expression", "Expression"]
 """A number, or one of + - * / and its two sides."""
 
 
@@ -78,16 +77,9 @@ Term: TypeAlias = Fraction | tuple[str, "Term", "Term"]
 class Equation:
     """The term comes to one of `values`, give or take `slack`."""
 
-    term: Term
+    term: Expression
     values: tuple[Fraction, ...]
     slack: Fraction
-
-
-@dataclass(frozen=True)
-class Stated:
-    """A claim about a figure, which `figures` reads and decides. Equal ones say the same."""
-
-    meaning: str
 
 
 @dataclass(frozen=True)
@@ -110,16 +102,16 @@ class AnyOf:
     parts: tuple["Formula", ...]
 
 
-Atom: TypeAlias = Count | More | Text | Number | Equation | Stated | Unread
+Atom: TypeAlias = Count | More | Text | Printed | Equation | Unread
 Formula: TypeAlias = Atom | Not | AllOf | AnyOf
 
 
 @dataclass(frozen=True)
-class Claim:
-    formula: Formula
+class Statement(Generic[_F]):
+    formula: _F
     span: Span
     main: bool = False
-    """True for the claim that answers the question. The others are side claims."""
+    """True for the one that answers the question."""
 
 
 def atoms(formula: Formula) -> list[Atom]:

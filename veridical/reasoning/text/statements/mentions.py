@@ -15,7 +15,7 @@ from veridical.reasoning.languages.nouns import (
 )
 from veridical.reasoning.languages.words import FUNCTION_WORDS, words
 from veridical.reasoning.text.sentences import QUOTE, Token, words_of
-from veridical.reasoning.text.statements.forms import Count, Kind, Trait
+from veridical.reasoning.text.statements.forms import Category, Count, Trait
 
 Bounds = tuple[int, int | None]
 
@@ -40,7 +40,7 @@ _BOUNDS: dict[tuple[str, ...], Callable[[int], Bounds]] = {
 class Mention:
     """ "the two red cars": the tokens from `start` up to `end`, with the noun from `head`."""
 
-    kind: Kind
+    kind: Category
     plural: bool
     start: int
     head: int
@@ -64,7 +64,7 @@ class Mention:
         return replace(count, trait=trait)
 
 
-def count_of(kind: Kind, bounds: Bounds, qualifier: str) -> Count:
+def count_of(kind: Category, bounds: Bounds, qualifier: str) -> Count:
     """A count that says no more than a detector's way of counting can be held to."""
     low, high = bounds
     if kind.labels & UNCOUNTED_LABELS and (low > 1 or high):

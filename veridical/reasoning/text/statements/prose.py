@@ -12,7 +12,14 @@ from veridical.reasoning.languages.nouns import ADJECTIVE_NOUNS, COLOURS, VAGUE_
 from veridical.reasoning.languages.words import FUNCTION_WORDS, pattern, words
 from veridical.reasoning.text.sentences import QUOTE, Token, line_of, span_of, words_of
 from veridical.reasoning.text.statements.comparing import comparison
-from veridical.reasoning.text.statements.forms import Claim, Count, Number, Text, Trait
+from veridical.reasoning.text.statements.forms import (
+    Count,
+    Formula,
+    Printed,
+    Statement,
+    Text,
+    Trait,
+)
 from veridical.reasoning.text.statements.mentions import (
     Mention,
     is_image_word,
@@ -59,11 +66,11 @@ def is_stated(tokens: Sequence[Token]) -> bool:
     return _stated_until(tokens) == len(tokens)
 
 
-def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
+def object_claims(tokens: Sequence[Token]) -> Iterator[Statement[Formula]]:
     stated = _stated_until(tokens)
     found = mentions(tokens)
     if stated == len(tokens) and (more := comparison(tokens)):
-        yield Claim(more, span_of(tokens[2:]))
+        yield Statement(more, span_of(tokens[2:]))
         return
     for mention in found:
         if mention.end > stated:
@@ -74,11 +81,11 @@ def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
         if _is_denied(mention, before):
             # "no dogs, except..." and "no dogs, only a puppy" take part of it back.
             if not _has_kin(mention, found) and "except" not in words_of(tokens):
-                yield Claim(mention.count((0, 0), rest), span)
+                yield Statement(mention.count((0, 0), rest), span)
         elif _is_affirmed(mention, tokens):
             low, high = mention.bounds or (VAGUE_COUNTS.get(mention.determiner, 1), None)
             if (number := _listed_count(mention, tokens)) is not None:
-                yield Claim(mention.count((number, None if number else 0)), span_of(tokens))
+                yield Statement(mention.count((number, None if number else 0)), span_of(tokens))
                 continue
             parts = list(_by_colour(mention, tokens))
             is_all = parts or (_THERE_ARE.search(before) and not (rest or _has_kin(mention, found)))
@@ -86,7 +93,7 @@ def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
             # in passing that one more than the detector's ceiling is too weak a sign.
             if mention.bounds and low > 1 and not is_all:
                 low -= 1
-            yield Claim(mention.count((low, high if is_all else None)), span)
+            yield Statement(mention.count((low, high if is_all else None)), span)
             yield from parts
             read = predicate(mention, tokens)
             if read and not _is_object(mention, tokens, found):
@@ -95,7 +102,7 @@ def object_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
                 if is_of_all or mention.determiner == "both":
                     lacking = replace(read[0], holds=False)
                     count = Count(mention.kind, 0, 0, " ".join(mention.modifiers), lacking)
-                yield Claim(count, span_of(tokens[mention.end : read[1]]))
+                yield Statement(count, span_of(tokens[mention.end : read[1]]))
 
 
 def _listed_count(mention: Mention, tokens: Sequence[Token]) -> int | None:
@@ -106,7 +113,7 @@ def _listed_count(mention: Mention, tokens: Sequence[Token]) -> int | None:
     return rest[0].whole_number if is_marked else None
 
 
-def _by_colour(whole: Mention, tokens: Sequence[Token]) -> Iterator[Claim]:
+def _by_colour(whole: Mention, tokens: Sequence[Token]) -> Iterator[Statement[Formula]]:
     """ "three dogs: two black and one white"."""
     said = words_of(tokens)
     if whole.bounds and said[whole.end : whole.end + 1] in ([":"], [","], ["("]):
@@ -114,7 +121,7 @@ def _by_colour(whole: Mention, tokens: Sequence[Token]) -> Iterator[Claim]:
             is_last = at + 2 == len(said) or said[at + 2] in ("and", ",", ")", "ones", "one")
             if (number := tokens[at].whole_number) and said[at + 1] in COLOURS and is_last:
                 count = Count(whole.kind, number, trait=Trait(COLOURS[said[at + 1]]))
-                yield Claim(count, span_of(tokens[at : at + 2]))
+                yield Statement(count, span_of(tokens[at : at + 2]))
 
 
 def _is_object(mention: Mention, tokens: Sequence[Token], found: Sequence[Mention]) -> bool:
@@ -125,7 +132,7 @@ def _is_object(mention: Mention, tokens: Sequence[Token], found: Sequence[Mentio
     )
 
 
-def text_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
+def text_claims(tokens: Sequence[Token]) -> Iterator[Statement[Formula]]:
     """Words and numbers that the sentence says are written in the image."""
     said = words_of(tokens)
     if not _NOT_QUOTING.isdisjoint(said) or {"you", "we", "he", "she"} & {*said}:
@@ -136,9 +143,9 @@ def text_claims(tokens: Sequence[Token]) -> Iterator[Claim]:
         is_written = said[at + 1 : at + 3] in (["is", "written"], ["is", "printed"])
         if is_written or _QUOTING.search(" ".join(said[max(0, at - 4) : at])):
             if token.value is None:
-                yield Claim(Text(token.text), token.span)
+                yield Statement(Text(token.text), token.span)
             elif said[at - 1] not in ("displays", "displaying"):  # "displays 3 bars"
-                yield Claim(Number(token.value), token.span)
+                yield Statement(Printed(token.value), token.span)
 
 
 def _opens_clause(token: Token) -> bool:

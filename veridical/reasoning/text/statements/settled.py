@@ -1,18 +1,18 @@
 """Whether a claim is surely what the answer means, or we may have misread its wording."""
 
 from veridical.reasoning.languages.words import words
+from veridical.reasoning.text.asides import Span
 from veridical.reasoning.text.sentences import sentences
-from veridical.reasoning.text.statements.forms import Span
 
-_MAX_CHARACTERS = 2000
+_REACH = 2000
 _TURNS = words("yes", "no", "negators", "turns")
 
 
 def is_settled(answer: str, span: Span) -> bool:
     """Nothing that follows may take it back: no other number, and no "but" or "no"."""
-    if len(answer) - span[1] > _MAX_CHARACTERS:
+    if len(answer) - span[1] > _REACH:
         return False
-    start = max(0, span[0] - _MAX_CHARACTERS)
+    start = max(0, span[0] - _REACH)
     first, last = span[0] - start, span[1] - start
     own, *later = [
         sentence.tokens

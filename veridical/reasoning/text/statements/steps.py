@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from veridical.reasoning.text.sentences import NUMERAL
-from veridical.reasoning.text.statements.forms import Claim, Equation, Term
+from veridical.reasoning.text.numbers import PLAIN_NUMERAL
+from veridical.reasoning.text.statements.forms import Equation, Expression, Formula, Statement
 
-_NUMBER = rf"(?:\\?[$€£] ?)?(?:{NUMERAL})(?:\\?%|°|\^\{{?\\circ\}}?)?"
+_NUMBER = rf"(?:\\?[$€£] ?)?(?:{PLAIN_NUMERAL})(?:\\?%|°|\^\{{?\\circ\}}?)?"
 _OPERATOR = r"(?:[-+*/×÷−·]|\\times|\\div|\\cdot|(?<= )x(?= ))"
 _OPERAND = rf"(?:\( ?){{0,3}}{_NUMBER}(?: ?\)){{0,3}}"
 _STEP = re.compile(
@@ -30,24 +30,20 @@ _TRYING = re.compile(
 )
 _SYMBOLS = {r"\\times|\\cdot|[×·x]": "*", r"\\div|÷": "/", "−": "-"}
 _OPERATIONS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
-_MAX_STEPS = 50
-_MAX_CHARACTERS = 50_000
 
 
-def step_claims(text: str) -> Iterator[Claim]:
-    for number, match in enumerate(_STEP.finditer(text, 0, _MAX_CHARACTERS)):
+def step_claims(text: str) -> Iterator[Statement[Formula]]:
+    for match in _STEP.finditer(text):
         before = text[max(0, match.start() - 60) : match.start()].rpartition("\n")[2]
         after = text[match.end() : match.end() + 60].partition("\n")[0]
-        if number >= _MAX_STEPS:
-            return
         is_bullet = before.strip() in ("-", "*")
         if (_CONTINUES_LEFT.search(before) and not is_bullet) or _CONTINUES_RIGHT.match(after):
             continue
         if not _TRYING.search(before + after) and (equation := _equation(match)):
-            yield Claim(equation, match.span())
+            yield Statement(equation, match.span())
 
 
-def operands(term: Term) -> list[Fraction]:
+def operands(term: Expression) -> list[Fraction]:
     return [term] if isinstance(term, Fraction) else [*operands(term[1]), *operands(term[2])]
 
 
@@ -78,7 +74,7 @@ def _bare(text: str) -> str:
     return text.replace(" ", "")
 
 
-def _term(node: ast.expr) -> Term | None:
+def _term(node: ast.expr) -> Expression | None:
     if isinstance(node, ast.Constant):
         return Fraction(str(node.value))
     if isinstance(node, ast.BinOp) and type(node.op) in _OPERATIONS:

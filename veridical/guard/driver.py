@@ -1,0 +1,157 @@
+"""Runs the loop of one request. Only here does anything wait, and `timeout_s` count."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Protocol
+
+from veridical.guard import threads
+from veridical.guard.audit import Event
+from veridical.guard.checks.base import Call, Steps, Work
+from veridical.guard.checks.result import CannotCheck
+from veridical.guard.exchange import Probe, Requery
+from veridical.guard.loop import Review
+from veridical.guard.report import Report
+from veridical.guard.routes.arrival import Doubt
+from veridical.perception.queue import Queue
+from veridical.reasoning.claims.case import Compare, Look
+from veridical.reasoning.text.answer import Answer
+
+_LEAST_WORK_S = 1
+"""A user's check gets this long, even if perception has used up `timeout_s`."""
+_WORKING = threading.BoundedSemaphore(64)
+
+
+class Upstream(Protocol):
+    """The calls that the loop may ask for."""
+
+    @property
+    def route_calls(self) -> int: ...
+
+    def __call__(self, call: Call) -> Awaitable[object]: ...
+
+
+class Driver:
+    def __init__(
+        self, review: Review, queue: Queue, timeout_s: float, tell: Callable[[Event], None]
+    ) -> None:
+        """Starts perception, which runs while the upstream answers."""
+        self.review, self._queue, self._timeout_s, self._tell = review, queue, timeout_s, tell
+        self._deadline = self._waits_until = 0.0
+        with suppress(Exception):  # The check meets it again, and the report says so.
+            for steps in review.ahead():
+                self._run_ahead(steps, _done(None))
+
+    def before_asking(self) -> Report | None:
+        self._start_clock()
+        event = self.review.before_asking()
+        return self._finish(event, 0) if event else None
+
+    def judge(self, answers: Sequence[Answer]) -> Report:
+        """In this thread, with no call to the upstream."""
+        self._start_clock()
+        steps, outcome = self.review.steps(answers, None, is_live=False), _done(None)
+        while isinstance(step := self._advance(steps, outcome), Future):
+            wait([step], self._waits_until - time.monotonic())
+            outcome = step
+        assert isinstance(step, Event), "only a live review makes calls"
+        return self._finish(step, 0)
+
+    async def judge_live(
+        self, answers: Sequence[Answer], prompt_tokens: int | None, upstream: Upstream
+    ) -> Report:
+        """It holds no thread while it waits."""
+        if not self.review.has_checks:
+            return self.judge(answers)
+        self._start_clock()
+        steps, outcome = self.review.steps(answers, prompt_tokens, is_live=True), _done(None)
+        while not isinstance(step := await threads.judging(self._advance, steps, outcome), Event):
+            if isinstance(step, Future):
+                with suppress(Exception):  # The loop is told how it ended.
+                    waiting = asyncio.shield(asyncio.wrap_future(outcome := step))
+                    await asyncio.wait_for(waiting, self._waits_until - time.monotonic())
+            else:
+                start = time.monotonic()
+                outcome = _done(await upstream(step))
+                self._deadline += time.monotonic() - start
+        return await threads.judging(self._finish, step, upstream.route_calls)
+
+    def _start_clock(self) -> None:
+        self._deadline = time.monotonic() + self._timeout_s
+
+    def _advance(self, steps: Steps[Event], outcome: Future[Any]) -> Event | Call | Future[Any]:
+        """Up to the end, a call, or something that must be waited for."""
+        while True:
+            error = outcome.exception() if outcome.done() else _out_of_time()
+            try:
+                step = steps.throw(error) if error else steps.send(outcome.result())
+            except StopIteration as stop:
+                event: Event = stop.value
+                return event
+            if isinstance(step, Requery | Probe | Doubt):
+                return step
+            self._waits_until = self._deadline
+            if step is None:
+                outcome = _done(None if time.monotonic() < self._deadline else _out_of_time())
+            elif isinstance(step, Work):
+                self._waits_until = max(self._deadline, time.monotonic() + _LEAST_WORK_S)
+                outcome = _in_a_thread(step.run)
+            else:
+                self._queue.hurry(outcome := self._start(step))
+            if not outcome.done():
+                return outcome
+
+    def _run_ahead(self, steps: Steps[object], outcome: Future[Any]) -> None:
+        with suppress(Exception):  # Also its end.
+            step = steps.send(outcome.result())
+            assert isinstance(step, Look | Compare)
+            self._start(step).add_done_callback(lambda done: self._run_ahead(steps, done))
+
+    def _start(self, step: Look | Compare) -> Future[Any]:
+        attachments = self.review.conversation.attachments
+        started: Future[Any] | None
+        if isinstance(step, Look):
+            started = self._queue.start(attachments[step.image].data or b"", step.needs)
+        else:
+            started = self._queue.compare(*(attachments[at].data or b"" for at in step.images))
+        return started or _done(CannotCheck("busy", "Too many images were waiting for perception."))
+
+    def _finish(self, event: Event, route_calls: int) -> Report:
+        spent_s = self._timeout_s - (self._deadline - time.monotonic())
+        timings = {"checks": round(spent_s * 1000, 1)}
+        report = event.report.model_copy(update={"route_calls": route_calls, "timings_ms": timings})
+        self._tell(replace(event, report=report))
+        return report
+
+
+def _out_of_time() -> CannotCheck:
+    return CannotCheck("timeout", "The checks took longer than timeout_s.")
+
+
+def _done(value: object) -> Future[Any]:
+    future: Future[Any] = Future()
+    future.set_exception(value) if isinstance(value, Exception) else future.set_result(value)
+    return future
+
+
+def _in_a_thread(run: Callable[[], object]) -> Future[Any]:
+    """One of its own, which keeps neither other requests nor the program's exit waiting."""
+    if not _WORKING.acquire(blocking=False):
+        return _done(CannotCheck("busy", "Too many of your own checks were still running."))
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(run())
+        except BaseException as error:  # sys.exit() is a crash too.
+            future.set_exception(error if isinstance(error, Exception) else RuntimeError(error))
+        finally:
+            _WORKING.release()
+
+    threading.Thread(target=work, name="veridical-check", daemon=True).start()
+    return future

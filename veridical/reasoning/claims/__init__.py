@@ -1,0 +1,1 @@
+"""The kinds of claim, a file each. `kinds.py` lists them, and `verify.py` runs them."""

@@ -1,0 +1,48 @@
+"""What a kind of claim is given, and what it gives back."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from veridical.perception.needs import Needs
+from veridical.perception.scene import Scene
+from veridical.reasoning.claims.claim import Claim
+from veridical.reasoning.claims.figure import OnFigure, on_figure
+from veridical.reasoning.text.answer import Answer
+
+
+@dataclass(frozen=True)
+class Look:
+    """A request for facts. It is answered with the image's `Scene`."""
+
+    image: int
+    """Its index in the request."""
+    needs: Needs
+
+
+@dataclass(frozen=True)
+class Compare:
+    """A request for facts. It is answered with the `Comparison` of the two."""
+
+    images: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Case:
+    answer: Answer
+    images: tuple[int, ...]
+    """The indexes of those that the answer is about."""
+    needs: Needs
+    scene: Scene
+    """The first look at the one image, by those needs. Empty where there are several."""
+
+    @cached_property
+    def on_figure(self) -> OnFigure | None:
+        """None unless the picture is a chart, a table, a screen or a receipt."""
+        return on_figure(self.answer, self.scene)
+
+
+Claims = Generator[Claim | Look | Compare, Any, None]
+"""A kind yields each of its claims, and a request whenever it needs more facts."""
+Kind = Callable[[Case], Claims]

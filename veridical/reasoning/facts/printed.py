@@ -1,0 +1,108 @@
+"""Whether words or a number are among the lines that OCR read."""
+
+import re
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from veridical.perception.scene import Scene, TextLine
+from veridical.reasoning.solver.decision import UNKNOWN, Decision, Fact
+from veridical.reasoning.text.language import needs_translating
+from veridical.reasoning.text.numbers import CENTS, values_in
+from veridical.reasoning.text.quoting import quoted
+from veridical.reasoning.text.statements.forms import Printed, Text
+
+_NEAR_MATCH = 70
+_SHOWN_LINES = 3
+
+
+def look_up(atom: Text | Printed, scene: Scene) -> Decision:
+    """A near match may be OCR's mistake, and settles nothing."""
+    return (
+        _words(atom.words, scene) if isinstance(atom, Text) else _number(atom, scene)
+    ) or UNKNOWN
+
+
+def _reading(is_present: bool, lines: Sequence[TextLine]) -> Decision:
+    """`lines` hold it, or stand in its place. Words that aren't found may be a translation."""
+    lines = lines[:_SHOWN_LINES]
+    words = "the image reads " + ", ".join(quoted(line.text) for line in lines)
+    is_firm = is_present and all(line.is_firm for line in lines)
+    fact = Fact(words, tuple(line.box for line in lines), is_firm, is_absence=not is_present)
+    return Decision("supported" if is_present else "contradicted", (fact,))
+
+
+def is_stem_and_leaf(text: str) -> bool:
+    """Such a plot prints no value whole."""
+    return all(re.search(rf"(?i)(?<![a-z])(?:{word})", text) for word in ("stem", "leaf|leaves"))
+
+
+def is_copied(working: str, scene: Scene) -> bool:
+    """Whether a line of the picture has the same digits, and an equals sign."""
+    digits = re.sub(r"\D", "", working)
+    return any("=" in line.text and digits in re.sub(r"\D", "", line.text) for line in scene.lines)
+
+
+def _squeeze(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _words(words: str, scene: Scene) -> Decision | None:
+    wanted = _squeeze(words)
+    if not wanted:
+        return None
+    parts = re.findall(r"[^\W_]+", words.casefold())
+    whole_words = re.compile(r"(?<![^\W_])" + r"[\W_]*".join(parts) + r"(?![^\W_])")
+    sure = [line for line in scene.lines if line.sure]
+    if whole_words.search(" ".join(line.text for line in sure).casefold()):
+        places = [line for line in sure if any(part in line.text.casefold() for part in parts)]
+        return _reading(True, places)
+    page = _squeeze("".join(line.text for line in scene.lines))
+    # Words in another script than the page's are a translation, or beyond our OCR.
+    if not scene.text_complete or not (wanted.isascii() and page.isascii()):
+        return None
+    # Lines may come in another order than the quotation's, so each word is sought by itself.
+    near = sum(len(part) for part in parts if fuzz.partial_ratio(part, page) >= _NEAR_MATCH)
+    if near * 2 >= len(wanted) or needs_translating(" ".join(line.text for line in scene.lines)):
+        return None
+    return _reading(False, _nearest(wanted, scene.lines))
+
+
+def _number(atom: Printed, scene: Scene) -> Decision | None:
+    if places := [line for line in scene.lines if atom.value in values_in(line.text)]:
+        sure = tuple(line for line in places if line.sure and _is_beside(atom.label, line, scene))
+        return _reading(True, sure) if sure else None
+    digits = _squeeze(str(atom.value))
+    doubtful = (_squeeze(line.text) for line in scene.lines if not line.sure)
+    if any(Levenshtein.distance(digits, text) <= 1 or digits in text for text in doubtful):
+        return None
+    page = " ; ".join(line.text for line in scene.lines)
+    if atom.value / CENTS in values_in(page) or is_stem_and_leaf(page):
+        return None
+    numbered = [line for line in scene.lines if values_in(line.text)]
+    if not atom.label:
+        return (
+            _reading(False, _nearest(digits, numbered))
+            if scene.text_complete and numbered
+            else None
+        )
+    beside = [line for line in numbered if _is_beside(atom.label, line, scene)]
+    rounds = any(
+        round(n) == atom.value for line in beside for n in values_in(line.text) if n < 1e15
+    )
+    if beside and all(line.sure for line in beside) and not rounds:
+        return _reading(False, beside)
+    return None
+
+
+def _is_beside(label: str, line: TextLine, scene: Scene) -> bool:
+    middle = (line.box[1] + line.box[3]) / 2
+    return not label or any(
+        other.box[1] <= middle <= other.box[3] and re.search(rf"\b{label}\b", other.text.lower())
+        for other in scene.lines
+    )
+
+
+def _nearest(wanted: str, lines: Sequence[TextLine]) -> list[TextLine]:
+    return sorted(lines, key=lambda line: -fuzz.ratio(wanted, _squeeze(line.text)))

@@ -1,1 +1,0 @@
-"""Claims that compare two images: reading them, and deciding them against a `Comparison`."""
