@@ -90,7 +90,7 @@ class Examiner:
 
     def _watch(self, settings: Settings) -> Watch:
         if settings not in self._watches:
-            self._watches[settings] = Watch(settings, self._first)
+            self._watches[settings] = Watch(settings)
         return self._watches[settings]
 
 

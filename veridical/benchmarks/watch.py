@@ -15,6 +15,7 @@ from veridical.perception.images.decode import UnreadableImageError, inspect
 from veridical.perception.needs import Needs
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.scene import Scene
+from veridical.perception.shared import shared
 from veridical.reasoning.rules.decide import result
 from veridical.reasoning.rules.tree import plain
 
@@ -22,20 +23,17 @@ CAUTIONS = (-3.0, -2.0, -1.0, 0.0, 1.0, 2.0)
 
 
 class Watch:
-    def __init__(self, settings: Settings, other: "Watch | None" = None) -> None:
-        """The models are loaded at the first image, or shared with `other`."""
-        self.settings, self._other = settings, other
-        self._perceiver: Perceiver | None = None
+    def __init__(self, settings: Settings) -> None:
+        """The models are loaded at the first image."""
+        self.settings = settings
+        self._perception = shared(Perceiver, *models_of(settings))
         self._seconds: dict[bytes, float] = {}
         unlogged = settings.model_copy(update={"audit_log": None})
         self._engines = {c: Engine(unlogged, partial(self._perceive, c)) for c in CAUTIONS}
         self.engine = self._engines[0]
 
     def load(self) -> Perceiver:
-        if self._other:
-            return self._other.load()
-        self._perceiver = self._perceiver or Perceiver(*models_of(self.settings))
-        return self._perceiver
+        return self._perception.load()
 
     async def scenes(self, images: Sequence[bytes]) -> tuple[list[Scene], float]:
         """And the time that perception took over them, whenever that was."""
@@ -46,9 +44,7 @@ class Watch:
             except UnreadableImageError as error:
                 raise InputError(f"An image can't be used. {error}") from error
             self.load()
-            while (scene := self.engine.scenes.start(data)) is None:
-                await asyncio.sleep(0.1)
-            scenes.append(await asyncio.shield(asyncio.wrap_future(scene)))
+            scenes.append(await asyncio.wrap_future(self.engine.scenes.start(data)))
         return scenes, sum(self._seconds[hashlib.sha256(data).digest()] for data in images)
 
     def check(self, images: Sequence[bytes], prompt: str, answer: str, caution: float) -> Report:

@@ -3,27 +3,30 @@
 import asyncio
 import threading
 import time
+import weakref
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, Protocol
 
+from veridical import _forks
 from veridical.guard import threads
 from veridical.guard.audit import Event
 from veridical.guard.checks.base import Call, Steps, Work
 from veridical.guard.checks.result import CannotCheck
-from veridical.guard.exchange import Probe, Requery
+from veridical.guard.exchange import Conversation, Probe, Requery
 from veridical.guard.loop import Review
 from veridical.guard.report import Report
 from veridical.guard.routes.arrival import Doubt
-from veridical.perception.queue import Queue
+from veridical.perception.queue import BusyError, Queue, Ticket
 from veridical.reasoning.claims.case import Compare, Look
 from veridical.reasoning.text.answer import Answer
 
 _LEAST_WORK_S = 1
 """A user's check gets this long, even if perception has used up `timeout_s`."""
-_WORKING = threading.BoundedSemaphore(64)
+_WORKING = _forks.PerProcess(lambda: threading.BoundedSemaphore(64))
 
 
 class Upstream(Protocol):
@@ -40,24 +43,37 @@ class Driver:
         self, review: Review, queue: Queue, timeout_s: float, tell: Callable[[Event], None]
     ) -> None:
         """Starts perception, which runs while the upstream answers."""
-        self.review, self._queue, self._timeout_s, self._tell = review, queue, timeout_s, tell
+        self.review, self._timeout_s, self._tell = review, timeout_s, tell
+        self._ticket = queue.ticket()
+        # A stream that is cut off or never read is let go of, and nobody tells us.
+        weakref.finalize(self, self._ticket.close).atexit = False
         self._deadline = self._waits_until = 0.0
         with suppress(Exception):  # The check meets it again, and the report says so.
             for steps in review.ahead():
-                self._run_ahead(steps, _done(None))
+                _run_ahead(self._ticket, review.conversation, steps, _done(None))
+
+    def close(self) -> None:
+        """The request has ended, so what perception hasn't begun for it is dropped."""
+        self._ticket.close()
 
     def before_asking(self) -> Report | None:
         self._start_clock()
-        event = self.review.before_asking()
+        with _forks.MOMENT:
+            event = self.review.before_asking()
         return self._finish(event, 0) if event else None
 
     def judge(self, answers: Sequence[Answer]) -> Report:
         """In this thread, with no call to the upstream."""
         self._start_clock()
         steps, outcome = self.review.steps(answers, None, is_live=False), _done(None)
-        while isinstance(step := self._advance(steps, outcome), Future):
-            wait([step], self._waits_until - time.monotonic())
-            outcome = step
+        with closing(self):
+            while True:
+                # With no checks it is called on an event loop, which mustn't wait for a fork.
+                with _forks.WORK if self.review.has_checks else nullcontext():
+                    step = self._advance(steps, outcome)
+                if not isinstance(step, Future):
+                    break
+                wait([outcome := step], self._waits_until - time.monotonic())
         assert isinstance(step, Event), "only a live review makes calls"
         return self._finish(step, 0)
 
@@ -86,7 +102,7 @@ class Driver:
     def _advance(self, steps: Steps[Event], outcome: Future[Any]) -> Event | Call | Future[Any]:
         """Up to the end, a call, or something that must be waited for."""
         while True:
-            error = outcome.exception() if outcome.done() else _out_of_time()
+            error = _error_of(outcome)
             try:
                 step = steps.throw(error) if error else steps.send(outcome.result())
             except StopIteration as stop:
@@ -101,24 +117,10 @@ class Driver:
                 self._waits_until = max(self._deadline, time.monotonic() + _LEAST_WORK_S)
                 outcome = _in_a_thread(step.run)
             else:
-                self._queue.hurry(outcome := self._start(step))
+                left_s = self._deadline - time.monotonic()
+                outcome = _start(self._ticket, self.review.conversation, step, left_s)
             if not outcome.done():
                 return outcome
-
-    def _run_ahead(self, steps: Steps[object], outcome: Future[Any]) -> None:
-        with suppress(Exception):  # Also its end.
-            step = steps.send(outcome.result())
-            assert isinstance(step, Look | Compare)
-            self._start(step).add_done_callback(lambda done: self._run_ahead(steps, done))
-
-    def _start(self, step: Look | Compare) -> Future[Any]:
-        attachments = self.review.conversation.attachments
-        started: Future[Any] | None
-        if isinstance(step, Look):
-            started = self._queue.start(attachments[step.image].data or b"", step.needs)
-        else:
-            started = self._queue.compare(*(attachments[at].data or b"" for at in step.images))
-        return started or _done(CannotCheck("busy", "Too many images were waiting for perception."))
 
     def _finish(self, event: Event, route_calls: int) -> Report:
         spent_s = self._timeout_s - (self._deadline - time.monotonic())
@@ -126,6 +128,34 @@ class Driver:
         report = event.report.model_copy(update={"route_calls": route_calls, "timings_ms": timings})
         self._tell(replace(event, report=report))
         return report
+
+
+def _run_ahead(
+    ticket: Ticket, conversation: Conversation, steps: Steps[object], outcome: Future[Any]
+) -> None:
+    with suppress(Exception):  # Also its end.
+        step = steps.send(outcome.result())
+        assert isinstance(step, Look | Compare)
+        following = partial(_run_ahead, ticket, conversation, steps)
+        _start(ticket, conversation, step, None).add_done_callback(following)
+
+
+def _start(
+    ticket: Ticket, conversation: Conversation, step: Look | Compare, within_s: float | None
+) -> Future[Any]:
+    if isinstance(step, Look):
+        return ticket.scene(conversation.attachments[step.image].data or b"", step.needs, within_s)
+    first, second = (conversation.attachments[at].data or b"" for at in step.images)
+    return ticket.comparison(first, second, within_s)
+
+
+def _error_of(outcome: Future[Any]) -> BaseException | None:
+    """What isn't done by now is given up."""
+    if outcome.cancel() or not outcome.done():
+        return _out_of_time()
+    if isinstance(outcome.exception(), BusyError):
+        return CannotCheck("busy", "The images ahead of this one would take longer than timeout_s.")
+    return outcome.exception()
 
 
 def _out_of_time() -> CannotCheck:
@@ -140,7 +170,7 @@ def _done(value: object) -> Future[Any]:
 
 def _in_a_thread(run: Callable[[], object]) -> Future[Any]:
     """One of its own, which keeps neither other requests nor the program's exit waiting."""
-    if not _WORKING.acquire(blocking=False):
+    if not _WORKING().acquire(blocking=False):
         return _done(CannotCheck("busy", "Too many of your own checks were still running."))
     future: Future[Any] = Future()
     future.set_running_or_notify_cancel()
@@ -151,7 +181,7 @@ def _in_a_thread(run: Callable[[], object]) -> Future[Any]:
         except BaseException as error:  # sys.exit() is a crash too.
             future.set_exception(error if isinstance(error, Exception) else RuntimeError(error))
         finally:
-            _WORKING.release()
+            _WORKING().release()
 
     threading.Thread(target=work, name="veridical-check", daemon=True).start()
     return future

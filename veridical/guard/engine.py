@@ -1,11 +1,11 @@
-"""What all requests share: the settings, the models and the cache of scenes."""
+"""What all requests share: the settings, the checks and the process's models."""
 
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
+from veridical import _forks
 from veridical.guard.audit import Audit, Event
 from veridical.guard.checks.claims import Claims
 from veridical.guard.checks.delivery import Delivery
@@ -27,7 +27,7 @@ from veridical.perception.models.encoder import Encoder
 from veridical.perception.models.runtime import Device
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.queue import Perceive, Queue
-from veridical.perception.sources.objects.calibration import load_calibration
+from veridical.perception.shared import Perception, shared
 from veridical.reasoning.rules.book import load_rules
 from veridical.reasoning.text.answer import Answer
 
@@ -38,24 +38,25 @@ Models = tuple[str, Device, Path | None, Path | None]
 
 
 def models_of(settings: Settings) -> Models:
-    """A `Perceiver`'s arguments. Engines that agree on them can share one."""
+    """A `Perceiver`'s arguments. Engines that agree on them share one."""
     return settings.detector, settings.device, settings.calibration, settings.models
 
 
 class Engine:
     def __init__(self, settings: Settings, perceive: Perceive | None = None) -> None:
         """`perceive` stands in for the real models."""
-        if settings.calibration:  # A faulty file is reported now, and not at the first image.
-            load_calibration(settings.calibration, settings.detector)
         if settings.models:
             detector_in(settings.models)
         self.settings = settings
         self.rules = load_rules(settings.rules) if settings.rules else ()
         own = (partial(OwnCheck, path, load_check(path)) for path in settings.checks)
         self._checks: Checks = [*_BUILT_IN, partial(Rules, self.rules), *own]
-        self._perceive = perceive
-        self._loading = threading.Lock()
-        self.scenes = Queue(lambda data, needs: self.load()(data, needs), settings.device)
+        self._is_stand_in = perceive is not None
+        self._perception: Perception[Perceive] = (
+            Perception(lambda: perceive, settings.device)
+            if perceive
+            else shared(Perceiver, *models_of(settings))
+        )
         self._encoder = _encoder_in(settings.models)
         self.routes = Routes()
         self.listeners: list[Callable[[Event], None]] = []
@@ -64,16 +65,18 @@ class Engine:
             self.listeners.append(Audit(settings.audit_log))
 
     @property
+    def scenes(self) -> Queue:
+        return self._perception.queue()
+
+    @property
     def is_ready(self) -> bool:
-        return self._perceive is not None
+        return self._is_stand_in or self._perception.is_loaded
 
     def load(self) -> Perceive:
         """Loads the models, once. Raises `ModelError` if they can't be had."""
-        with self._loading:
-            if self._perceive is None:
-                self._encoder.load()
-                self._perceive = Perceiver(*models_of(self.settings))
-            return self._perceive
+        if not self._is_stand_in:
+            self._encoder.load()
+        return self._perception.load()
 
     def begin(self, conversation: Conversation) -> Driver:
         """Begins on a request. Raises `TooLargeError` for an image past the limit."""
@@ -87,7 +90,9 @@ class Engine:
 
     def check(self, conversation: Conversation, answer: str) -> Report:
         """Judges a given answer, with no call to any model but our own."""
-        return self.begin(conversation).judge([Answer(answer)])
+        with _forks.WORK:
+            driver = self.begin(conversation)
+        return driver.judge([Answer(answer)])
 
     def _tell(self, event: Event) -> None:
         for listener in self.listeners:

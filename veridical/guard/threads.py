@@ -5,21 +5,28 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from veridical._forks import WORK, PerProcess
+
 _T = TypeVar("_T")
 
-_READERS = ThreadPoolExecutor(4, thread_name_prefix="veridical-read")
-_JUDGES = ThreadPoolExecutor(4, thread_name_prefix="veridical-judge")
-_LATER = ThreadPoolExecutor(64, thread_name_prefix="veridical-later")
+_READERS = PerProcess(lambda: ThreadPoolExecutor(4, thread_name_prefix="veridical-read"))
+_JUDGES = PerProcess(lambda: ThreadPoolExecutor(4, thread_name_prefix="veridical-judge"))
+_LATER = PerProcess(lambda: ThreadPoolExecutor(64, thread_name_prefix="veridical-later"))
+
+
+def _between_forks(work: Callable[..., _T], *arguments: object) -> _T:
+    with WORK:
+        return work(*arguments)
 
 
 async def reading(work: Callable[..., _T], *arguments: object) -> _T:
-    return await asyncio.wrap_future(_READERS.submit(work, *arguments))
+    return await asyncio.wrap_future(_READERS().submit(_between_forks, work, *arguments))
 
 
 async def judging(work: Callable[..., _T], *arguments: object) -> _T:
-    return await asyncio.wrap_future(_JUDGES.submit(work, *arguments))
+    return await asyncio.wrap_future(_JUDGES().submit(_between_forks, work, *arguments))
 
 
 def later(work: Callable[[], None]) -> None:
     """Nobody waits for it but the interpreter, before it exits."""
-    _LATER.submit(work)
+    _LATER().submit(work)

@@ -125,9 +125,7 @@ class Parts:
             for image in images:
                 if len(flying) == IN_FLIGHT:
                     flying.popleft().result()
-                started = engine.scenes.start(image)
-                assert started, "the queue holds more than are in flight"
-                flying.append(started)
+                flying.append(engine.scenes.start(image))
             for started in flying:
                 started.result()
             if is_warm:

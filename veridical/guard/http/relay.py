@@ -1,6 +1,6 @@
 """One guarded HTTP call: forwards the caller's own bytes, and drives the review of the reply."""
 
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 
 import httpx
@@ -103,18 +103,22 @@ class _Call:
 
     async def run(self) -> httpx.Response:
         request = self.line.request
-        if report := self.driver.before_asking():
-            response = self._deliver(report)
-        else:
-            upstream = await self.line.send(wire.onward(request, request.content))
-            if upstream.status_code != 200:
-                response = _as_it_came(upstream)
-            elif not self.line.is_stream(upstream):
-                response = await self._judge(upstream)
-            elif self.review.holds_stream:
-                response = await streams.hold(self.dialect, upstream, self._judge(upstream))
+        with ExitStack() as ending:
+            ending.callback(self.driver.close)  # Only a stream is judged after this returns.
+            if report := self.driver.before_asking():
+                response = self._deliver(report)
             else:
-                response = self._flow(upstream)
+                upstream = await self.line.send(wire.onward(request, request.content))
+                if upstream.status_code != 200:
+                    response = _as_it_came(upstream)
+                elif not self.line.is_stream(upstream):
+                    response = await self._judge(upstream)
+                elif self.review.holds_stream:
+                    response = await streams.hold(self.dialect, upstream, self._judge(upstream))
+                    ending.pop_all()
+                else:
+                    response = self._flow(upstream)
+                    ending.pop_all()
         response.headers[ID_HEADER] = self.review.id
         return response
 
@@ -133,11 +137,12 @@ class _Call:
         return httpx.Response(200, headers=wire.reply_headers(upstream), content=content)
 
     async def _judge(self, upstream: httpx.Response) -> httpx.Response:
-        self.replies.append(first := await self.line.read(upstream))
-        if not first.answers:
-            return _as_it_came(upstream, first.content)
-        tokens = self.dialect.prompt_tokens(first.documents)
-        report = await self.driver.judge_live(first.answers, tokens, self)
+        with closing(self.driver):
+            self.replies.append(first := await self.line.read(upstream))
+            if not first.answers:
+                return _as_it_came(upstream, first.content)
+            tokens = self.dialect.prompt_tokens(first.documents)
+            report = await self.driver.judge_live(first.answers, tokens, self)
         if report.verdict == "rejected" and isinstance(self.dialect, Responses):
             await chains.withdraw(self.line, first.documents)
         return self._deliver(report)

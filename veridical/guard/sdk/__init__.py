@@ -3,18 +3,17 @@
 No SDK is imported: a client is known by the names of its classes.
 """
 
-import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from cachetools import LRUCache
 
+from veridical import _forks
 from veridical._errors import InputError
-from veridical.guard.engine import Engine, Models, models_of
+from veridical.guard.engine import Engine
 from veridical.guard.sdk import gemini, ollama, stainless
 from veridical.guard.sdk.clients import Guarded
 from veridical.guard.settings import Settings
-from veridical.perception.queue import Perceive
 from veridical.reasoning.rules.book import read_text
 
 Client = TypeVar("Client")
@@ -33,22 +32,19 @@ _MAX_ENGINES = 32
 
 
 class Engines:
-    """One engine for equal settings, and one set of models for engines that agree on them."""
+    """One engine for equal settings, so that clients share what is known of their routes."""
 
     def __init__(self) -> None:
         self._engines: LRUCache[str, Engine] = LRUCache(_MAX_ENGINES)
-        self._models: dict[Models, Perceive] = {}
-        self._lock = threading.Lock()
+        self._lock = _forks.Lock()
 
     def loaded(self, settings: Settings) -> Engine:
-        key, models = settings.model_dump_json(), models_of(settings)
+        key = settings.model_dump_json()
         key += read_text(settings.rules) if settings.rules else ""  # The file may have been edited.
         with self._lock:
-            if key not in self._engines:
-                engine = Engine(settings, self._models.get(models))
-                self._models[models] = engine.load()
-                self._engines[key] = engine
-            return self._engines[key]
+            engine = self._engines[key] = self._engines.get(key) or Engine(settings)
+        engine.load()
+        return engine
 
 
 ENGINES = Engines()
