@@ -205,6 +205,7 @@ def test_the_deployment_guards_as_the_proxy_does(ray):
         ({"upstream": "local", "mdoe": "shadow"}, "The nearest is 'mode'"),
         ({"upstream": "local", "token": "t"}, "VERIDICAL_TOKEN"),
         ({"upstream": "ftp://x"}, "base URL"),
+        ({"upstream": "local", "checks": "nowhere:check"}, "load the check nowhere:check"),
     ],
 )
 def test_a_mistake_in_the_arguments_is_reported_before_deploying(ray, args, cause):

@@ -6,6 +6,7 @@ from typing import Any
 
 from veridical._cluster import require_ray
 from veridical._errors import InputError
+from veridical.guard.checks.own import load_check
 from veridical.guard.engine import Engine
 from veridical.guard.settings import (
     Settings,
@@ -41,6 +42,8 @@ def app(args: Mapping[str, Any]) -> Any:
         Remote(upstream)  # A wrong address is reported here, and not in a replica's log.
     settings = load_settings(Path(config) if config else None, flags)
     refuse_empty_token(settings)
+    for path in settings.checks:
+        load_check(path)
     values, needs_token = for_another_process(settings), settings.token is not None
 
     def build() -> Any:

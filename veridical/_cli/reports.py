@@ -15,11 +15,13 @@ from veridical._errors import InputError
 from veridical._files import Output
 from veridical._json import Json, dump, load_object
 from veridical.guard.fingerprint import fingerprint
+from veridical.guard.policy import FAILURE_CODES
 from veridical.guard.report import Report
 from veridical.guard.settings import Settings
 
-# The fault was the host's, and may be gone. A rule is also undecided for want of a detector.
-_WORTH_ANOTHER_TRY = {"check_failed", "timeout", "busy", "no_detector", "rule_unknown"}
+# The fault was the host's, and may be gone. A rule is also undecided for want of a detector, and
+# a user's check for want of whatever it consults.
+_WORTH_ANOTHER_TRY = FAILURE_CODES | {"no_detector", "rule_unknown", "check_unknown"}
 _STARTS = (b'{"schema":', b'{"id":')
 _CURE = "Change --out, or move that file."
 

@@ -1,8 +1,9 @@
 """Tells one state of the guard from another, so that stored results are known to be stale."""
 
 import hashlib
-import sys
+import re
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,11 +20,21 @@ def fingerprint(settings: Settings) -> bytes:
     values = settings.model_dump(mode="json", exclude={"token", "audit_log"})
     installed = [name for name in _DETECTOR_PACKAGES if find_spec(name)]
     files = [path.expanduser() for path in (settings.rules, settings.calibration) if path]
-    modules = (sys.modules[path.partition(":")[0]] for path in settings.checks if load_check(path))
-    files += [Path(module.__file__) for module in modules if module.__file__]
+    files += [file for path in settings.checks for file in _sources(path)]
     return hashlib.sha256(
         b"".join([code_digest(), dump([values, installed]), *map(Path.read_bytes, files)])
     ).digest()
+
+
+def _sources(check: str) -> list[Path]:
+    """Of its whole package, since a check may be re-exported, or lean on its neighbours."""
+    try:
+        top = import_module(re.split("[.:]", check)[0])
+    except (Exception, SystemExit):
+        load_check(check)  # It says what is wrong.
+        raise
+    found = [file for folder in getattr(top, "__path__", ()) for file in Path(folder).rglob("*.py")]
+    return sorted(filter(Path.is_file, found or [Path(getattr(top, "__file__", None) or "")]))
 
 
 @cache

@@ -11,6 +11,7 @@ from prometheus_client import (
 )
 
 from veridical.guard.audit import Event
+from veridical.guard.checks.own import BUILT_IN_KINDS
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 _SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
@@ -39,7 +40,7 @@ class Metrics:
         report = event.report
         self._verdicts.labels(report.verdict).inc()
         for finding in report.findings:
-            self._findings.labels(finding.kind).inc()
+            self._findings.labels(finding.kind if finding.kind in BUILT_IN_KINDS else "own").inc()
         for item in report.unchecked:
             self._unchecked.labels(item.code).inc()
         self._extra_calls.inc(report.extra_calls)
