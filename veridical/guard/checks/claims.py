@@ -13,6 +13,7 @@ from veridical.reasoning.claims.coverage import is_all_proved
 from veridical.reasoning.claims.verify import verify
 from veridical.reasoning.gate.need import image_need
 from veridical.reasoning.gate.stance import read_stance
+from veridical.reasoning.languages.words import has
 from veridical.reasoning.text import limits
 from veridical.reasoning.text.language import is_foreign
 from veridical.reasoning.text.quoting import quoted
@@ -56,7 +57,7 @@ class Claims(Check):
             raise _in_another_language()
         claims = (yield from verify(case)) if len(request.images) <= 2 else []
         if all(claim.meaning is None for claim in claims):
-            if not answer.fields and is_foreign(answer.prose.strip()):
+            if not (answer.fields or (is_one and claims)) and is_foreign(answer.prose.strip()):
                 raise _in_another_language()
             if not (is_one or claims) and any(s.formula != Unread() for s in answer.statements):
                 raise CannotCheck(
@@ -101,7 +102,8 @@ class Claims(Check):
         subject = content(question.text)
         printed = content(" ".join(line.text for line in case.scene.lines))
         is_pointed = question.names_image or question.wants_description or question.concerns_text
-        if stance.refers or subject & printed or (is_pointed and not question.invents):
+        is_shown = has(question.text, "figures")
+        if stance.refers or subject & printed or is_shown or (is_pointed and not question.invents):
             return bool(answer.sentences)
         if question.invents or not subject:
             return stance.claims_to_see(_SEES)

@@ -19,7 +19,7 @@ def is_all_proved(case: Case, claims: Sequence[Claim]) -> bool:
     """
     answer = case.answer
     seen = [claim for claim in claims if not claim.needs_no_image]
-    if not seen or any(claim.decision.status != "supported" for claim in claims):
+    if not seen or not all(claim.decision.is_proof for claim in claims):
         return False
     boxes = {box for claim in seen for box in claim.decision.boxes}
     there = (line.text for line in case.scene.lines if any(overlap(line.box, box) for box in boxes))

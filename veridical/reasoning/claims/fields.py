@@ -69,4 +69,7 @@ def _sum_named(field: Field) -> str:
 def _words(figure: Figure, field: Field) -> Decision:
     """Words that aren't there may be a logo, or the model's own summary. They stay unknown."""
     decision = look_up(Text(field.text), figure.page.scene) if field.text[2:] else UNKNOWN
-    return decision if decision.status == "supported" else UNKNOWN
+    if decision.status != "supported":
+        return UNKNOWN
+    # They may stand anywhere on the page, under another key too, so they are no proof.
+    return Decision("supported", tuple(replace(fact, is_firm=False) for fact in decision.core))

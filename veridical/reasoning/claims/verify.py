@@ -11,7 +11,6 @@ from veridical.reasoning.solver.decision import UNKNOWN
 from veridical.reasoning.text.asides import Span
 from veridical.reasoning.text.limits import MAX_CLAIMS
 
-_CLAIMS_BETWEEN_PAUSES = 100
 
 
 def verify(case: Case) -> Generator[Look | Compare | None, Any, list[Claim]]:
@@ -34,8 +33,7 @@ def verify(case: Case) -> Generator[Look | Compare | None, Any, list[Claim]]:
                 own.append(step)
                 if step.main:
                     _take(taken, step.span)
-                if len(own) % _CLAIMS_BETWEEN_PAUSES == 0:
-                    yield None
+            yield None
         for claim in own:
             _take(taken, claim.span)
         found += own

@@ -46,7 +46,7 @@ def check_presence(page: Page, label: str, is_writing: bool) -> Decision:
         *((line.text, line) for line in page.lines),
     ):
         if line.sure and key_of(text) == key:
-            fact = Fact(f"the image reads {quoted(line.text)}", (line.box,))
+            fact = Fact(f"the image reads {quoted(line.text)}", (line.box,), is_bound=True)
             return Decision("supported", (fact,))
     if not is_writing or not _is_legible(page) or names.find(page.text) or not key.isascii():
         return UNKNOWN

@@ -246,8 +246,9 @@ class Receipt:
         lines = matching[:1] or [line for line, _ in printed[:2]]
         text = " and ".join(quoted(line.text) for line in lines)
         fact = Fact(f"the date reads {text}", tuple(line.box for line in lines))
-        if matching:
-            return Decision("supported", (fact,))
+        if matching:  # Of several dates, it may be the wrong one.
+            is_only = all(found.days & date.days for _, found in printed)
+            return Decision("supported", (replace(fact, is_bound=is_only),))
         # A line's score is a mean, which hides one misread digit in a long line.
         is_closed = all(line.is_firm for line, _ in printed)
         return is_among(said, [Known(spans, fact, is_closed, is_bound=False)])

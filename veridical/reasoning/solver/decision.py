@@ -18,6 +18,8 @@ class Fact:
     """It is so seldom wrong that a model may be told it, and an answer withheld for it."""
     is_absence: bool = False
     """It says that something isn't there at all."""
+    is_bound: bool = False
+    """It was surely read, at a place that fits its label. That proves, though it isn't firm."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Decision:
     def negated(self) -> "Decision":
         opposite: dict[Status, Status] = {"supported": "contradicted", "contradicted": "supported"}
         return Decision(opposite.get(self.status, "unknown"), self.core)
+
+    @property
+    def is_proof(self) -> bool:
+        return self.status == "supported" and all(f.is_firm or f.is_bound for f in self.core)
 
     @property
     def boxes(self) -> list[Box]:

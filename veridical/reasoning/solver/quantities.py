@@ -1,7 +1,7 @@
 """Decides claims about quantities that are known to lie in intervals."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import permutations
 from typing import Literal
@@ -69,12 +69,13 @@ def comes_to(
         ways = [way for operation in operations for way in _ways(operation, values)]
         claim = solver.any(_within(solver, top, said, bottom) for top, bottom in ways)
         if core := solver.refute(claim if status == "contradicted" else ~claim):
-            return Decision(status, tuple(dict.fromkeys(core)))
+            return _by(status, (known for known in knowns if known.fact in core))
     return UNKNOWN
 
 
 def _by(status: Status, knowns: Iterable[Known]) -> Decision:
-    return Decision(status, tuple(dict.fromkeys(known.fact for known in knowns)))
+    facts = (replace(known.fact, is_bound=status == "supported") for known in knowns)
+    return Decision(status, tuple(dict.fromkeys(facts)))
 
 
 def _joined(spans: Iterable[Interval]) -> list[Interval]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from veridical.reasoning.text.asides import Span
@@ -50,6 +50,8 @@ def marked(said: Sequence[Sentence], options: Mapping[str, str]) -> Conclusion |
     for at in reversed(range(len(said))):
         for mark in list(_MARK.finditer(said[at].text))[-1:]:
             rest = said[at].after(mark.end())
+            if mark[0].endswith("{"):
+                rest = replace(rest, text=re.split(r"\}(?![{}])", rest.text)[0])
             following = [rest] if rest.tokens else said[at + 1 : at + 2]
             if not following or _SUPPOSED.search(said[at].text[: mark.start()]):
                 return None

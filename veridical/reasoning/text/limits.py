@@ -4,7 +4,7 @@ MAX_CHARACTERS = 500_000
 MAX_SENTENCE_CHARACTERS = 4_000
 MAX_JSON_DEPTH = 50
 MAX_CLAIMS = 10_000
-MAX_DISTINCT_THINGS = 1_000
+MAX_DISTINCT_THINGS = 500
 """Distinct claims about things. They are solved together, so each slows the others."""
 MAX_PAGE_LINES = 3_000
 """Lines of text in one image."""

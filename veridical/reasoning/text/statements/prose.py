@@ -32,6 +32,7 @@ _UNSTATED = words("hedges", "likenesses")
 _PREPOSITIONS = words("prepositions")
 _LISTED = words("listed")
 _NEGATORS = words("negators")
+_NONE = _NEGATORS | {"zero", "0"}
 _DETERMINERS = words("determiners")
 _CLAUSE_WORDS = frozenset({"but", "while", "although", "though", "whereas", "however"})
 _NOT_SHOWN_AFTER = frozenset({"for", "about", "as", "than", "from"})
@@ -67,7 +68,7 @@ def is_stated(tokens: Sequence[Token]) -> bool:
 
 
 def object_claims(tokens: Sequence[Token]) -> Iterator[Statement[Formula]]:
-    stated = _stated_until(tokens)
+    stated, said = _stated_until(tokens), words_of(tokens)
     found = mentions(tokens)
     if stated == len(tokens) and (more := comparison(tokens)):
         yield Statement(more, span_of(tokens[2:]))
@@ -80,14 +81,14 @@ def object_claims(tokens: Sequence[Token]) -> Iterator[Statement[Formula]]:
         rest = restriction(tokens, mention.end)
         if _is_denied(mention, before):
             # "no dogs, except..." and "no dogs, only a puppy" take part of it back.
-            if not _has_kin(mention, found) and "except" not in words_of(tokens):
+            if not _has_kin(mention, found) and "except" not in said:
                 yield Statement(mention.count((0, 0), rest), span)
-        elif _is_affirmed(mention, tokens):
+        elif _is_affirmed(mention, tokens, said):
             low, high = mention.bounds or (VAGUE_COUNTS.get(mention.determiner, 1), None)
             if (number := _listed_count(mention, tokens)) is not None:
                 yield Statement(mention.count((number, None if number else 0)), span_of(tokens))
                 continue
-            parts = list(_by_colour(mention, tokens))
+            parts = list(_by_colour(mention, tokens, said))
             is_all = parts or (_THERE_ARE.search(before) and not (rest or _has_kin(mention, found)))
             # "Two people are sitting" leaves room for a third. And a caption makes so many counts
             # in passing that one more than the detector's ceiling is too weak a sign.
@@ -107,15 +108,12 @@ def object_claims(tokens: Sequence[Token]) -> Iterator[Statement[Formula]]:
 
 def _listed_count(mention: Mention, tokens: Sequence[Token]) -> int | None:
     """A line of a list or a table: "Dogs: 2"."""
-    rest = [token for token in tokens[mention.end :] if not token.is_mark]
-    is_line = mention.head == 0 and len(rest) == 1 and len(tokens) <= mention.end + 2
-    is_marked = tokens[mention.end].word in (":", "=", "|") if is_line else False
-    return rest[0].whole_number if is_marked else None
+    is_line = mention.head == 0 and len(tokens) == mention.end + 2
+    return tokens[-1].whole_number if is_line and tokens[-2].word in (":", "=", "|") else None
 
 
-def _by_colour(whole: Mention, tokens: Sequence[Token]) -> Iterator[Statement[Formula]]:
+def _by_colour(whole: Mention, tokens: Sequence[Token], said: list[str]) -> Iterator[Statement[Formula]]:
     """ "three dogs: two black and one white"."""
-    said = words_of(tokens)
     if whole.bounds and said[whole.end : whole.end + 1] in ([":"], [","], ["("]):
         for at in range(whole.end + 1, len(said) - 1):
             is_last = at + 2 == len(said) or said[at + 2] in ("and", ",", ")", "ones", "one")
@@ -184,8 +182,7 @@ def _is_denied(mention: Mention, before: str) -> bool:
     return mention.determiner in ("a", "an", "any") and bool(_THERE_ARE_NOT.search(before))
 
 
-def _is_affirmed(mention: Mention, tokens: Sequence[Token]) -> bool:
-    said = words_of(tokens)
+def _is_affirmed(mention: Mention, tokens: Sequence[Token], said: Sequence[str]) -> bool:
     if _is_negated(mention, tokens) or mention.determiner in ("any", "every", "your"):
         return False
     if tokens[mention.head].word in ADJECTIVE_NOUNS and mention.end - mention.head == 1:
@@ -224,7 +221,7 @@ def _is_negated(mention: Mention, tokens: Sequence[Token]) -> bool:
         if tokens[at].word in ("but", ";"):
             break
         is_reply = at == 0 and tokens[0].word == "no" and tokens[1].is_mark
-        if tokens[at].word in _NEGATORS | {"zero", "0"} and not is_reply:
+        if tokens[at].word in _NONE and not is_reply:
             return True
     return False
 

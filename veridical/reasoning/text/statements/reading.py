@@ -1,5 +1,8 @@
 """Reads an answer against its question: the main claim, and the side claims."""
 
+from veridical.reasoning.text.limits import MAX_CLAIMS
+
+
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -55,6 +58,8 @@ def read_statements(answer: "Answer") -> list[Statement[Formula]]:
     if question.may_list_things and not is_bare:
         found += [each for document in answer.documents for each in json_claims(document.tree)]
     for sentence in answer.replying if is_bare else answer.sentences:
+        if len(found) > MAX_CLAIMS:
+            break
         is_seen = question.wants_description or is_anchored(sentence.tokens)
         found += object_claims(sentence.tokens) if is_seen else ()
         found += text_claims(sentence.tokens) if is_seen or question.concerns_text else ()
