@@ -24,6 +24,8 @@ from veridical.perception.queue import BusyError, Queue, Ticket
 from veridical.reasoning.claims.case import Compare, Look
 from veridical.reasoning.text.answer import Answer
 
+_TURN_S = 0.1
+"""Then a long answer gives its thread to the next request, and waits for its turn again."""
 _LEAST_WORK_S = 1
 """A user's check gets this long, even if perception has used up `timeout_s`."""
 _WORKING = _forks.PerProcess(lambda: threading.BoundedSemaphore(64))
@@ -100,7 +102,8 @@ class Driver:
         self._deadline = time.monotonic() + self._timeout_s
 
     def _advance(self, steps: Steps[Event], outcome: Future[Any]) -> Event | Call | Future[Any]:
-        """Up to the end, a call, or something that must be waited for."""
+        """Up to the end, a call, something that must be waited for, or the end of its turn."""
+        turn_ends = time.monotonic() + _TURN_S
         while True:
             error = _error_of(outcome)
             try:
@@ -119,7 +122,7 @@ class Driver:
             else:
                 left_s = self._deadline - time.monotonic()
                 outcome = _start(self._ticket, self.review.conversation, step, left_s)
-            if not outcome.done():
+            if not outcome.done() or time.monotonic() > turn_ends:
                 return outcome
 
     def _finish(self, event: Event, route_calls: int) -> Report:

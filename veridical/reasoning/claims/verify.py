@@ -12,7 +12,6 @@ from veridical.reasoning.text.asides import Span
 from veridical.reasoning.text.limits import MAX_CLAIMS
 
 
-
 def verify(case: Case) -> Generator[Look | Compare | None, Any, list[Claim]]:
     """The claims in the answer's order, of which at most one is main. None is a pause.
 

@@ -112,7 +112,9 @@ def _listed_count(mention: Mention, tokens: Sequence[Token]) -> int | None:
     return tokens[-1].whole_number if is_line and tokens[-2].word in (":", "=", "|") else None
 
 
-def _by_colour(whole: Mention, tokens: Sequence[Token], said: list[str]) -> Iterator[Statement[Formula]]:
+def _by_colour(
+    whole: Mention, tokens: Sequence[Token], said: list[str]
+) -> Iterator[Statement[Formula]]:
     """ "three dogs: two black and one white"."""
     if whole.bounds and said[whole.end : whole.end + 1] in ([":"], [","], ["("]):
         for at in range(whole.end + 1, len(said) - 1):

@@ -1,8 +1,5 @@
 """Reads an answer against its question: the main claim, and the side claims."""
 
-from veridical.reasoning.text.limits import MAX_CLAIMS
-
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,6 +8,7 @@ from veridical.reasoning.languages.nouns import COLOURS, SIDES
 from veridical.reasoning.languages.words import FUNCTION_WORDS, words
 from veridical.reasoning.text.asides import CODE, blank, overlap
 from veridical.reasoning.text.conclusion import Conclusion
+from veridical.reasoning.text.limits import MAX_CLAIMS
 from veridical.reasoning.text.sentences import QUOTE, Token, span_of, words_of
 from veridical.reasoning.text.statements.extraction import json_claims
 from veridical.reasoning.text.statements.forms import (
