@@ -11,15 +11,12 @@ from veridical.reasoning.claims.case import Case, Compare, Look
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.claims.coverage import is_all_proved
 from veridical.reasoning.claims.verify import verify
-from veridical.reasoning.gate.need import image_need
-from veridical.reasoning.gate.stance import read_stance
-from veridical.reasoning.languages.words import has
+from veridical.reasoning.gate.speaking import speaks_of_image
 from veridical.reasoning.text import limits
 from veridical.reasoning.text.language import is_foreign
 from veridical.reasoning.text.quoting import quoted
 from veridical.reasoning.text.statements.forms import Unread
 from veridical.reasoning.text.statements.settled import is_settled
-from veridical.reasoning.text.stems import content
 
 _NO_DETECTOR = Unchecked(
     code="no_detector",
@@ -34,8 +31,6 @@ _TOO_LONG = Unchecked(
     code="too_long", message="A part of the answer or of the page is past a limit, and wasn't read."
 )
 _NO_SCENE = Scene(width=0, height=0)
-# An image came with the question, so it takes little to think that it is about that image.
-_ABOUT_THE_IMAGE, _SEES = 0.1, 0.4
 
 
 class Claims(Check):
@@ -82,7 +77,9 @@ class Claims(Check):
         is_past = len(claims) > limits.MAX_CLAIMS or len(case.scene.lines) > limits.MAX_PAGE_LINES
         if is_past or case.answer.is_too_long or "too_long" in reasons:
             yield _TOO_LONG
-        elif all(claim.meaning is None for claim in claims) and self._speaks_of_image(case):
+        elif all(claim.meaning is None for claim in claims) and speaks_of_image(
+            case.answer, case.scene, self._request.encode
+        ):
             yield _NOTHING_READ
         if "no_detector" in reasons:
             yield _NO_DETECTOR
@@ -90,24 +87,6 @@ class Claims(Check):
             flaws = ", ".join(case.scene.quality.flaws)
             message = f"The photo is too poor ({flaws}) to tell what isn't in it."
             yield Unchecked(code="degraded_image", message=message)
-
-    def _speaks_of_image(self, case: Case) -> bool:
-        """Not so a poem, advice, a refusal, a greeting, or a fact that needs no picture."""
-        answer, question, encode = case.answer, case.answer.question, self._request.encode
-        if answer.declines or (answer.tool_calls and not answer.fields):
-            return False
-        if answer.json or "```" in answer.final:
-            return True
-        stance = read_stance(answer.final.strip(), encode)
-        subject = content(question.text)
-        printed = content(" ".join(line.text for line in case.scene.lines))
-        is_pointed = question.names_image or question.wants_description or question.concerns_text
-        is_shown = has(question.text, "figures")
-        if stance.refers or subject & printed or is_shown or (is_pointed and not question.invents):
-            return bool(answer.sentences)
-        if question.invents or not subject:
-            return stance.claims_to_see(_SEES)
-        return image_need(question.text, encode).probability >= _ABOUT_THE_IMAGE
 
 
 def _in_another_language() -> CannotCheck:

@@ -1,30 +1,26 @@
-"""The kinds of claim. Where two read the same words, the earlier one knows better."""
+"""The kinds of claim, each a module beside this one with a function `claims`."""
 
-from veridical.reasoning.claims import (
-    bills,
-    changes,
-    dates,
-    fields,
-    ranks,
-    sums,
-    things,
-    values,
-    writing,
-    yes_or_no,
-)
+from importlib import import_module
+
 from veridical.reasoning.claims.case import Kind
 
-OF_ONE_IMAGE: list[Kind] = [
-    yes_or_no.claims,
-    dates.claims,
-    bills.claims,
-    ranks.claims,
-    values.claims,
-    fields.claims,
-    things.claims,
-    writing.claims,
-    sums.claims,
-]
-OF_A_PAIR: list[Kind] = [
-    changes.claims,
-]
+
+def _kinds(*modules: str) -> list[Kind]:
+    return [import_module(f"{__package__}.{name}").claims for name in modules]
+
+
+# Where two read the same words, the earlier one knows better.
+OF_ONE_IMAGE = _kinds(
+    "yes_or_no",
+    "dates",
+    "bills",
+    "ranks",
+    "values",
+    "fields",
+    "things",
+    "writing",
+    "sums",
+)
+OF_A_PAIR = _kinds(
+    "changes",
+)
