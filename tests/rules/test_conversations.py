@@ -219,3 +219,9 @@ def test_the_manual_s_command_gives_its_output(rules, capsys):
     question = "Total this invoice: 1,200.00 and 34.50"
     assert main(["check", "--rules", str(rules), "--question", question, "--answer", answer]) == 1
     assert capsys.readouterr().out in DOCS
+
+
+def test_a_rule_s_questions_see_the_system_prompt(call):
+    for prompt, verdict in (("You read each invoice.", "rejected"), ("You read forms.", "pass")):
+        talk = call(None, "Pens 1, ink 2", BAD, earlier=[said("system", prompt)], max_extra_calls=0)
+        assert talk.report.verdict == verdict
