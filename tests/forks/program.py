@@ -26,6 +26,8 @@ CAT = photo("cat").resize((240, 160))
 sync = veridical.wrap(openai.OpenAI(**OPTIONS), SETTINGS)
 aio = veridical.wrap(openai.AsyncOpenAI(**OPTIONS), SETTINGS)
 guard = veridical.Guard(SETTINGS)
+# The SDK imports these at first use, under a lock that a fork would leave held.
+_sync_chat, _aio_chat = sync.chat.completions, aio.chat.completions
 _numbers = count()
 
 
@@ -45,8 +47,8 @@ def verdicts(_=None):
     ]
     request = {"model": name, "messages": [{"role": "user", "content": parts}]}
     replies = [
-        sync.chat.completions.create(**request),
-        _loop().run_until_complete(aio.chat.completions.create(**request)),
+        _sync_chat.create(**request),
+        _loop().run_until_complete(_aio_chat.create(**request)),
     ]
     assert [reply.model for reply in replies] == [name, name]
     reports = [

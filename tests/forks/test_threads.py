@@ -1,17 +1,21 @@
 """What a fork does to work in other threads."""
 
+import gc
 import multiprocessing
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from onnx import TensorProto, helper
 
 from tests.fakes import IMAGE, guard_seeing, scene
 from veridical import _forks
+from veridical.perception.models.runtime import open_session
 from veridical.perception.shared import Perception
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks")
@@ -76,6 +80,15 @@ def test_a_child_can_load_a_model_that_runs_in_torch():
     perception = Perception(lambda: torch.ones(2000, 2000).exp().sum() and scene, "cpu")
     perception.load()
     assert holds_in_child(lambda: not perception.is_loaded and perception.load() is scene)
+
+
+def test_a_child_can_let_go_of_its_parent_s_session():
+    x, y = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, [1])] for name in "xy")
+    graph = helper.make_graph([helper.make_node("Relu", ["x"], ["y"])], "g", x, y)
+    model = helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", 20)])
+    sessions = [open_session(model.SerializeToString(), "cpu", threads=2)]
+    time.sleep(0.1)  # Its threads go to sleep, as they do between images.
+    assert holds_in_child(lambda: sessions.clear() or gc.collect() >= 0)
 
 
 def test_opencv_has_its_threads_in_both_processes():
