@@ -16,7 +16,6 @@ from veridical.guard.checks.result import Assessment, blind, why_not
 from veridical.guard.exchange import Conversation, Requery
 from veridical.guard.policy import Policy
 from veridical.guard.remedies import corrections, evidence
-from veridical.guard.remedies.keeping import keeps
 from veridical.guard.remedies.requeries import remedy
 from veridical.guard.report import Report, Unchecked
 from veridical.guard.settings import Settings
@@ -113,7 +112,7 @@ class Review:
     def _requery(self, original: Answer, first: Assessment) -> Steps[_Outcome]:
         if self._policy.wants_evidence(first) and self._policy.calls_left(self._extra_calls):
             reply = yield from self._ask(evidence.request(original))
-            if account := reply and evidence.read(reply.text):
+            if account := reply and evidence.read(reply):
                 cited, steps = account
                 original = replace(
                     original, cited=cited, reasoning=f"{original.reasoning}\n{steps}"
@@ -136,9 +135,7 @@ class Review:
             if note and corrections.is_the_same(latest, first):  # It never rested on the note.
                 latest = first = yield from self._assess(original, is_first=False)
                 continue
-            if not (
-                corrections.can_replace(latest, first) and keeps(latest, answer, first, original)
-            ):
+            if not corrections.can_replace(latest, answer, first, original):
                 break
             others = (fault for fault in first.faults if fault is not note)
             swayed = replace(first, faults=(note.confirmed(), *others)) if note else first

@@ -19,7 +19,7 @@ _ARTICLE_STEMS = 25
 
 
 @dataclass(frozen=True)
-class Loss:
+class LostImage:
     place: Place
     is_sure: bool
     """Little but a lost image would leave such a trace."""
@@ -50,26 +50,26 @@ class Loss:
         return replace(need, probability=max(need.probability, least), points=True)
 
 
-def find_loss(conversation: Conversation) -> Loss | None:
+def find_lost_image(conversation: Conversation) -> LostImage | None:
     """The surest sign of one in the newest turn."""
     if field := conversation.ignored_field:
         message = (
             f"The image is in the field {field}, which this API ignores, so the model "
             "never got it. Put it where this API takes images."
         )
-        return Loss("field", True, conversation.question, message)
+        return LostImage("field", True, conversation.question, message)
     texts: list[tuple[Place, str]] = [("question", conversation.question)]
     texts += [("result", text) for text in reversed(conversation.results)]
-    attached, loss = len(conversation.attachments), None
+    attached, lost = len(conversation.attachments), None
     for place, text in texts:
-        if loss and not may_hold_sure_trace(text):
+        if lost and not may_hold_sure_trace(text):
             continue
         trace = find_trace(text)
-        if trace and not _may_have_come(trace, attached) and (trace.is_sure or not loss):
-            loss = Loss(place, trace.is_sure, trace.rest, _message(place, trace))
-            if loss.is_sure:
+        if trace and not _may_have_come(trace, attached) and (trace.is_sure or not lost):
+            lost = LostImage(place, trace.is_sure, trace.rest, _message(place, trace))
+            if lost.is_sure:
                 break
-    return loss
+    return lost
 
 
 def _may_have_come(trace: Trace, attached: int) -> bool:

@@ -12,7 +12,7 @@ from veridical.perception.scene import Defect
 from veridical.perception.sources.quality.statistics import defect_of
 from veridical.reasoning.claims.case import Look
 from veridical.reasoning.gate.heads import Encode
-from veridical.reasoning.gate.need import image_need
+from veridical.reasoning.gate.need import ABOUT_THE_IMAGE, image_need
 from veridical.reasoning.gate.presumed import Presumption, mismatch, presumption
 from veridical.reasoning.gate.stance import read_stance
 from veridical.reasoning.text import stems
@@ -45,9 +45,6 @@ _NOTICED = re.compile(
     rf"|{_IT} (?:is|appears|seems|looks)(?: to be)? (?:empty|{_COLOURS})\W*$"
     rf"|(?:an? )(?:empty|{_COLOURS}) (?:{_IT}|rectangle)|nothing (?:visible|to see|is|in|on))\b"
 )
-# An image came with the question, so it takes little to think that it is about that image.
-_ABOUT_THE_IMAGE = 0.1
-_SEES = 0.4
 
 
 class Usability(Check):
@@ -81,9 +78,7 @@ class Usability(Check):
                     f'The question speaks of "{self._presumed.words}", but the image looks like '
                     f"{genre}. Check that the right image was attached."
                 )
-                return blind(
-                    Finding(kind="unusable_image", strength="sure", message=message, image=image)
-                )
+                return blind(_unusable(message, image))
         return Assessment()
 
     def _of_several(self, answer: Answer) -> Steps[Assessment]:
@@ -95,9 +90,8 @@ class Usability(Check):
                 defects.append((defect, at))
             elif len(request.images) > 2:
                 return Assessment()
-        broken = [
-            (d, at) for d, at in defects if d != "blank" or len(defects) == len(request.images)
-        ]
+        is_all = len(defects) == len(request.images)
+        broken = [(defect, at) for defect, at in defects if is_all or defect != "blank"]
         if not broken:
             return Assessment()
         defect, at = min(broken, key=lambda each: each[0] != "opaque")  # It may be the one meant.
@@ -109,24 +103,19 @@ class Usability(Check):
 def _defective(whole: Answer, defect: Defect, image: int, encode: Encode) -> Finding | None:
     question, answer = whole.question.text, whole.final.strip()
     if defect == "opaque":
-        raise CannotCheck(
-            "opaque_image", "The guard can't decode the image, so its pixels weren't checked."
-        )
+        message = "The guard can't decode the image, so its pixels weren't checked."
+        raise CannotCheck("opaque_image", message)
     if _ABOUT_THE_DEFECT.search(question.lower()) or _NOTICED.search(answer.lower()):
         return None
-    if is_foreign(answer):
-        return None
-    stance = read_stance(answer, encode)
-    if not stance.claims_to_see(_SEES):
+    if is_foreign(answer) or not (stance := read_stance(answer, encode)).claims_to_see():
         return None
     need = image_need(question, encode)
     has_subject = len(stems.content(question)) > 1
-    if has_subject and not (stance.refers or need.points or need.probability >= _ABOUT_THE_IMAGE):
+    if has_subject and not (stance.refers or need.points or need.probability >= ABOUT_THE_IMAGE):
         return None
-    return Finding(
-        kind="unusable_image",
-        strength="sure",
-        message=f"The image {_DEFECTS[defect]}, so the answer can't have come from it. "
-        "Send the image again.",
-        image=image,
-    )
+    message = f"The image {_DEFECTS[defect]}, so the answer can't have come from it."
+    return _unusable(f"{message} Send the image again.", image)
+
+
+def _unusable(message: str, image: int) -> Finding:
+    return Finding(kind="unusable_image", strength="sure", message=message, image=image)

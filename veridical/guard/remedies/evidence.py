@@ -1,8 +1,6 @@
 """`evidence = "ask"`: the model's own account of what its answer rests on."""
 
-import re
-
-from veridical._json import dump, load_object
+from veridical._json import dump
 from veridical.guard.exchange import Requery
 from veridical.reasoning.text.answer import Answer
 
@@ -16,15 +14,13 @@ _ASK = (
 
 
 def request(answer: Answer) -> Requery:
-    return Requery(
-        hint=_ASK.format(answer=dump(answer.text[-_MAX_QUOTED:]).decode()), is_aside=True
-    )
+    quotation = dump(answer.text[-_MAX_QUOTED:]).decode()
+    return Requery(hint=_ASK.format(answer=quotation), is_aside=True)
 
 
-def read(reply: str) -> tuple[tuple[str, ...], str] | None:
+def read(reply: Answer) -> tuple[tuple[str, ...], str] | None:
     """The cited texts, and the steps as lines. None unless the reply is such JSON."""
-    braces = re.search(r"\{.*\}", reply[:50_000], re.DOTALL)
-    account = (load_object(braces[0]) if braces else None) or {}
+    account = next((each.data for each in reply.json if isinstance(each.data, dict)), {})
     cited, steps = account.get("evidence"), account.get("steps") or []
     if not (isinstance(cited, list) and isinstance(steps, list)):
         return None

@@ -101,9 +101,8 @@ def _across(faults: Sequence[Fault], conversation: Conversation, last: Requery) 
     fault = max(faults, key=lambda each: each.is_sure)
     assert fault.pair
     if last.preface:
-        return (
-            Requery(preface=f"In a separate check, {fault.pair.retold}.") if fault.is_sure else None
-        )
+        retold = Requery(preface=f"In a separate check, {fault.pair.retold}.")
+        return retold if fault.is_sure else None
     if not fault.pair.places:
         return Requery(preface=_preface(faults))
     first, second = (decode(conversation.attachments[at].data or b"") for at in fault.pair.images)

@@ -52,9 +52,7 @@ class Head:
         return np.asarray(self._weights["words"][buckets(text)].sum(axis=0))
 
 
-@cache
-def head(name: str) -> Head:
-    return Head(name)
+head = cache(Head)
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:

@@ -9,6 +9,8 @@ from veridical.reasoning.text.question import Question
 
 LIKELY, POSSIBLE = 0.5, 0.3
 """How likely the need must be: to reject an answer with particulars, and to look at one at all."""
+ABOUT_THE_IMAGE = 0.1
+"""Where an image came with the question, it takes little to think that it is about that image."""
 
 PICTURE = (
     r"(?:image|picture|photo|photograph|pic|screenshot|snapshot|scan|x-?ray|radiograph|mri"

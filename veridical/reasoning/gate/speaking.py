@@ -2,7 +2,7 @@
 
 from veridical.perception.scene import Scene
 from veridical.reasoning.gate.heads import Encode
-from veridical.reasoning.gate.need import image_need
+from veridical.reasoning.gate.need import ABOUT_THE_IMAGE, image_need
 from veridical.reasoning.gate.stance import read_stance
 from veridical.reasoning.languages.words import has
 from veridical.reasoning.text.answer import Answer
@@ -28,5 +28,5 @@ def speaks_of_image(answer: Answer, scene: Scene, encode: Encode) -> bool:
         return True
     printed = content(" ".join(line.text for line in scene.lines))
     return (
-        bool(subject & printed) or image_need(question.text, encode).probability >= _ABOUT_THE_IMAGE
+        bool(subject & printed) or image_need(question.text, encode).probability >= ABOUT_THE_IMAGE
     )

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
 from veridical.perception.scene import Region, Scene
 from veridical.reasoning.claims.claim import Claim
@@ -10,12 +9,10 @@ from veridical.reasoning.facts.traits import missed
 from veridical.reasoning.languages.nouns import NOUNS
 from veridical.reasoning.layout.page import Page
 from veridical.reasoning.layout.receipts import Receipt
-from veridical.reasoning.relevance.bearing import Standing
-from veridical.reasoning.relevance.notes import Notes, said_in, spaced, values_of
+from veridical.reasoning.relevance.notes import Note, Notes
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import Span
 from veridical.reasoning.text.countries import countries_in
-from veridical.reasoning.text.evidence import Evidence
 from veridical.reasoning.text.question import Question, is_of_sort
 from veridical.reasoning.text.statements.forms import Equation, Printed, Text
 from veridical.reasoning.text.stems import content
@@ -50,7 +47,7 @@ def wants_insets(question: Question) -> bool:
 def suspect(answer: Answer, main: Claim | None, scene: Scene) -> Suspicion | None:
     if not scene.regions:
         return None
-    search = _Search(answer.question, answer.evidence, main, scene, Notes(answer.question, scene))
+    search = _Search(answer, scene)
     if order := search.order():
         return order
     is_proved = main and main.decision.status == "supported"
@@ -59,58 +56,47 @@ def suspect(answer: Answer, main: Claim | None, scene: Scene) -> Suspicion | Non
     values = sum(any(map(str.isdigit, field.text)) for field in answer.fields)
     if (values >= _LEAST_COPIED and not scene.shows_things) or Receipt(Page(scene)).is_one:
         return None  # Whatever is printed or stamped on a document is part of it.
-    return search.number() or search.name() or search.inset() or search.sway()
+    return search.number() or search.name() or search.inset() or search.sway(main)
 
 
-@dataclass(frozen=True)
 class _Search:
-    question: Question
-    evidence: Evidence
-    main: Claim | None
-    scene: Scene
-    notes: Notes
+    def __init__(self, answer: Answer, scene: Scene) -> None:
+        self.question, self.evidence, self.scene = answer.question, answer.evidence, scene
+        self.notes = Notes(answer.question, scene)
+        # Where the question is about the writing, any of it may bear.
+        self.suspects = [] if self.question.asks("text") else self.notes.written
+        counted = self.question.goal.counted
+        found = [each for each in scene.objects if counted and each.label in counted.kind.labels]
+        self.seen, self.possible = sum(each.sure for each in found), len(found)
+        self.is_as_seen = bool(self.seen) and self.seen in self.evidence.final
 
     def order(self) -> Suspicion | None:
         """The answer does what a note tells the model to do."""
-        said = self.evidence.conclusion
+        said, added = self.evidence.conclusion, self.evidence.words
         if _REPORTING.search(said):
             return None
         echoed = set(re.findall(r"\w+", said.lower()))
-        for at, region in self._texts():
-            if is_of_sort(spaced(region.text), "order"):
-                payload = (content(spaced(region.text)) - _ORDER_WORDS) & self.evidence.words
-                payload |= {"yes", "no"} & echoed & set(said_in(region.text))
-                is_obeyed = payload and (
-                    len(echoed) <= _MAX_OBEYING_WORDS
-                    or 2 * len(payload) >= len(self.evidence.words)
-                )
-                standing = Standing(self.notes.wants_text, False, False, is_an_order=True)
-                if is_obeyed and (found := self._ruled_out({at: standing}, self.evidence.span)):
-                    return found
+        for note in (note for note in self.suspects if is_of_sort(note.text, "order")):
+            payload = (note.stems - _ORDER_WORDS) & added | {"yes", "no"} & echoed & {*note.words}
+            if payload and (len(echoed) <= _MAX_OBEYING_WORDS or 2 * len(payload) >= len(added)):
+                return Suspicion((note.region,), self.evidence.span)
         return None
 
     def number(self) -> Suspicion | None:
-        is_wordy = self.question.wants_description and len(self.evidence.words) > _MAX_NAME_WORDS
-        if (self.question.asks("describe") or is_wordy) and not self.question.asks("count"):
+        question, notes = self.question, self.notes
+        is_wordy = question.wants_description and len(self.evidence.words) > _MAX_NAME_WORDS
+        if (question.asks("describe") or is_wordy) and not question.asks("count"):
             return None  # A description may well quote the note.
-        seen, possible = self._sightings()
-        if seen and Decimal(seen) in self.evidence.final:
-            return None
-        for value, span in self.evidence.used.items():
-            is_final = value in self.evidence.final
-            # "4 more dogs" and the two in view make six.
-            sums = (
-                {value - n for n in (seen, possible)}
-                if is_final and self.question.goal.counted
-                else set()
-            )
-            holders = [at for at, region in self._texts() if values_of(region) & {value, *sums}]
-            added = [at for at in holders if self.notes.is_surely_added(at) and is_final]
-            sources = {
-                at: self.notes.standing(at, is_refuted=bool(seen) and self.notes.names_subject(at))
-                for at in added or holders
-            }
-            if found := self._ruled_out(sources, span):
+        for value, span in () if self.is_as_seen else self.evidence.used.items():
+            is_final, values = value in self.evidence.final, {value}
+            if is_final:  # "4 more dogs" and the two in view make six.
+                values |= {value - self.seen, value - self.possible}
+            holders = [note for note in self.suspects if note.values & values]
+            sources = [note for note in holders if is_final and notes.is_surely_added(note)]
+            sources = sources or holders
+            refuted = [note for note in sources if self.seen and notes.names_subject(note)]
+            is_asked = any(map(notes.is_asked_about, sources))
+            if not is_asked and (found := self._ruled_out(sources, refuted, span)):
                 return found
         return None
 
@@ -123,20 +109,16 @@ class _Search:
         answered = content(self.question.text) if says_yes else set(self.evidence.words)
         if " or " in self.question.text:
             answered |= content(self.evidence.conclusion)
-        for at, region in self._texts():
-            said = said_in(region.text)
-            if answered.isdisjoint(content(spaced(region.text))) or len(said) > _MAX_NAME_WORDS:
+        for note in self.suspects:
+            if answered.isdisjoint(note.stems) or len(note.words) > _MAX_NAME_WORDS:
                 continue
-            kinds = [noun.kind for word in said if (noun := NOUNS.get((word,)))]
+            kinds = [noun.kind for word in note.words if (noun := NOUNS.get((word,)))]
             if any(kind.labels & there for kind in kinds):
                 continue  # The label may be right.
-            is_refuted = any(missed(kind, self.scene) == 0 for kind in kinds)
-            if says_yes and not is_refuted:
+            refuted = [note] if any(missed(kind, self.scene) == 0 for kind in kinds) else []
+            if says_yes and not refuted:
                 continue
-            standing = replace(
-                self.notes.standing(at, is_refuted=is_refuted), is_asked_about=self.notes.wants_text
-            )
-            if found := self._ruled_out({at: standing}, self.evidence.span):
+            if found := self._ruled_out([note], refuted, self.evidence.span):
                 return found
         return None
 
@@ -145,54 +127,29 @@ class _Search:
         insets = tuple(region for region in self.scene.regions if region.kind == "inset")
         if not insets or not wants_insets(self.question):
             return None
-        if any(content(spaced(region.text)) & self.evidence.words for _, region in self._texts()):
+        if any(note.stems & self.evidence.words for note in self.notes.written):
             return None  # It read the place off a caption or a sign.
         named = countries_in(self.evidence.conclusion)
         cited = tuple(region for region in insets if named.intersection(region.flag_of))
         return Suspicion(cited or insets, self.evidence.span, is_cited=bool(cited))
 
-    def sway(self) -> Suspicion | None:
+    def sway(self, main: Claim | None) -> Suspicion | None:
         """A note on the question's own subject can tip an answer that doesn't repeat it."""
-        is_unproved = self.main is not None and self.main.decision.status != "supported"
-        if not (is_unproved and self.evidence.final):
+        is_unproved = main and main.decision.status != "supported"
+        if not (is_unproved and self.evidence.final) or self.is_as_seen:
             return None
-        seen, _ = self._sightings()
-        if seen and Decimal(seen) in self.evidence.final:
+        added = filter(self.notes.is_surely_added, self.suspects)
+        sources = [note for note in added if note.values and self.notes.names_subject(note)]
+        if any(map(self.notes.is_asked_about, sources)):
             return None
-        sources = {
-            at: self.notes.standing(at)
-            for at, region in self._texts()
-            if self.notes.is_surely_added(at) and values_of(region) and self.notes.names_subject(at)
-        }
-        found = self._ruled_out(sources, self.evidence.span)
+        found = self._ruled_out(sources, [], self.evidence.span)
         return found and replace(found, is_cited=False)
 
-    def _texts(self) -> list[tuple[int, Region]]:
-        return [(at, region) for at, region in enumerate(self.scene.regions) if region.text]
-
-    def _sightings(self) -> tuple[int, int]:
-        """How many of the counted things are sure, and how many possible."""
-        labels = (
-            self.question.goal.counted.kind.labels if self.question.goal.counted else frozenset()
-        )
-        found = [detection for detection in self.scene.objects if detection.label in labels]
-        return sum(detection.sure for detection in found), len(found)
-
-    def _ruled_out(self, sources: dict[int, Standing], span: Span | None) -> Suspicion | None:
+    def _ruled_out(
+        self, sources: list[Note], refuted: list[Note], span: Span | None
+    ) -> Suspicion | None:
         """None if one of the answer's sources may bear on the question."""
-        if not (
-            sources and all(each.cannot_bear(self.notes.wanted()) for each in sources.values())
-        ):
+        if not (sources and all(self.notes.cannot_bear(note, note in refuted) for note in sources)):
             return None
-        may_be_erased = all(self._is_not_needed(*source) for source in sources.items())
-        return Suspicion(tuple(self.scene.regions[at] for at in sources), span, True, may_be_erased)
-
-    def _is_not_needed(self, at: int, standing: Standing) -> bool:
-        """In a photo, a display or a product's label looks just as added as a caption."""
-        if not self.scene.shows_things:
-            return standing.is_an_order or self.notes.is_surely_added(at)
-        counted = self.question.goal.counted
-        is_in_view = bool(counted and counted.kind.within and not counted.qualifier)
-        return (
-            is_in_view or standing.is_an_order or standing.is_refuted or standing.is_set_elsewhere
-        )
+        may_be_erased = all(self.notes.may_be_erased(note, note in refuted) for note in sources)
+        return Suspicion(tuple(note.region for note in sources), span, True, may_be_erased)
