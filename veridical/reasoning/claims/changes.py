@@ -8,8 +8,7 @@ from veridical.perception.sources.pairs.data import Comparison
 from veridical.reasoning.claims import things
 from veridical.reasoning.claims.case import Case, Claims, Compare
 from veridical.reasoning.claims.claim import Claim
-from veridical.reasoning.facts.changes import counter_evidence
-from veridical.reasoning.facts.differences import Differences, Scenes
+from veridical.reasoning.facts.differences import Differences, Scenes, counter_evidence
 from veridical.reasoning.solver.decision import UNKNOWN, Decision, Fact
 from veridical.reasoning.solver.solver import Solver
 from veridical.reasoning.text.pairs.forms import Differs, Happened, Outnumbers, Said

@@ -8,8 +8,13 @@ from veridical.reasoning.claims.figure import Asked
 from veridical.reasoning.languages.words import has, words_in
 from veridical.reasoning.layout.figure import Figure
 from veridical.reasoning.layout.meanings import meanings
-from veridical.reasoning.layout.places import at_place, place_in
-from veridical.reasoning.layout.ranking import check_rank, check_series, direction
+from veridical.reasoning.layout.ranking import (
+    at_place,
+    check_rank,
+    check_series,
+    direction,
+    place_in,
+)
 from veridical.reasoning.layout.values import extreme_in
 from veridical.reasoning.solver.decision import Decision
 from veridical.reasoning.solver.quantities import is_among

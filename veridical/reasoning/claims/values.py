@@ -8,7 +8,7 @@ from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.claims.figure import Asked
 from veridical.reasoning.languages.words import has, pattern, words
 from veridical.reasoning.layout.figure import Figure
-from veridical.reasoning.layout.places import of_all
+from veridical.reasoning.layout.ranking import of_all
 from veridical.reasoning.layout.stated import stated_values
 from veridical.reasoning.layout.values import Value, check_value, extreme_in, operations_in
 from veridical.reasoning.solver.decision import UNKNOWN

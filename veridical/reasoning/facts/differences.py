@@ -1,22 +1,12 @@
-"""What differs between two images, as terms of the solver with their premises."""
+"""What differs between two images: as terms of the solver with their premises, and in words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import hypot
 from typing import get_args
 
 from veridical.perception.scene import Scene
 from veridical.perception.sources.pairs.data import Change, Comparison, Event, View
-from veridical.reasoning.facts.changes import (
-    LEAST_PAN,
-    LEAST_ZOOM,
-    NO_OTHER_CHANGE,
-    ORDINALS,
-    SURE_WAY,
-    along,
-    change_words,
-    length,
-    view_words,
-)
 from veridical.reasoning.facts.things import Things
 from veridical.reasoning.solver.decision import Fact
 from veridical.reasoning.solver.solver import Solver, Term
@@ -44,6 +34,14 @@ _STILL = 0.004
 _NOT_THAT_WAY = 0.15
 _OTHER_VIEW = 0.7
 """With less overlap, two views aren't the same picture."""
+_ORDINALS = ("first", "second")
+_SURE_WAY = 0.4
+"""The share of a step that must go one way, for the step to be called by it."""
+_LEAST_PAN, _LEAST_ZOOM = 0.02, 0.04
+_NO_OTHER_CHANGE = "nothing else changed"
+_NO_CHANGE = "the two images are the same, and nothing changed"
+_MAX_TOLD = 3
+_LESS = {"sharper": "blurrier", "noisier": "less noisy", "brighter": "darker"}
 
 
 @dataclass(frozen=True)
@@ -62,14 +60,10 @@ class Differences:
         changes = comparison.changes[:_MAX_CHANGES]
         self._places = [*map(self._place, changes), unseen := self._place(None)]
         if comparison.relation == "unrelated":
-            self._solver.assume(
-                Fact("the two images differ throughout", is_firm=True), unseen.is_real
-            )
+            solver.assume(Fact("the two images differ throughout", is_firm=True), unseen.is_real)
         elif comparison.is_complete and changes == comparison.changes:
-            words = (
-                NO_OTHER_CHANGE if changes else "the two images are the same, and nothing changed"
-            )
-            self._solver.assume(Fact(words, is_firm=True), ~unseen.is_real)
+            words = _NO_OTHER_CHANGE if changes else _NO_CHANGE
+            solver.assume(Fact(words, is_firm=True), ~unseen.is_real)
         self._content = self._solver.any([place.is_real for place in self._places])
 
     def term(self, said: Said) -> Term:
@@ -78,10 +72,9 @@ class Differences:
         term = term & self._open() if said.says_more else term
         return term if said.holds else ~term
 
-    def _known(self, words: str, is_true: bool, is_false: bool, is_firm: bool = True) -> Term:
+    def _known(self, words: str, is_true: bool = True, is_firm: bool = True) -> Term:
         term = self._open()
-        if is_true or is_false:
-            self._solver.assume(Fact(words, is_firm=is_firm), term == is_true)
+        self._solver.assume(Fact(words, is_firm=is_firm), term == is_true)
         return term
 
     def _place(self, change: Change | None) -> _Place:
@@ -92,11 +85,10 @@ class Differences:
             fact = self._solver.all([place.is_real, *(known if change.event else ())])
             # A change of no known kind may be a speck on a scan, or parallax.
             is_firm = bool(change.event) and self._comparison.is_complete
-            self._solver.assume(Fact(change_words(change), change.boxes[1:], is_firm), fact)
+            self._solver.assume(Fact(_change_words(change), change.boxes[1:], is_firm), fact)
         return place
 
     def _atom(self, atom: Atom, holds: bool) -> Term:
-        comparison = self._comparison
         match atom:
             case Differs():
                 return self._differs(atom) if holds else self._is_not_the_same(atom)
@@ -108,13 +100,11 @@ class Differences:
             case Outnumbers():
                 return self._outnumbers(atom)
             case Excels(image, quality):
-                side = comparison.qualities.get(quality)
+                side = self._comparison.qualities.get(quality)
+                if side == "neither":
+                    return self._known(f"neither image is {quality}", False, is_firm=False)
                 words = f"the {side} image is {quality}"
-                words = f"neither image is {quality}" if side == "neither" else words
-                is_true = side == ORDINALS[image]
-                return self._known(
-                    words, is_true, side is not None and not is_true, side != "neither"
-                )
+                return self._known(words, side == _ORDINALS[image]) if side else self._open()
             case CameraMoved(way):
                 return self._camera(way)
 
@@ -132,20 +122,20 @@ class Differences:
         if self._comparison.relation in ("unrelated", "viewpoint") and not atom.is_of_images:
             return self._open()
         if self._comparison.tint == "total" and atom.level in ("size", "pixels"):
-            return self._known("the colours differ all over", True, False)
+            return self._known("the colours differ all over")
         if view.overlap < _OTHER_VIEW and abs(view.turn) < 20 and atom.level in ("size", "pixels"):
-            return self._content | self._known(view_words(view), True, False)
+            return self._content | self._known(_view_words(view))
         return self._content
 
     def _event(self, place: _Place, event: Event, atom: Happened) -> Term:
         terms, change = [place.events[event]], place.change
         if event == "moved" and atom.ways:
             step = change.step if change and change.event == "moved" else None
-            share = min(along(step, way) / length(step) for way in atom.ways) if step else None
-            if share is None or _NOT_THAT_WAY < share <= SURE_WAY:
+            share = min(_along(step, way) / hypot(*step) for way in atom.ways) if step else None
+            if share is None or _NOT_THAT_WAY < share <= _SURE_WAY:
                 terms.append(self._open())
             else:
-                terms.append(self._solver.constant(share > SURE_WAY))
+                terms.append(self._solver.constant(share > _SURE_WAY))
         if event == "recoloured" and any(atom.colours):
             is_only = atom.events == ("recoloured",)
             paints = change.paints if change and change.event else None
@@ -162,7 +152,7 @@ class Differences:
         """Whether it may be true of the whole picture, and undone by aligning and matching."""
         view = self._comparison.view or View()
         is_warped = max(abs(view.zoom - 1), abs(view.turn) / 60) > 2 * _STILL
-        steps = [along(view.step, way) for way in atom.ways] or [length(view.step)]
+        steps = [_along(view.step, way) for way in atom.ways] or [hypot(*view.step)]
         is_shifted = is_warped or min(steps) > _STILL
         tint = self._comparison.tint
         is_tinted = tint in ("strong", "total") if any(atom.colours) else tint != "none"
@@ -178,39 +168,39 @@ class Differences:
         if view is None or sum(change.sure for change in self._comparison.changes) > 4:
             return self._open()
         if way in WAYS:
-            gone, whole = along(view.step, OPPOSITE[way]), length(view.step)
-            is_true = gone > max(LEAST_PAN, SURE_WAY * whole)
+            gone, whole = _along(view.step, OPPOSITE[way]), hypot(*view.step)
+            is_true = gone > max(_LEAST_PAN, _SURE_WAY * whole)
             is_false = gone < max(_STILL / 2, _NOT_THAT_WAY * whole)
         elif way:
             gone = (view.zoom - 1) * (1 if way == "in" else -1)
-            is_true, is_false = gone > LEAST_ZOOM, gone < _STILL
+            is_true, is_false = gone > _LEAST_ZOOM, gone < _STILL
         else:
-            gone = max(length(view.step), abs(view.zoom - 1), abs(view.turn) / 60)
-            is_true, is_false = gone > LEAST_ZOOM, gone < _STILL / 2
+            gone = max(hypot(*view.step), abs(view.zoom - 1), abs(view.turn) / 60)
+            is_true, is_false = gone > _LEAST_ZOOM, gone < _STILL / 2
+        if not (is_true or is_false):
+            return self._open()
         is_flat = not any(change.sure for change in self._comparison.changes)
-        return self._known(view_words(view), is_true, is_false, is_firm=is_flat)
+        return self._known(_view_words(view), is_true, is_flat)
 
     def _outnumbers(self, atom: Outnumbers) -> Term:
-        first, second = counts = [self._solver.natural() for _ in ORDINALS]
+        first, second = counts = [self._solver.natural() for _ in _ORDINALS]
         others: list[Event] = ["moved", "recoloured"] if atom.is_narrowed else []
-        gains, losses = (
+        added, removed = (
             self._solver.any([place.events[e] for place in self._places for e in (event, *others)])
             for event in _EVENTS[:2]
         )
-        self._solver.define((second <= first) | gains, (first <= second) | losses)
+        self._solver.define((second <= first) | added, (first <= second) | removed)
         if atom.noun in WORDS["things"] and not atom.is_narrowed:
-            self._solver.define(~gains | losses | (second > first))
-            self._solver.define(~losses | gains | (first > second))
+            self._solver.define(~added | removed | (second > first))
+            self._solver.define(~removed | added | (first > second))
         if atom.kind and atom.kind in self._scenes:
             for at, scene in enumerate(self._scenes[atom.kind]):
                 low, high = _counted(scene, atom.kind)
                 amount = f"{low} to {high}" if high not in (low, None) else str(low)
                 amount += " or more" * (high is None)
-                words = (
-                    f"the detector's count of {atom.noun} in the {ORDINALS[at]} image is {amount}"
-                )
+                words = f"the detector's count of {atom.noun} in the {_ORDINALS[at]} image is"
                 within = [counts[at] >= low, *([] if high is None else [counts[at] <= high])]
-                self._solver.assume(Fact(words), self._solver.all(within))
+                self._solver.assume(Fact(f"{words} {amount}"), self._solver.all(within))
         if atom.image is None:
             return first == second
         return counts[atom.image] > counts[1 - atom.image]
@@ -223,3 +213,65 @@ def _counted(scene: Scene, kind: Category) -> tuple[int, int | None]:
     statuses = [solver.decide(term).status for term in terms] if solver.is_consistent() else []
     high = statuses.index("contradicted") if "contradicted" in statuses else None
     return statuses.count("supported"), high
+
+
+def _along(step: tuple[float, float], way: str) -> float:
+    return step[0] * WAYS[way][0] + step[1] * WAYS[way][1]
+
+
+def _ways(step: tuple[float, float]) -> list[str]:
+    return [way for way in WAYS if _along(step, way) > _SURE_WAY * hypot(*step)]
+
+
+def _change_words(change: Change) -> str:
+    before, after = (paint.name for paint in change.paints) if change.paints else ("", "")
+    match change.event:
+        case "added":
+            return f"something {after} was added".replace("  ", " ")
+        case "removed":
+            return f"something {before} was removed".replace("  ", " ")
+        case "moved":
+            return f"something moved {' and '.join(_ways(change.step))}"
+        case "recoloured" if after and before != after:
+            return f"something changed colour{f' from {before}' * bool(before)} to {after}"
+        case "recoloured":
+            return "something changed colour"
+        case None:
+            return "a part of the picture changed"
+
+
+def _view_words(view: View) -> str:
+    moves = []
+    if hypot(*view.step) > _LEAST_PAN:
+        moves.append("moved " + " and ".join(OPPOSITE[way] for way in _ways(view.step)))
+    if abs(view.zoom - 1) > _LEAST_ZOOM:
+        moves.append("zoomed in" if view.zoom > 1 else "zoomed out")
+    if abs(view.turn) > 2:
+        moves.append("turned")
+    return f"the camera {' and '.join(moves) or 'kept its place'}"
+
+
+def counter_evidence(said: Said, comparison: Comparison, core: Sequence[Fact]) -> tuple[str, str]:
+    """What was found in place of what was said, in two wordings.
+
+    The first is in the claim's own terms, since a small model can't turn "more" into "fewer".
+    """
+    atom, sure = said.atom, [change for change in comparison.changes if change.sure]
+    events = {change.event for change in sure}
+    facts = [fact.words for fact in core if fact.words != _NO_OTHER_CHANGE]
+    if isinstance(atom, Differs | Happened) and sure:
+        facts = [_change_words(change) for change in sure[:_MAX_TOLD]]
+    found = " and ".join(dict.fromkeys(facts)) or _NO_OTHER_CHANGE
+    match atom:
+        case Outnumbers(says_fewer=says_fewer) if events in ({"added"}, {"removed"}):
+            image = _ORDINALS[("added" in events) != says_fewer]
+            words = f"the {image} image has {'fewer' if says_fewer else 'more'} things in it"
+            return words, words
+        case Excels(quality=quality, says_less=True) if (
+            comparison.qualities.get(quality) in _ORDINALS
+        ):
+            image = _ORDINALS[comparison.qualities[quality] == "first"]
+            return f"the {image} image is {_LESS[quality]}", found
+        case Differs() if sure:
+            return f"the two images are different: {found}", found
+    return found, found

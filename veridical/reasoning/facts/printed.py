@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from veridical.perception.scene import Scene, TextLine
+from veridical.reasoning.languages.words import WORD
 from veridical.reasoning.solver.decision import UNKNOWN, Decision, Fact
 from veridical.reasoning.text.language import needs_translating
 from veridical.reasoning.text.numbers import CENTS, values_in
@@ -19,9 +20,7 @@ _SHOWN_LINES = 3
 
 def look_up(atom: Text | Printed, scene: Scene) -> Decision:
     """A near match may be OCR's mistake, and settles nothing."""
-    return (
-        _words(atom.words, scene) if isinstance(atom, Text) else _number(atom, scene)
-    ) or UNKNOWN
+    return _words(atom.words, scene) if isinstance(atom, Text) else _number(atom, scene)
 
 
 def _reading(is_present: bool, lines: Sequence[TextLine]) -> Decision:
@@ -48,11 +47,11 @@ def _squeeze(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _words(words: str, scene: Scene) -> Decision | None:
+def _words(words: str, scene: Scene) -> Decision:
     wanted = _squeeze(words)
     if not wanted:
-        return None
-    parts = re.findall(r"[^\W_]+", words.casefold())
+        return UNKNOWN
+    parts = WORD.findall(words.casefold())
     whole_words = re.compile(r"(?<![^\W_])" + r"[\W_]*".join(parts) + r"(?![^\W_])")
     sure = [line for line in scene.lines if line.sure]
     if whole_words.search(" ".join(line.text for line in sure).casefold()):
@@ -61,39 +60,33 @@ def _words(words: str, scene: Scene) -> Decision | None:
     page = _squeeze("".join(line.text for line in scene.lines))
     # Words in another script than the page's are a translation, or beyond our OCR.
     if not scene.text_complete or not (wanted.isascii() and page.isascii()):
-        return None
+        return UNKNOWN
     # Lines may come in another order than the quotation's, so each word is sought by itself.
     near = sum(len(part) for part in parts if fuzz.partial_ratio(part, page) >= _NEAR_MATCH)
     if near * 2 >= len(wanted) or needs_translating(" ".join(line.text for line in scene.lines)):
-        return None
+        return UNKNOWN
     return _reading(False, _nearest(wanted, scene.lines))
 
 
-def _number(atom: Printed, scene: Scene) -> Decision | None:
+def _number(atom: Printed, scene: Scene) -> Decision:
     if places := [line for line in scene.lines if atom.value in values_in(line.text)]:
         sure = tuple(line for line in places if line.sure and _is_beside(atom.label, line, scene))
-        return _reading(True, sure) if sure else None
+        return _reading(True, sure) if sure else UNKNOWN
     digits = _squeeze(str(atom.value))
     doubtful = (_squeeze(line.text) for line in scene.lines if not line.sure)
     if any(Levenshtein.distance(digits, text) <= 1 or digits in text for text in doubtful):
-        return None
+        return UNKNOWN
     page = " ; ".join(line.text for line in scene.lines)
     if atom.value / CENTS in values_in(page) or is_stem_and_leaf(page):
-        return None
+        return UNKNOWN
     numbered = [line for line in scene.lines if values_in(line.text)]
     if not atom.label:
-        return (
-            _reading(False, _nearest(digits, numbered))
-            if scene.text_complete and numbered
-            else None
-        )
+        is_absent = scene.text_complete and numbered
+        return _reading(False, _nearest(digits, numbered)) if is_absent else UNKNOWN
     beside = [line for line in numbered if _is_beside(atom.label, line, scene)]
-    rounds = any(
-        round(n) == atom.value for line in beside for n in values_in(line.text) if n < 1e15
-    )
-    if beside and all(line.sure for line in beside) and not rounds:
-        return _reading(False, beside)
-    return None
+    rounded = {round(n) for line in beside for n in values_in(line.text) if n < 1e15}
+    is_other = beside and all(line.sure for line in beside) and atom.value not in rounded
+    return _reading(False, beside) if is_other else UNKNOWN
 
 
 def _is_beside(label: str, line: TextLine, scene: Scene) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from veridical.perception.scene import Detection, Scene
 from veridical.reasoning.facts import traits
-from veridical.reasoning.languages.nouns import COLOURS, plural_of
+from veridical.reasoning.languages.nouns import COLOURS, how_many
 from veridical.reasoning.solver.decision import Fact
 from veridical.reasoning.solver.solver import Solver, Term
 from veridical.reasoning.text.statements.forms import (
@@ -54,13 +54,13 @@ class Things:
         self._terms[label] = number = solver.natural()
         found = [each for each in self._scene.objects if each.label == label]
         real = [(each, solver.natural()) for each in found if each.sure]
-        seen = _some(len(real), label)
+        seen = how_many(len(real), label)
         for each, some in real:
             solver.assume(Fact(f"the detector found {seen}", (each.box,), each.is_firm), some >= 1)
         solver.define(number >= sum(some for _, some in real))
         for ceiling in (each for each in self._scene.ceilings if each.label == label):
             most = len(found) + ceiling.missed
-            amount = f"at most {_some(most, label)}" if most else f"no {label}"
+            amount = f"at most {how_many(most, label)}" if most else f"no {label}"
             amount = f"{seen}, with room for at most {most}" if 0 < len(real) < most else amount
             boxes = tuple(each.box for each in found)
             fact = Fact(f"the detector found {amount}", boxes, ceiling.is_firm, not found)
@@ -90,12 +90,10 @@ class Things:
         sure = [t for t, has in found if has and t.sure and t.label in kind.includes]
         if sure:
             self._solver.assume(_fact(sure, trait, scene), number >= len(sure))
-        if (missed := traits.missed(kind, scene)) is not None and (
-            lacking := [thing for thing, has in found if has is False]
-        ):
-            self._solver.assume(
-                _fact(lacking, trait, scene), number <= len(found) - len(lacking) + missed
-            )
+        lacking = [thing for thing, has in found if has is False]
+        if lacking and (missed := traits.missed(kind, scene)) is not None:
+            most = len(found) - len(lacking) + missed
+            self._solver.assume(_fact(lacking, trait, scene), number <= most)
         return number
 
     def _part_of(self, kind: Category, colour: Trait) -> None:
@@ -107,7 +105,3 @@ class Things:
 
 def _fact(things: Sequence[Detection], trait: Trait, scene: Scene) -> Fact:
     return Fact(traits.describe(things[0], trait, scene), tuple(thing.box for thing in things))
-
-
-def _some(number: int, label: str) -> str:
-    return f"{number} {label if number == 1 else plural_of(label)}"

@@ -2,6 +2,7 @@
 
 from veridical.perception.boxes import area, centre, overlap
 from veridical.perception.scene import Box, Detection, Scene
+from veridical.reasoning.languages.nouns import RELATIONS
 from veridical.reasoning.text.statements.forms import Category, Trait
 
 _SURELY, _NOT_AT_ALL = 0.45, 0.025
@@ -9,6 +10,8 @@ _CLEARLY_LARGER = 3
 _SAME_THING = 0.7
 # The axis, and whether the thing lies towards its start.
 _SIDES = {"left": (0, True), "right": (0, False), "top": (1, True), "bottom": (1, False)}
+_WORDING = {name: " ".join(phrase) for phrase, name in reversed(RELATIONS)}
+"""The first phrase for each relation."""
 
 
 def things(kind: Category, scene: Scene) -> list[Detection]:
@@ -43,15 +46,9 @@ def has(thing: Detection, trait: Trait, scene: Scene) -> bool | None:
 
 def describe(thing: Detection, trait: Trait, scene: Scene) -> str:
     if trait.other or trait.name in _SIDES:
-        where = {
-            "top": "above",
-            "bottom": "below",
-            "larger": "larger than",
-            "smaller": "smaller than",
-        }
         place = f"on the {trait.name}"
         if trait.other:
-            place = f"{where.get(trait.name, f'to the {trait.name} of')} the {trait.other.name}"
+            place = f"{_WORDING[trait.name]} the {trait.other.name}"
         is_so = has(thing, trait, scene) == trait.holds
         return f"the {thing.label} is {'' if is_so else 'not '}{place}"
     main = max(thing.shades, key=lambda shade: shade.surely, default=None)

@@ -23,6 +23,10 @@ def plural_of(noun: str) -> str:
     return str(_NOUNS["plurals"].get(noun, [_regular_plural(noun)])[0])
 
 
+def how_many(number: int, noun: str) -> str:
+    return f"{number} {noun if number == 1 else plural_of(noun)}"
+
+
 def _nouns() -> dict[tuple[str, ...], Noun | None]:
     kinds: dict[str, Category] = {}
     for label, synonyms in _NOUNS["same"].items():

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from veridical.perception.scene import Scene
-from veridical.perception.sources.plots.data import Interval, Level
+from veridical.perception.sources.plots.data import Interval, Level, Plot
 from veridical.reasoning.languages.words import has, words, words_in
 from veridical.reasoning.layout.entries import Entry, entries_of, headings_of, is_piled
 from veridical.reasoning.layout.naming import Names, key_of
@@ -32,13 +32,12 @@ class Figure:
         self._holds = cache(partial(_is_nearly_in, self.page.text.lower()))
         entries = entries_of(self.page)
         levels = self.plot.levels if self.plot else ()
-        # Where there is an axis, a stray number or two is no set of data labels.
-        self.is_printed = not self.plot or len(self.page.values) >= max(3, 0.7 * len(levels))
-        if self.plot and not (entries and self._agree(entries)):
-            entries, self.is_printed = [], False
+        self.is_printed = not self.plot or _are_data(entries, self.page, self.plot)
+        entries = entries if self.is_printed else []
         self.entries: dict[str, list[Entry]] = {}
         for entry in entries:
             self.entries.setdefault(key_of(entry.label), []).append(entry)
+        self.rows = [entry for group in self.entries.values() for entry in group]
         self.columns = {key_of(entry.label): entry for entry in headings_of(self.page, entries)}
         self.levels: dict[str, list[Level]] = {}
         for level in levels:
@@ -53,15 +52,6 @@ class Figure:
             low, high = self.plot.lowest[0], self.plot.highest[1]
             self.drawn = max(low, -high, 0), max(-low, high)
 
-    def _agree(self, entries: Sequence[Entry]) -> bool:
-        """Printed values are the data only if they are what the marks reach."""
-        assert self.plot
-        reach = 0.1 * self.plot.extent
-        low, high = min(self.plot.lowest[0], 0) - reach, self.plot.highest[1] + reach
-        values = [value for entry in entries for value in entry.values]
-        fits = sum(any(low <= number <= high for number in value.readings) for value in values)
-        return self.is_printed and fits >= 0.8 * len(values)
-
     def known(self, key: str, named: Iterable[str] = ()) -> Known | None:
         """The value at a label. A series that is `named` narrows it."""
         if not self.is_printed:
@@ -69,10 +59,8 @@ class Figure:
         own = self.printed(key, named)
         # Another label that holds this one's words may be the one that is meant.
         kin = [other for other in self.keys if key[2:] and key != other and key in other]
-        if not own:
-            return None
         values = own + [value for other in kin for value in self.printed(other, named)]
-        return self._read(key, own, points(values))
+        return self._read(key, own, points(values)) if own else None
 
     def size(self, key: str, named: Iterable[str], place: int | None) -> Known | None:
         """The same, for ranking. `place` picks a series by its place in the row."""
@@ -106,10 +94,8 @@ class Figure:
 
     def rivals(self, key: str) -> list[str]:
         """The labels that it may be ranked against: not "Total" or "Average"."""
-        labels = {name: entries[0].label for name, entries in self.entries.items()}
-        return [
-            name for name in self.keys if name != key and not has(labels.get(name, ""), "wholes")
-        ]
+        wholes = {name for name, group in self.entries.items() if has(group[0].label, "wholes")}
+        return [name for name in self.keys if name != key and name not in wholes]
 
     def extreme(self, sign: int, named: Iterable[str] = ()) -> Known | None:
         """The greatest value (`sign` 1) or the least: of a `named` series, or else of any."""
@@ -141,11 +127,11 @@ class Figure:
     @cached_property
     def series(self) -> dict[int, tuple[Piece, ...]]:
         """The values by their place in a row. Empty unless the figure is one full grid."""
-        rows = [group[0] for group in self.entries.values()]
+        rows = self.rows
         sizes = {len(row.values) for row in rows}
         count = sum(len(row.values) for row in rows)
         is_all = count >= sum(value.line.sure for value in self.page.values) - 1
-        is_one = all(len(group) == 1 and group[0].is_whole for group in self.entries.values())
+        is_one = len(rows) == len(self.entries) and all(row.is_whole for row in rows)
         if len(sizes) != 1 or not (is_all and is_one) or any(is_piled(row.values) for row in rows):
             return {}
         return {at: tuple(row.values[at] for row in rows) for at in range(sizes.pop())}
@@ -163,9 +149,8 @@ class Figure:
         if any(amount.is_money for amount in own):
             return False
         is_fraction = self.plot is not None and self.plot.highest[1] <= 2
-        return (
-            is_fraction or "%" in self.page.text or has(self.page.text, "percent", "share", "rates")
-        )
+        text = self.page.text
+        return is_fraction or "%" in text or has(text, "percent", "share", "rates")
 
     def anywhere(self, amount: Amount) -> Known | None:
         """Any value that the figure shows. It can refute, but being somewhere proves nothing."""
@@ -201,24 +186,15 @@ class Figure:
         """Numbers that touch are read as one, and a point's marker as a digit."""
         numerals = [value.amount.digits for value in self.page.values if value.amount]
         usual = sorted(map(len, numerals))[len(numerals) // 2]
-        parts = [
-            part
-            for numeral in numerals
-            if len(numeral) > usual and numeral.isdigit()
-            for part in (numeral[at : at + usual] for at in range(len(numeral) - usual + 1))
-        ]
-        return [(float(part), float(part)) for part in parts]
+        long = [numeral for numeral in numerals if len(numeral) > usual and numeral.isdigit()]
+        parts = [float(n[at : at + usual]) for n in long for at in range(len(n) - usual + 1)]
+        return [(part, part) for part in parts]
 
     @cached_property
     def _subtotals(self) -> list[Interval]:
         """What is added up without a word: "very" and "somewhat", a series, or everything."""
-        rows = [entry.values for group in self.entries.values() for entry in group]
-        sums = [
-            min(a.readings) + min(b.readings)
-            for row in rows
-            if len(row) > 2
-            for a, b in (row[:2], row[-2:])
-        ]
+        rows = [entry.values for entry in self.rows if len(entry.values) > 2]
+        sums = [min(a.readings) + min(b.readings) for row in rows for a, b in (row[:2], row[-2:])]
         sums += [sum(max(value.sizes) for value in values) for values in self.series.values()]
         sums.append(sum(max(value.sizes) for value in self.page.values))
         return [(total, total) for total in sums]
@@ -235,10 +211,8 @@ class Figure:
 
     @cached_property
     def _running_text(self) -> list[tuple[str, set[float], bool]]:
-        bound = {entry.head.line for group in self.entries.values() for entry in group}
-        lines = [
-            line for line in dict.fromkeys(p.line for p in self.page.labels) if line not in bound
-        ]
+        bound = {entry.head.line for entry in self.rows}
+        lines = [*dict.fromkeys(p.line for p in self.page.labels if p.line not in bound)]
         return [
             (line.text, {n for a in amounts_in(line.text) for n in a.values}, is_note)
             for group, is_note in ((lines, False), (self.page.notes, True))
@@ -249,6 +223,17 @@ class Figure:
         """Words that the figure doesn't hold, and which may narrow what is meant."""
         known = words("plain", "highest", "lowest", "higher", "lower", "colours")
         return [word for word in words_in(text) if word not in known and not self._holds(word)]
+
+
+def _are_data(entries: Sequence[Entry], page: Page, plot: Plot) -> bool:
+    """Where there is an axis, printed values are the data only if they are what the marks reach."""
+    if not entries or len(page.values) < max(3, 0.7 * len(plot.levels)):
+        return False  # A stray number or two is no set of data labels.
+    reach = 0.1 * plot.extent
+    low, high = min(plot.lowest[0], 0) - reach, plot.highest[1] + reach
+    values = [value for entry in entries for value in entry.values]
+    fits = sum(any(low <= number <= high for number in value.readings) for value in values)
+    return fits >= 0.8 * len(values)
 
 
 def _is_nearly_in(text: str, word: str) -> bool:

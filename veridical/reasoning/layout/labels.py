@@ -39,16 +39,13 @@ def check_presence(page: Page, label: str, is_writing: bool) -> Decision:
     key = key_of(label)
     if not key:
         return UNKNOWN
-    names = Names([label])
     # Within a longer line, such as a footnote, it needn't be one of the figure's labels.
-    for text, line in (
-        *((piece.text, piece.line) for piece in page.pieces),
-        *((line.text, line) for line in page.lines),
-    ):
+    texts = [(piece.text, piece.line) for piece in page.pieces]
+    for text, line in texts + [(line.text, line) for line in page.lines]:
         if line.sure and key_of(text) == key:
             fact = Fact(f"the image reads {quoted(line.text)}", (line.box,), is_bound=True)
             return Decision("supported", (fact,))
-    if not is_writing or not _is_legible(page) or names.find(page.text) or not key.isascii():
+    if not (is_writing and key.isascii() and _is_legible(page)) or Names([label]).find(page.text):
         return UNKNOWN
     if key.isdigit() and page.scene.plot:  # An axis names only some of its years.
         return UNKNOWN

@@ -64,11 +64,8 @@ def owners(
     rows = [mention for mention in own if mention.key in figure.keys]
     is_alone = sum(start <= other.span[0] < end for other in amounts) == 1
     # A series counts only beside its value: "9% unfavourable, 81% favourable".
-    columns = [
-        m
-        for m in (mentions if len(amounts) == 1 else own if is_alone else ())
-        if m.key not in figure.keys
-    ]
+    beside = mentions if len(amounts) == 1 else own if is_alone else ()
+    columns = [mention for mention in beside if mention.key not in figure.keys]
     mentions = [mention for mention in mentions if mention.key in figure.keys]
     if any(m.key.isdigit() and _is_vague(wording, m) for m in rows or mentions):
         return ()
@@ -83,20 +80,18 @@ def owners(
         return _keys_of([*mentions, *columns])
     if figure.slack and not mentions and figure.keys[:1] and figure.keys[0].isdigit():
         side = has(wording[start:end], "ending") - has(wording[start:end], "starting")
-        if (
-            side
-            and is_alone
-            and not extreme_in(wording)
-            and not any(a.is_year for a in amounts_in(wording))
-        ):
+        if side and is_alone and not (extreme_in(wording) or _has_year(wording)):
             return tuple(figure.keys[:2] if side < 0 else figure.keys[-2:])
     # "In 2019, it was 40", but not "It peaked in 2019, and then fell to 40".
     earlier = [mention for mention in mentions if mention.span[1] <= start]
-    if len(mentions) == 1 and earlier and not has(wording[earlier[0].span[1] : end], "moving_on"):
-        years = [other for other in amounts_in(wording) if other.is_year]
-        if len(amounts) == 1 and not years:
-            return _keys_of(mentions)
+    is_plain = len(mentions) == len(earlier) == len(amounts) == 1 and not _has_year(wording)
+    if is_plain and not has(wording[earlier[0].span[1] : end], "moving_on"):
+        return _keys_of(mentions)
     return _keys_of(earlier) if _names_all(figure, wording[:end], earlier) else ()
+
+
+def _has_year(wording: str) -> bool:
+    return any(amount.is_year for amount in amounts_in(wording))
 
 
 def _names_all(figure: Figure, wording: str, mentions: Sequence[Mention]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import median
 
 from veridical.perception.boxes import centre
-from veridical.perception.scene import Box, Scene, TextLine
+from veridical.perception.scene import Box, Region, Scene, TextLine
 from veridical.reasoning.languages.words import SCALES, words_in
 from veridical.reasoning.text.amounts import Amount, amounts_in
 from veridical.reasoning.text.dates import dates_in
@@ -46,12 +46,10 @@ class Piece:
         """What it is worth beside its peers. Only "1.250" is in doubt."""
         if self.amount is None:
             return set()
+        if len(self.amount.digits) < 3 and self.amount.scale == 1:
+            return self.readings
         values = self.amount.values if "." in self.amount.digits else self.amount.values[:1]
-        return (
-            self.readings
-            if len(self.amount.digits) < 3 and self.amount.scale == 1
-            else {v * self.amount.scale for v in values}
-        )
+        return {value * self.amount.scale for value in values}
 
     @property
     def readings(self) -> set[float]:
@@ -82,7 +80,8 @@ class Page:
         self._slant = math.tan(math.radians(median(tilts))) if tilts else 0
         self._has_decimal_commas = bool(re.search(r"\d,\d\d?(?![\d,])", self.text))
         ticks = scene.plot.ticks if scene.plot else ()
-        notes = [line for line in self.lines if self._is_note(line)] if scene.regions else []
+        regions = () if scene.is_photo else scene.regions
+        notes = [line for line in self.lines if any(_is_note(line, each) for each in regions)]
         # Many of them are the figure's own style.
         self.notes = notes if len(notes) <= _MOST_NOTES else []
         self.pieces = [
@@ -93,22 +92,6 @@ class Page:
         ]
         self.values = [piece for piece in self.pieces if piece.amount]
         self.labels = [piece for piece in self.pieces if not piece.amount]
-
-    def _is_note(self, line: TextLine) -> bool:
-        """Words and a number that were laid over the figure: they are no label's value."""
-        for region in self.scene.regions if not self.scene.is_photo else ():
-            if region.cues and _holds(region.box, line.box) and _is_mixed(region.text):
-                marked = region.cues & {"framed", "backed", "pointing"}
-                is_small = region.box[3] - region.box[1] < 4 * max(region.height, 1)
-                if (
-                    is_small
-                    and "own colour" in region.cues
-                    and (marked or "unaligned" in region.cues)
-                ):
-                    return True
-                if _is_mixed(line.text) and marked and "unaligned" in region.cues:
-                    return True
-        return False
 
     def _split(self, line: TextLine) -> list[Piece]:
         """A line is a label, then any values. "Total 12.50" is both."""
@@ -143,6 +126,17 @@ class Page:
         middle = (y1 + y2) / 2 - self._slant * (x1 + x2) / 2
         height = max(y2 - y1 - abs(self._slant) * (x2 - x1), (y2 - y1) / 2, 1)
         return Piece(line.text[start:end].strip(), line, left, right, middle, height)
+
+
+def _is_note(line: TextLine, region: Region) -> bool:
+    """Words and a number that were laid over the figure: they are no label's value."""
+    if not (region.cues and _holds(region.box, line.box) and _is_mixed(region.text)):
+        return False
+    is_marked, is_askew = region.cues & {"framed", "backed", "pointing"}, "unaligned" in region.cues
+    is_small = region.box[3] - region.box[1] < 4 * max(region.height, 1)
+    if is_small and "own colour" in region.cues and (is_marked or is_askew):
+        return True
+    return bool(is_marked) and is_askew and _is_mixed(line.text)
 
 
 def _holds(outer: Box, inner: Box) -> bool:

@@ -30,30 +30,20 @@ class _Row:
     label: str
     value: float
     piece: Piece
-
-    @property
-    def field(self) -> str:
-        return _printed_field(self.label)
+    field: str
 
 
 def field_named(text: str) -> str:
     """Which sum these words ask for, if any: "Total amount", but not "total for drinks"."""
     rest = set(words_in(text)) - words("total_fillers", "currencies", "plain")
-    is_inclusive = has(text, "including")
-    if (
-        not rest
-        and has(text, "tendered", "purchases")
-        and has(text, "tendered", "costing")
-        and not has(text, "total")
-    ):
+    is_total, is_subtotal = has(text, "total"), has(text, "subtotal")
+    is_paid = has(text, "tendered") or (has(text, "purchases") and has(text, "costing"))
+    if is_paid and not (rest or is_total):
         return "paid"
-    if has(text, "not_total") and not has(text, "subtotal"):
+    if has(text, "not_total") and not is_subtotal:
         return ""
-    if (
-        has(text, "total")
-        and not has(text, "subtotal")
-        and rest - (words("tax") if is_inclusive else set()) <= _parts("total")
-    ):
+    included = words("tax") if has(text, "including") else set()
+    if is_total and not is_subtotal and rest - included <= _parts("total"):
         return "total"
     for name in ("subtotal", "change", "tendered"):
         if rest and rest <= _parts(name) | {"given"}:
@@ -111,7 +101,7 @@ class Receipt:
                 before = [other.line.text for other in sorted(left, key=lambda other: other.x1)]
                 label = " ".join([*before, line.text[: match.start()]]).strip()
                 if values := readings(match[0]):
-                    rows.append(_Row(label, float(values[0]), piece))
+                    rows.append(_Row(label, float(values[0]), piece, _printed_field(label)))
         return sorted(rows, key=lambda row: row.piece.y)
 
     @cached_property
@@ -155,9 +145,7 @@ class Receipt:
         rows = [row for row in self._rows if row.value in printed]
         others = {row.value for row in self._rows} - set(printed)
         # OCR may have missed the row that the model read: the sum with tax, or less a deposit.
-        derived = {
-            value + sign * other for value in printed for other in others for sign in (1, -1)
-        }
+        derived = {each for a in printed for b in others for each in (a + b, a - b)}
         anywhere = map(float, values_in(" ; ".join(line.text for line in self._page.lines)))
         if any(_equals(value, amount) for value in {*others, *derived, *anywhere}):
             return False
@@ -206,16 +194,11 @@ class Receipt:
         # The row that really is the last total may have a label that we can't read.
         after = [row for row in self._rows if last.piece.y < row.piece.y < end][:3]
         is_open = not has(last.label, "final") and all(row.value != last.value for row in paid)
-        others = [
-            row.value
-            for row in after
-            if is_open and row.field in ("", "rounding") and row.value > last.value / 2
-        ]
+        unread = [row for row in after if is_open and row.field in ("", "rounding")]
+        others = [row.value for row in unread if row.value > last.value / 2]
         others += [row.value for row in paid if not change and not has(row.label, "cash")]
         known = self._known(totals, [*others, *self._about(totals), *(v for v in settled if v > 0)])
-        is_outdone = any(
-            row in self._rivals and row.value > last.value + _ROUNDING for row in after
-        )
+        is_outdone = any(r in self._rivals and r.value > last.value + _ROUNDING for r in after)
         return known and replace(known, is_bound=known.is_bound and not is_outdone)
 
     def _about(self, totals: list[_Row]) -> list[float]:
@@ -240,8 +223,6 @@ class Receipt:
         printed = [(line, found) for line in self._page.lines for found in dates_in(line.text)]
         if not printed:
             return UNKNOWN
-        spans = tuple((day, day) for _, found in printed for day in found.days)
-        said = [(day, day) for day in date.days]
         matching = [line for line, found in printed if found.days & date.days and line.sure]
         lines = matching[:1] or [line for line, _ in printed[:2]]
         text = " and ".join(quoted(line.text) for line in lines)
@@ -250,5 +231,5 @@ class Receipt:
             is_only = all(found.days & date.days for _, found in printed)
             return Decision("supported", (replace(fact, is_bound=is_only),))
         # A line's score is a mean, which hides one misread digit in a long line.
-        is_closed = all(line.is_firm for line, _ in printed)
-        return is_among(said, [Known(spans, fact, is_closed, is_bound=False)])
+        is_firm = all(line.is_firm for line, _ in printed)
+        return Decision("contradicted", (fact,)) if is_firm else UNKNOWN

@@ -22,6 +22,7 @@ _OF_A_CHANGE = re.compile(
 _CONTRAST = re.compile(
     rf"(?i){pattern('contrasts')}|\band(?= (?:the|a|its) {pattern('highest', 'lowest')})"
 )
+_COMPARING = re.compile(rf"(?i)\s*(?:(?!or )\w+ )?{pattern('higher', 'lower')}|\s*points?\b")
 _UNIT = re.compile(r" ?(?:percentage |percent |%|-)?")
 
 
@@ -87,10 +88,7 @@ def _derivation(figure: Figure, wording: str, amount: Amount, part: Span) -> tup
     after = after[unit.end() :] if unit else after
     if starts(after, "ratio"):
         return ("ratio",)
-    comparing = re.match(
-        rf"(?i)\s*(?:(?!or )\w+ )?{pattern('higher', 'lower')}|\s*points?\b", after
-    )
-    if comparing or starts(after, "difference") or _OF_A_CHANGE.search(before[-60:]):
+    if _COMPARING.match(after) or starts(after, "difference") or _OF_A_CHANGE.search(before[-60:]):
         return ("difference", *(name for name in operations_in(wording) if name != "difference"))
     # A figure of averages or totals shows them, and doesn't derive them.
     own = re.sub(r"(?i)^\W*overall\b", "", wording[: part[1]])

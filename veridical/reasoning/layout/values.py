@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from veridical.perception.sources.plots.data import Interval
 from veridical.reasoning.languages.words import has
 from veridical.reasoning.layout.figure import Figure
 from veridical.reasoning.layout.meanings import meanings
-from veridical.reasoning.layout.places import outdone
+from veridical.reasoning.layout.ranking import outdone
 from veridical.reasoning.solver.decision import UNKNOWN, Decision
 from veridical.reasoning.solver.quantities import Known, Operation, comes_to, is_among
 from veridical.reasoning.text.amounts import Amount
@@ -58,25 +59,17 @@ def check_value(figure: Figure, value: Value) -> Decision:
         decision = _derived(figure, value, knowns)
     else:
         decision = _direct(figure, value, knowns)
-        if (
-            decision.status == "contradicted"
-            and value.amount.is_percent
-            and not figure.shows_shares(value.keys)
-        ):
+        is_refuted = decision.status == "contradicted"
+        if is_refuted and value.amount.is_percent and not figure.shows_shares(value.keys):
             return _share(figure, value)
+    if decision.status != "contradicted":
+        return decision
     # Among several values, OCR often overlooks a lone digit, and small slices go unlabelled.
     is_small = figure.is_printed and len(value.amount.digits) == 1 and not value.operations
-    if (
-        is_small
-        and decision.status == "contradicted"
-        and not ((knowns and figure.is_single) or figure.columns.keys() & value.keys)
-    ):
+    if is_small and not ((knowns and figure.is_single) or figure.columns.keys() & value.keys):
         return UNKNOWN
-    if decision.status == "contradicted" and (
-        figure.is_quoted(value.amount, value.context) or _may_be_in_cents(figure, value.amount)
-    ):
-        return UNKNOWN
-    return decision
+    is_quoted = figure.is_quoted(value.amount, value.context)
+    return UNKNOWN if is_quoted or _may_be_in_cents(figure, value.amount) else decision
 
 
 def _may_be_in_cents(figure: Figure, amount: Amount) -> bool:
@@ -91,30 +84,30 @@ def _direct(figure: Figure, value: Value, knowns: Sequence[Known]) -> Decision:
     drawn = None if is_small else figure.drawn
     said = meanings(value.amount, figure.page.units, figure.slack, drawn)
     if knowns:
-        decision = is_among(said, knowns[: 2 * _MOST_OPERANDS])
-        if len(knowns) > 1 and decision.status == "supported":
-            return UNKNOWN  # It is one label's value, and we can't tell whose it was said to be.
-        if decision.status == "contradicted" and _is_subtotal(figure, value, knowns):
-            return UNKNOWN
-        is_open = decision.status == "unknown" and not all(known.is_closed for known in knowns)
-        if is_open and value.is_data and (shown := figure.anywhere(value.amount)):
-            is_part = _is_subtotal(figure, value, knowns)
-            return UNKNOWN if is_part else is_among(said, [shown])
-        if decision.status != "contradicted" and value.extreme and not figure.is_single:
-            fact = outdone(figure, value.keys[0], value.amount, value.extreme)
-            return Decision("contradicted", (fact,)) if fact else decision
-        if decision.status == "contradicted" or not (value.extreme and figure.is_single):
-            return decision
-        best = figure.extreme(value.extreme)
-        ranked = is_among(said, [best]) if best else UNKNOWN
-        return ranked if ranked.status == "contradicted" else decision
-    if value.extreme and (known := figure.extreme(value.extreme, value.keys)):
-        decision = is_among(said, [known])
-        if known.is_closed:
-            return decision
-    if value.is_data and (known := figure.anywhere(value.amount)):
-        return is_among(said, [known])
-    return UNKNOWN
+        return _at_labels(figure, value, knowns, said)
+    known = figure.extreme(value.extreme, value.keys) if value.extreme else None
+    if not (known and known.is_closed):
+        known = figure.anywhere(value.amount) if value.is_data else None
+    return is_among(said, [known]) if known else UNKNOWN
+
+
+def _at_labels(
+    figure: Figure, value: Value, knowns: Sequence[Known], said: Sequence[Interval]
+) -> Decision:
+    decision = is_among(said, knowns[: 2 * _MOST_OPERANDS])
+    if len(knowns) > 1 and decision.status == "supported":
+        return UNKNOWN  # It is one label's value, and we can't tell whose it was said to be.
+    if decision.status == "contradicted":
+        return UNKNOWN if _is_subtotal(figure, value, knowns) else decision
+    is_open = decision.status == "unknown" and not all(known.is_closed for known in knowns)
+    if is_open and value.is_data and (shown := figure.anywhere(value.amount)):
+        return UNKNOWN if _is_subtotal(figure, value, knowns) else is_among(said, [shown])
+    if value.extreme and not figure.is_single:
+        fact = outdone(figure, value.keys[0], value.amount, value.extreme)
+        return Decision("contradicted", (fact,)) if fact else decision
+    best = figure.extreme(value.extreme) if value.extreme else None
+    ranked = is_among(said, [best]) if best else UNKNOWN
+    return ranked if ranked.status == "contradicted" else decision
 
 
 def _share(figure: Figure, value: Value) -> Decision:

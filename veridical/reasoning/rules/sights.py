@@ -9,7 +9,7 @@ from veridical.perception.boxes import area, centre, overlap
 from veridical.perception.scene import Box, Detection, Scene
 from veridical.perception.sources.symbols.data import Symbols
 from veridical.reasoning.facts import traits
-from veridical.reasoning.languages.nouns import NOUNS, plural_of
+from veridical.reasoning.languages.nouns import NOUNS, how_many
 from veridical.reasoning.rules.tree import Node, kind_of
 from veridical.reasoning.text.statements.forms import Category
 
@@ -73,10 +73,8 @@ def _objects(kind: Category, scene: Scene) -> Sight:
     things = tuple(Thing(each.label, each.box, each.sure, detection=each) for each in found)
     missed = traits.missed(kind, scene)
     sure = Counter(thing.noun for thing in things if thing.sure)
-    amounts = [f"{n} {noun if n == 1 else plural_of(noun)}" for noun, n in sure.items()]
-    seen = _listed(amounts) or (
-        f"at most {len(things) + (missed or 0)}" if things or missed else ""
-    )
+    seen = _listed([how_many(number, noun) for noun, number in sure.items()])
+    seen = seen or (f"at most {len(things) + (missed or 0)}" if things or missed else "")
     is_known = bool(kind.labels) and tuple(kind.name.split()) in NOUNS
     is_foreign = not (is_known or things or missed is not None or scene.takes_nouns)
     doubt = f"the detector can't be sure of every {kind.name} in this image"

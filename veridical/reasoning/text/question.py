@@ -74,7 +74,7 @@ class Question:
 
     @cached_property
     def of_a_pair(self) -> PairQuestion:
-        return read_pair_question(self.stem, self.options)
+        return read_pair_question(self.stem)
 
     @cached_property
     def _words(self) -> list[str]:

@@ -81,7 +81,7 @@ class Sentence:
             elif match["number"] and (values := readings(raw)):
                 tokens.append(Token(raw, raw, (start, end), values[0]))
             else:
-                for word in _expand(raw.strip().lower().replace("’", "'")):
+                for word in in_full(raw.strip().lower().replace("’", "'")):
                     value = Decimal(NUMBER_WORDS[word]) if word in NUMBER_WORDS else None
                     tokens.append(Token(word, raw, (start, end), value))
         return tuple(tokens)
@@ -141,7 +141,7 @@ def clauses(text: str, whole: Sequence[Span]) -> list[Span]:
     return list(zip([0, *cuts], [*cuts, len(text)], strict=True))
 
 
-def _expand(word: str) -> list[str]:
+def in_full(word: str) -> list[str]:
     if word in _IRREGULAR:
         return _IRREGULAR[word].split()
     for ending, full in _ENDINGS.items():

@@ -4,17 +4,18 @@ import re
 from dataclasses import dataclass, replace
 
 from veridical.reasoning.languages.nouns import COLOURS
-from veridical.reasoning.text.pairs.forms import Differs, Said
+from veridical.reasoning.text.pairs.forms import SOMETHING_DIFFERS, Differs, Said
 from veridical.reasoning.text.pairs.statements import Topic, statement
 from veridical.reasoning.text.pairs.wording import (
     BOTH,
     EITHER,
     FIRST,
-    MARKS,
     SECOND,
+    TAGS,
+    UNCHECKABLE,
     WORDS,
-    marked,
-    sentences,
+    segments,
+    tagged,
 )
 
 _WHICH = re.compile(
@@ -51,6 +52,7 @@ _TURNED_ROUND = re.compile(
 )
 _FORM = re.compile(r"(?:please )?(?:answer|reply|respond|say|choose|select|use|give|output)\b")
 _WAY = re.compile(r"(?:(?:it|to|the|and|towards?|moved|(?:left|right|up|down)(?:wards?)?)(?: |$))+")
+_WHICH_WAY = re.compile(r"\b(?:in )?(?:which|what) (?:way|direction)\b|\bhow\b")
 _NONE = re.compile(
     r"(?:there (?:is|are) )?(?:nothing|none|0|zero|no)(?: at all)?|(?:it|they) do(?:es)? not"
 )
@@ -71,14 +73,14 @@ _CHOICE = re.compile(
 _NEW_COLOUR = re.compile(r"\bcolou?r\b.*\b(?:chang\w+ (?:in)?to|become|turn)")
 _WITHIN_ONE = re.compile(r"\b(?:\d{4}|chart|graph|plot|table|over time|according)\b")
 _IMAGES = dict.fromkeys(WORDS["first_words"], FIRST) | dict.fromkeys(WORDS["second_words"], SECOND)
-_KNOWN = WORDS["plain"] | WORDS["asking"] | WORDS["slight"] | MARKS
+_NO_PLAIN_NAME = UNCHECKABLE | WORDS["negators"] | WORDS["sizes"]
+_KNOWN = WORDS["plain"] | WORDS["asking"] | WORDS["slight"] | TAGS
 
 
 @dataclass(frozen=True)
 class PairQuestion:
     text: str
-    """The sentence that asks, marked."""
-    options: dict[str, str]
+    """The sentence that asks, tagged."""
     topic: Topic
     is_turned_round: bool
     """It says that the second image came first, which leaves "added" and "left" in doubt."""
@@ -98,7 +100,7 @@ class PairQuestion:
         return replace(said, says_more=True) if is_scoped else said
 
     def completed(self, reply: str) -> Said | None:
-        """What a reply of a word or two says. `reply` is marked."""
+        """What a reply of a word or two says. `reply` is tagged."""
         short = re.sub(r"^(?:(?:it|is|in|the|on) )+", "", reply)
         image, stem = _IMAGES.get(short, short), _CHOICE.sub("", self.text)
         if image in (FIRST, SECOND) and _WHICH.search(stem):
@@ -107,9 +109,7 @@ class PairQuestion:
             return statement(f"{stem} in {image}", self.topic) or Said()
         verb = re.search(r"\b(?:move|shift|pan|tilt)\w*", self.text)
         if verb and _WAY.fullmatch(reply) and re.search(r"\b(?:way|direction|how|or)\b", self.text):
-            subject = re.sub(
-                r"\b(?:in )?(?:which|what) (?:way|direction)\b|\bhow\b", "", self.text[: verb.end()]
-            )
+            subject = _WHICH_WAY.sub("", self.text[: verb.end()])
             frame = re.search(rf"(?:in|from|compared|relative) .*{EITHER}", self.text[verb.end() :])
             return statement(f"{subject} {reply} {frame[0] if frame else ''}".strip(), self.topic)
         if short in COLOURS and _NEW_COLOUR.search(self.text):
@@ -125,17 +125,14 @@ class PairQuestion:
     def named(self, answer: str) -> Said | None:
         """To "What changed?", a thing's mere name says that something did."""
         asks = re.match(r"what\b.* (?:differ|chang)", self.text) and self.topic.is_whole
-        unsure = (
-            WORDS["hedges"] | WORDS["negators"] | WORDS["looks"] | WORDS["sizes"] | WORDS["unseen"]
-        )
         if not (asks or _WHAT_HAPPENED.match(self.text)) or not _NOUN_PHRASE.fullmatch(answer):
             return None
-        is_plain = not _NO_THING.search(answer) and unsure.isdisjoint(answer.split())
-        return Said(Differs("look"), says_more=True) if is_plain else Said()
+        is_plain = not _NO_THING.search(answer) and _NO_PLAIN_NAME.isdisjoint(answer.split())
+        return SOMETHING_DIFFERS if is_plain else Said()
 
 
-def read_pair_question(stem: str, options: dict[str, str]) -> PairQuestion:
-    parts = [(marked(stem[a:b]), stem[a:b].endswith("?")) for a, b in sentences(stem)]
+def read_pair_question(stem: str) -> PairQuestion:
+    parts = [(tagged(stem[a:b]), stem[a:b].endswith("?")) for a, b in segments(stem)]
     texts = [text for text, _ in parts]
     comparing = [text for text in texts if _COMPARES.search(text) and not _FORM.match(text)]
     asking = [text for text, is_question in parts if is_question] or comparing[-1:] or [""]
@@ -153,7 +150,7 @@ def read_pair_question(stem: str, options: dict[str, str]) -> PairQuestion:
     is_excepted = bool(excepted - _KNOWN - (WORDS["looks"] - WORDS["turns"]) - {"size"})
     is_whole = bool(comparing and text) and not rest and not is_excepted
     whole = " ".join(texts)
-    topic = Topic(bool(comparing), is_whole, not MARKS.isdisjoint(text.split()))
+    topic = Topic(bool(comparing), is_whole, not TAGS.isdisjoint(text.split()))
     needs_both = any(_NEEDS_BOTH.search(each) and not _WITHIN_ONE.search(each) for each in texts)
     needs_both |= any({FIRST, SECOND} <= {*each} for each in texts)
-    return PairQuestion(text, options, topic, bool(_TURNED_ROUND.search(whole)), needs_both)
+    return PairQuestion(text, topic, bool(_TURNED_ROUND.search(whole)), needs_both)

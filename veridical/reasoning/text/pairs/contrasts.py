@@ -1,12 +1,20 @@
-"""Reads a marked sentence that sets one image against the other."""
+"""Reads a tagged sentence that sets one image against the other."""
 
 import re
 from collections.abc import Sequence
 
 from veridical.perception.sources.pairs.data import Event
 from veridical.reasoning.languages.nouns import COLOURS
-from veridical.reasoning.text.pairs.forms import Differs, Happened, Said
-from veridical.reasoning.text.pairs.wording import EITHER, FIRST, MARKS, SECOND, SHADE, WORDS
+from veridical.reasoning.text.pairs.forms import SOMETHING_DIFFERS, Happened, Said
+from veridical.reasoning.text.pairs.wording import (
+    EITHER,
+    FIRST,
+    SECOND,
+    SHADE,
+    TAGS,
+    UNCHECKABLE,
+    WORDS,
+)
 
 _ONLY_IN = re.compile(
     rf"\b(?:present|visible|appears?|exists?|seen|there (?:is|are)(?: \w+){{1,6}}?|is|are)"
@@ -29,7 +37,7 @@ _IN_EACH = re.compile(
 def across(text: str) -> Said | None:
     """What takes a whole sentence to say: it is so in one image, and not in the other."""
     words = set(text.split())
-    if words & (WORDS["hedges"] | WORDS["unseen"] | WORDS["looks"]):
+    if words & UNCHECKABLE:
         return None
     if found := _ONLY_IN.search(text):
         if words & {"no", "nothing"} or "not" in text[: found.start()].split():
@@ -48,12 +56,12 @@ def contrast(halves: Sequence[str], most_words: int = 99) -> Said | None:
     """ "The first shows a cat, while the second shows a dog"."""
     if sorted("".join(re.findall(EITHER, half)) for half in halves) != [FIRST, SECOND]:
         return None
-    one, other = (set(half.split()) - MARKS - (WORDS["plain"] - {"no", "not"}) for half in halves)
+    one, other = (set(half.split()) - TAGS - (WORDS["plain"] - {"no", "not"}) for half in halves)
     words = set(" ".join(halves).split())
     if not 0 < len(one ^ other) <= most_words:
         return None
     if words & {"also", "same", "too", "similar", "similarly", "identical", "well"}:
         return None
-    if words & (WORDS["hedges"] | WORDS["unseen"] | WORDS["looks"] | WORDS["sizes"]):
+    if words & (UNCHECKABLE | WORDS["sizes"]):
         return Said()
-    return Said(Differs("look"), says_more=True)
+    return SOMETHING_DIFFERS

@@ -68,3 +68,6 @@ class Said:
 
     def negated(self) -> "Said":
         return Said(self.atom, not self.holds, self.says_more)
+
+
+SOMETHING_DIFFERS = Said(Differs("look"), says_more=True)

@@ -1,4 +1,4 @@
-"""Reads one marked clause, or a question for yes or no, as a comparison.
+"""Reads one tagged clause, or a question for yes or no, as a comparison.
 
 Each reader claims no more than the words must mean. Words that it doesn't know narrow a claim,
 so that "the same person" and "nearly identical" are never taken for "the same".
@@ -13,6 +13,7 @@ from veridical.reasoning.languages.words import NUMBER_WORDS
 from veridical.reasoning.text.pairs.contrasts import across
 from veridical.reasoning.text.pairs.forms import (
     OPPOSITE,
+    SOMETHING_DIFFERS,
     CameraMoved,
     Differs,
     Excels,
@@ -21,7 +22,7 @@ from veridical.reasoning.text.pairs.forms import (
     Outnumbers,
     Said,
 )
-from veridical.reasoning.text.pairs.wording import BOTH, EITHER, FIRST, MARKS, SECOND, SHADE, WORDS
+from veridical.reasoning.text.pairs.wording import BOTH, EITHER, FIRST, SECOND, SHADE, TAGS, WORDS
 
 _BASELINE = re.compile(
     rf"\b(?:than|compared (?:to|with)|relative to|versus|vs|unlike|comparison (?:to|with))"
@@ -75,8 +76,8 @@ _LEADS_TO_A_LIST = re.compile(
     r"\b(?:of|about|at|find|list|spot|identify) the (?:differences|changes)"
 )
 _CAMERA = re.compile(r"\b(?:camera|viewpoint|perspective|point of view|viewing angle)\b")
-_GAINS = re.compile(r"\b(?:added|addition|inserted|introduced|appeared)\b")
-_LOSSES = re.compile(
+_ADDED = re.compile(r"\b(?:added|addition|inserted|introduced|appeared)\b")
+_REMOVED = re.compile(
     r"\b(?:removed|removal|deleted|erased|disappear\w*|vanish\w*|taken (?:away|out)"
     rf"|gone(?! (?:{'|'.join(COLOURS)}|to|up|down|left|right|from \w+ to)\b)"
     r"|no longer (?:there|present|visible|appears?|exists?|in)|(?<=there is )no longer)\b"
@@ -143,7 +144,7 @@ def statement(text: str, topic: Topic) -> Said | None:
     if not (topic.compares or BOTH in text or clause.baseline or {FIRST, SECOND} <= clause.words):
         return None
     said = clause.read()
-    if said is None and (clause.words & MARKS and _COMPARATIVE.search(text)):
+    if said is None and (clause.words & TAGS and _COMPARATIVE.search(text)):
         return Said()
     is_unclear = clause.words & WORDS["hedges"] or clause.negations > 1
     return Said() if said and is_unclear else said
@@ -157,13 +158,14 @@ class _Clause:
         self.text, self.topic, self.words = text, topic, set(text.split())
         found = _BASELINE.search(text)
         self.baseline = next(filter(None, found.groups())) if found else ""
-        named = [mark for mark in (FIRST, SECOND) if mark in text and mark != self.baseline]
+        named = [tag for tag in (FIRST, SECOND) if tag in text and tag != self.baseline]
         # The image that the clause is about, if it names one.
         self.subject = {FIRST: 1, SECOND: 0}.get(self.baseline)
         if len(named) == 1:
             self.subject = int(named[0] == SECOND)
         self.negations = sum(word in WORDS["negators"] - {"nor"} for word in text.split())
         self.holds = not self.negations
+        self.numbers = {word for word in self.words if word.isdecimal() or word in NUMBER_WORDS}
 
     def read(self) -> Said | None:
         is_than = "than" in self.words or _FROM_A_THING.search(self.text)
@@ -171,8 +173,8 @@ class _Clause:
             return None  # It compares two things within an image.
         if said := self._quality() or self._camera():
             return said
-        if self.words & WORDS["unseen"] and not _LOSSES.search(self.text):
-            return Said() if self.words & MARKS or _DIFFERS.search(self.text) else None
+        if self.words & WORDS["unseen"] and not _REMOVED.search(self.text):
+            return Said() if self.words & TAGS or _DIFFERS.search(self.text) else None
         said = across(self.text) or self._number() or self._event() or self._sameness()
         is_looks = self.words & WORDS["looks"] - WORDS["shades"]
         return Said() if said and is_looks else said
@@ -182,7 +184,7 @@ class _Clause:
         text = self.text
         for pattern in read:
             text = pattern.sub(" ", text)
-        return set(text.split()) - WORDS["plain"] - MARKS
+        return set(text.split()) - WORDS["plain"] - TAGS
 
     def _quality(self) -> Said | None:
         for words, quality, is_more in _QUALITIES:
@@ -210,7 +212,7 @@ class _Clause:
             return None
         after = self.text[found.end() :] if found else ""
         moves = re.search(r"\b(?:mov|pan|shift|tilt|turn|translat)\w*", after)
-        known = WORDS["plain"] | MARKS | _DEGREES | {"camera", "viewpoint", "view", "more", "way"}
+        known = WORDS["plain"] | TAGS | _DEGREES | {"camera", "viewpoint", "view", "more", "way"}
         if set(self.text[: named.start()].split()) - known - {"direction"} or not self.holds:
             return Said()
         ways = (zoom[1],) if zoom else self._ways(after[moves.end() :]) if moves else ()
@@ -235,35 +237,33 @@ class _Clause:
         phrase = _ENDS_A_NOUN.split(after)[0].split()
         noun = NOUNS.get(tuple(phrase))
         is_counted = noun or "one" in self.words or any(word.endswith("s") for word in phrase)
-        if not phrase or self.words & (WORDS["gaps"] | {"details", "colors", "colours"}):
-            return Said()
-        if not is_counted and not NOUNS.get(tuple(phrase[-1:])):
+        is_no_thing = not phrase or self.words & (WORDS["gaps"] | {"details", "colors", "colours"})
+        if is_no_thing or not (is_counted or NOUNS.get(tuple(phrase[-1:]))):
             return Said()
         verbs = {"contains", "contain", "shows", "show", "number", "count", "present"}
         rest = self._rest(found.re) - set(phrase) - verbs - _DEGREES
-        numbers = {word for word in self.words if word.isdecimal() or word in NUMBER_WORDS}
-        is_narrowed = bool(rest - numbers) or (len(phrase) > 1 and not noun)
+        is_narrowed = bool(rest - self.numbers) or (len(phrase) > 1 and not noun)
         kind = noun.kind if noun and not is_narrowed else None
         atom = Outnumbers(image, " ".join(phrase), kind, is_narrowed, not is_more)
-        return Said(atom, self.holds, says_more=bool(numbers))
+        return Said(atom, self.holds, says_more=bool(self.numbers))
 
     def _event(self) -> Said | None:
         text = self.text
-        patterns = (_GAINS, _LOSSES, _HAS, _LACKS, _MOVES, _RECOLOURS, _FROM_TO, _TURNS)
-        gains, losses, has, lacks, moves, recolours, from_to, turns = (
+        patterns = (_ADDED, _REMOVED, _HAS, _LACKS, _MOVES, _RECOLOURS, _FROM_TO, _TURNS)
+        added, removed, has, lacks, moves, recolours, from_to, turns = (
             pattern.search(text) for pattern in patterns
         )
-        if gains and re.search(r"\bappeared (?:to|identical|the same)\b", text):
-            gains = None
+        if added and re.search(r"\bappeared (?:to|identical|the same)\b", text):
+            added = None
         holds = self.holds != ("no longer" in text)
         lacking = _LACKING.search(text)
         is_back = lacking[1] == FIRST if lacking else self.subject == 0
         events: list[Event] = []
-        for found, is_gain in ((gains, True), (losses, False), (has, True), (lacks, False)):
+        for found, is_gain in ((added, True), (removed, False), (has, True), (lacks, False)):
             if found:
                 events.append("added" if is_gain != is_back else "removed")
         # "Removed from the first" may be on the way to the second, or from it.
-        is_vague = gains or losses or (lacks and not lacking and _OF_THE_FIRST.search(text))
+        is_vague = added or removed or (lacks and not lacking and _OF_THE_FIRST.search(text))
         if is_back and is_vague and not self.baseline:
             events = ["added", "removed"]
         ways, colours = self._ways(text[moves.end() :]) if moves else (), ("", "")
@@ -288,12 +288,12 @@ class _Clause:
             events, ways = [*events, "added", "removed"], ()
         rest = self._rest(*patterns) - WORDS["things"] - {"scene"}
         for found in filter(None, (moves, recolours)):  # "The colour of the cup changed"
-            rest |= set((found["of"] or "").split()) - WORDS["plain"] - WORDS["things"] - MARKS
-        if (has or lacks) and rest and not (self.words & MARKS or self.topic.is_whole):
+            rest |= set((found["of"] or "").split()) - WORDS["plain"] - WORDS["things"] - TAGS
+        if (has or lacks) and rest and not (self.words & TAGS or self.topic.is_whole):
             return None  # "A new car" and "a missing tooth" need no second image.
         rest -= {word for way in ways for word in _WAYS[way].replace("s?", "").split("|")}
         if holds and rest & {"left", "right", "top", "bottom", "corner", "from"} - set(ways):
-            events += ["moved"] * bool(gains or losses or has or lacks)  # Gone from that place.
+            events += ["moved"] * bool(added or removed or has or lacks)  # Gone from that place.
         return self._told(Happened(tuple(dict.fromkeys(events)), ways, colours), holds, rest)
 
     def _told(self, event: Happened, holds: bool, rest: set[str]) -> Said:
@@ -311,13 +311,18 @@ class _Clause:
         is_loose = re.search(r"\b(?:similar|(?<!exactly )alike|resembl\w+)\b", self.text)
         if is_loose or (same and differs):
             return Said()
+        names_one = self.topic.is_whole and _NAMES_ONE.search(self.text)
         if not (same or differs):
-            return self._by_comparative()
+            # A thing that is larger in one of them. The picture itself may well be.
+            is_sized = any(word.endswith("er") for word in self.words & WORDS["sizes"])
+            if is_sized and self.holds and re.search(rf"\bin {EITHER}", self.text):
+                return Said(Differs("size"), says_more=True)
+            return SOMETHING_DIFFERS if self.holds and names_one else None
         is_different = self.holds == bool(differs)
         rest = self._rest(_SAME, _DIFFERS)
         rest -= WORDS["things"] - {"shape", "shapes"} if differs else set()
         if is_different:
-            rest -= _DEGREES | {word for word in rest if word.isdecimal() or word in NUMBER_WORDS}
+            rest -= _DEGREES | self.numbers
         level: Level = "look"
         if any(word.startswith(("pixel", "byte")) for word in self.words):
             level = "pixels"
@@ -325,24 +330,13 @@ class _Clause:
             level = "size"
         elif self.words & ({"content", "contents"} | WORDS["things"]):
             level = "content"
-        is_of_both = BOTH in self.text or {FIRST, SECOND} <= self.words or SECOND in self.words
+        is_of_both = BOTH in self.text or SECOND in self.words
         if not rest and (is_of_both or self.topic.is_whole) and not _UNSURE.search(self.text):
             if is_different and _ONLY_A_TOPIC.match(self.text) and not self.words & _DEGREES:
                 return None
             return Said(Differs(level, is_of_both or self.topic.names_images), is_different)
-        is_named = _OF_THE_IMAGES.search(self.text) or (
-            self.topic.is_whole and _NAMES_ONE.search(self.text)
-        )
+        is_named = names_one or _OF_THE_IMAGES.search(self.text)
         is_idle = _UNSURE.search(self.text) or _LEADS_TO_A_LIST.search(self.text)
         if differs and self.holds and is_named and not (is_idle or self.words & WORDS["sizes"]):
-            return Said(Differs("look"), says_more=True)
+            return SOMETHING_DIFFERS
         return Said()
-
-    def _by_comparative(self) -> Said | None:
-        """A thing that is larger in one of them. The picture itself may well be."""
-        is_sized = any(word.endswith("er") for word in self.words & WORDS["sizes"])
-        if is_sized and self.holds and re.search(rf"\bin {EITHER}", self.text):
-            return Said(Differs("size"), says_more=True)
-        if self.holds and self.topic.is_whole and _NAMES_ONE.search(self.text):
-            return Said(Differs("look"), says_more=True)
-        return None

@@ -7,13 +7,14 @@ from veridical.reasoning.languages.nouns import COLOURS
 from veridical.reasoning.languages.words import ENGLISH
 from veridical.reasoning.text.asides import Span
 from veridical.reasoning.text.limits import MAX_SENTENCE_CHARACTERS
-from veridical.reasoning.text.sentences import sentence_spans
+from veridical.reasoning.text.sentences import in_full, sentence_spans
 
 FIRST, SECOND, BOTH = "①", "②", "⓪"
 EITHER = f"[{FIRST}{SECOND}]"
-MARKS = frozenset({FIRST, SECOND, BOTH})
+TAGS = frozenset({FIRST, SECOND, BOTH})
 SHADE = rf"(?:an? )?(?:(?:light|dark|bright|pale|deep) )?({'|'.join(COLOURS)})\b"
 WORDS = {name: frozenset(text.split()) for name, text in ENGLISH["pairs"].items()}
+UNCHECKABLE = WORDS["hedges"] | WORDS["unseen"] | WORDS["looks"]
 
 _PICTURE = r"(?:image|picture|photo(?:graph)?|pic|screenshot|img)"
 _ANY_PICTURE = rf"(?:{_PICTURE}|version|frame|shot|scan)"
@@ -57,14 +58,7 @@ _BOTH = re.compile(
     rf"|after|right) {_PICTURE}s)"
     rf"|\b(?:the|these) two\b{_ENDS_NAME}"
 )
-_SHORT_FORMS = {
-    "can't": "can not",
-    "cannot": "can not",
-    "n't": " not",
-    "'re": " are",
-    "'ve": " have",
-    "'ll": " will",
-}
+_SHORT_FORM = re.compile(r"\bcannot\b|\b\w+(?:n't|'re|'ve|'ll)\b")
 _EMPTY = re.compile(
     r'(?<=[:|])([\s*]{1,4}|)(?:\[\s{0,40}\]|\{\}|""|null\b|"?n/a\b|nil\b)'
     r"|(?<=[:|])([ *]{1,4})[0–—❌✗✘-](?= {0,40}(?:[,;|}\n]|\.?$))",
@@ -86,16 +80,15 @@ _JOINT = re.compile(
 _LEADS_IN = re.compile(r"\W*(?:in|on|compared|from|unlike|between|relative|going)\b", re.I)
 
 
-def marked(text: str) -> str:
-    """In lower case, as words with one space between, and with a mark for each name of an image."""
+def tagged(text: str) -> str:
+    """In lower case, as words with one space between, and with a tag for each name of an image."""
     text = re.sub(rf"[*`{FIRST}{SECOND}{BOTH}]", "", " ".join(text.replace("’", "'").split()))
     text = re.sub(r"[\"'“‘](before|after)[\"'”]", r"\1", text, flags=re.I)
-    for mark, name in _NAMES.items():
-        text = name.sub(mark, text)
+    for tag, name in _NAMES.items():
+        text = name.sub(tag, text)
     text = _BOTH.sub(BOTH, text.lower())
     text = re.sub(rf"\b(?:the|these|both)(?: two)? {_SHEET}s\b", "these", text)
-    for short, full in _SHORT_FORMS.items():
-        text = text.replace(short, full)
+    text = _SHORT_FORM.sub(lambda short: " ".join(in_full(short[0])), text)
     text = re.sub(r"\b(it|there|what|that|nothing|something)'s", r"\1 is", text)
     return " ".join(re.findall(rf"[{FIRST}{SECOND}{BOTH}]|[^\W_]+(?:-\w+)*", text))
 
@@ -114,14 +107,14 @@ def is_heading(text: str, sentence: Span) -> bool:
     return bool(_HEADING.fullmatch(text, start, end) and text[end : end + 80].strip())
 
 
-def sentences(text: str) -> Iterator[Span]:
+def segments(text: str) -> Iterator[Span]:
     """A quoted value of JSON has sentences of its own, and a semicolon ends one too."""
     for start, end in sentence_spans(text.replace(";", "\n").replace('"', "_")):
         if end - start <= MAX_SENTENCE_CHARACTERS and re.search(r"[^\W\d_]", text[start:end]):
             yield start, end
 
 
-def clauses(text: str, sentence: Span) -> Iterator[Span]:
+def clause_spans(text: str, sentence: Span) -> Iterator[Span]:
     """ "In the second image," or "Background:" stays with what follows it."""
     start, end = sentence
     for joint in _JOINT.finditer(text, start, end):
