@@ -16,7 +16,7 @@ from veridical.perception.needs import Needs
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.scene import Scene
 from veridical.perception.shared import shared
-from veridical.reasoning.rules.decide import result
+from veridical.reasoning.rules.decide import only_answer
 from veridical.reasoning.rules.tree import plain
 
 CAUTIONS = (-3.0, -2.0, -1.0, 0.0, 1.0, 2.0)
@@ -55,7 +55,7 @@ class Watch:
         """What the rules make of a question, with no VLM."""
         scene = self.load()(image, Needs(symbols=True))
         rules = (rule for rule in self.engine.rules if rule.applies_to(plain(prompt)))
-        return next(filter(None, (result(rule, scene) for rule in rules)), None)
+        return next(filter(None, (only_answer(rule, scene) for rule in rules)), None)
 
     def _perceive(self, caution: float, data: bytes, needs: Needs) -> Scene:
         start = time.monotonic()

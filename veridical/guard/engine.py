@@ -28,7 +28,7 @@ from veridical.perception.models.runtime import Device
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.queue import Perceive, Queue
 from veridical.perception.shared import Perception, shared
-from veridical.reasoning.rules.book import load_rules
+from veridical.reasoning.rules.files import load_rules
 from veridical.reasoning.text.answer import Answer
 
 _BUILT_IN: Checks = [Delivery, Presence, Usability, Claims, Distractors, ToolCalls]

@@ -16,9 +16,9 @@ from veridical.perception.scene import Scene
 from veridical.reasoning.claims.case import Look
 from veridical.reasoning.gate.stance import says_it_has_no_image
 from veridical.reasoning.rules.answer import AnswerValues
-from veridical.reasoning.rules.decide import Knowledge, Ruling, decide
+from veridical.reasoning.rules.decide import Outcome, decide
 from veridical.reasoning.rules.tree import Rule, plain
-from veridical.reasoning.rules.world import Concept
+from veridical.reasoning.rules.world import Given, Inquiry
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.quoting import quoted
 
@@ -44,7 +44,7 @@ class Rules(Check):
             )
         ]
         self._image = focus[0] if len(focus) == 1 and request.data(focus[0]) is not None else None
-        self._concepts: dict[Concept, bool | None] = {}
+        self._replies: dict[Inquiry, bool | None] = {}
         self._is_greedy = True
 
     @property
@@ -65,13 +65,13 @@ class Rules(Check):
             # Once a rule is broken, a call is better spent on a new answer.
             calls = 0 if result.faults else (attempt.calls or 0) - result.calls
             try:
-                ruling, is_seen = yield from self._decide(rule, values, calls)
-                while ruling.concept:
+                outcome, is_seen = yield from self._decide(rule, values, calls)
+                while outcome.inquiry:
                     calls, result = calls - 1, replace(result, calls=result.calls + 1)
-                    yield from self._ask(ruling.concept, calls)
-                    ruling, is_seen = yield from self._decide(rule, values, calls)
-                is_ruled = is_seen and rule.reads_answer and ruling.status != "unknown"
-                result = result.then(replace(self._assessed(rule, ruling), is_ruled=is_ruled))
+                    yield from self._ask(outcome.inquiry, calls)
+                    outcome, is_seen = yield from self._decide(rule, values, calls)
+                is_ruled = is_seen and rule.reads_answer and outcome.status != "unknown"
+                result = result.then(replace(self._assessed(rule, outcome), is_ruled=is_ruled))
             except Exception as error:
                 reason = why_not(error)
                 result = result.then(_left_open([rule], reason.message, reason.code, False))
@@ -88,29 +88,29 @@ class Rules(Check):
         why = "the answer calls a tool" if answer.tool_calls else "the model gave no answer"
         return _left_open(() if has_no_image else self._rules, why, "rule_unknown", False)
 
-    def _decide(self, rule: Rule, values: AnswerValues, calls: int) -> Steps[tuple[Ruling, bool]]:
+    def _decide(self, rule: Rule, values: AnswerValues, calls: int) -> Steps[tuple[Outcome, bool]]:
         """With whether it took the picture to decide."""
         yield None
         why = "the image is a link, a file id or a document"
         if len(self._request.in_focus) > 1:
             why = "it isn't clear which image it is about"
-        blind = Knowledge(blindness=why)
+        blind = Given(why_no_scene=why)
         if self._image is None or not rule.reads_picture:
             return decide(rule, values, blind), False
         # A rule whose `when` is false needn't wait for perception.
-        if rule.reads_answer and (ruling := decide(rule, values, blind)).status == "holds":
-            return ruling, False
+        if rule.reads_answer and (outcome := decide(rule, values, blind)).status == "holds":
+            return outcome, False
         scene = yield from self._look(rule, self._image)
         if scene.defect:
             why = "can't be decoded" if scene.defect == "opaque" else "shows nothing"
-            return decide(rule, values, Knowledge(blindness=f"the image {why}")), False
-        ruling = decide(rule, values, Knowledge(scene, "", self._concepts, calls))
-        if ruling.status != "broken" or not rule.kinds:
-            return ruling, True
-        firmly = decide(rule, values, Knowledge(scene.firmly(), "", self._concepts))
+            return decide(rule, values, Given(why_no_scene=f"the image {why}")), False
+        outcome = decide(rule, values, Given(scene, "", self._replies, calls))
+        if outcome.status != "broken" or not rule.kinds:
+            return outcome, True
+        firmly = decide(rule, values, Given(scene.firmly(), "", self._replies))
         if firmly.status != "broken":
-            return replace(ruling, is_sure=False), True
-        return replace(ruling, fixed=firmly.fixed, is_hopeless=firmly.is_hopeless), True
+            return replace(outcome, is_sure=False), True
+        return replace(outcome, fixed=firmly.fixed, is_hopeless=firmly.is_hopeless), True
 
     def _look(self, rule: Rule, image: int) -> Steps[Scene]:
         needs = Needs(
@@ -119,11 +119,10 @@ class Rules(Check):
         )
         scene: Scene = yield Look(image, needs)
         labels = sorted({label for kind in rule.kinds for label in kind.labels})
+        doubts = [each for each in labels if each in scene.doubtful]
         closer = replace(
             needs,
-            doubts=frozenset(
-                [each for each in labels if each in scene.doubtful][:_MAX_SECOND_LOOKS]
-            ),
+            doubts=frozenset(doubts[:_MAX_SECOND_LOOKS]),
             colours=frozenset(labels if rule.uses("coloured") else ()),
             clarity=bool(labels and scene.ceilings),
             nouns=frozenset(labels if scene.takes_nouns else ()),
@@ -131,41 +130,41 @@ class Rules(Check):
         closest: Scene = yield Look(image, closer)
         return closest
 
-    def _ask(self, concept: Concept, calls_left: int) -> Steps[None]:
+    def _ask(self, inquiry: Inquiry, calls_left: int) -> Steps[None]:
         picture = decode(self._request.data(self._request.in_focus[0]) or b"")
         pixels = picture.pixels
-        if concept.box:
-            box = picture.to_reduced(concept.box)
+        if inquiry.box:
+            box = picture.to_reduced(inquiry.box)
             margin = max(_LEAST_MARGIN_PX, max(box[2] - box[0], box[3] - box[1]) // 8)
             pixels = pixels.crop(grown(box, margin, pixels.size))
-        if concept.box or min(pixels.size) < 2 * _LEAST_MARGIN_PX:
+        if inquiry.box or min(pixels.size) < 2 * _LEAST_MARGIN_PX:
             pixels = ImageOps.pad(pixels, (_CROP_PX, _CROP_PX), color="white")
-        prompt, image = f"{concept.question} Answer yes or no.", encode(pixels, lossless=False)
+        prompt, image = f"{inquiry.question} Answer yes or no.", encode(pixels, lossless=False)
         said = yield Probe(prompt, (image,), is_greedy=self._is_greedy)
         if self._is_greedy and not (said and said.text.strip()):
             self._is_greedy = False  # Some models refuse a temperature, or think past the limit.
             if calls_left:
                 return
-        self._concepts[concept] = AnswerValues(said).truth if said else None
+        self._replies[inquiry] = AnswerValues(said).truth if said else None
 
-    def _assessed(self, rule: Rule, ruling: Ruling) -> Assessment:
-        if ruling.status == "holds":
+    def _assessed(self, rule: Rule, outcome: Outcome) -> Assessment:
+        if outcome.status == "holds":
             return Assessment(upheld=frozenset({rule.name}))
-        if ruling.status == "unknown":
-            return _left_open([rule], ", and ".join(ruling.reasons), "rule_unknown", True)
-        facts = "; ".join(ruling.reasons)
-        if ruling.fixed:
-            part, value = ruling.fixed
+        if outcome.status == "unknown":
+            return _left_open([rule], ", and ".join(outcome.reasons), "rule_unknown", True)
+        facts = "; ".join(outcome.reasons)
+        if outcome.fixed:
+            part, value = outcome.fixed
             part = "the answer" if part == "answer" else part
             facts = ", so ".join(filter(None, [facts, f"{part} must be {value}"]))
-        subject = "image" if ruling.is_hopeless and rule.reads_picture else "answer"
+        subject = "image" if outcome.is_hopeless and rule.reads_picture else "answer"
         because = f": {facts}" if facts else ""
         finding = Finding(
             kind="rule_violation",
-            strength="sure" if ruling.is_sure else "doubt",
+            strength="sure" if outcome.is_sure else "doubt",
             message=f"The {subject} breaks the rule {quoted(rule.name)}{because}.",
             image=self._image if rule.reads_picture else None,
-            boxes=list(ruling.boxes),
+            boxes=list(outcome.boxes),
         )
         evidence = f"the rule {quoted(rule.name)} was broken{because}"
         things = " and ".join(sorted(f"each {kind.name}" for kind in rule.kinds))
@@ -173,7 +172,7 @@ class Rules(Check):
         told = (
             replace(fault, evidence=evidence) if fault.is_sure else replace(fault, subject=things)
         )
-        return Assessment((fault if ruling.is_hopeless else told,))
+        return Assessment((fault if outcome.is_hopeless else told,))
 
 
 def _left_open(rules: Sequence[Rule], why: str, code: str, is_undecided: bool) -> Assessment:

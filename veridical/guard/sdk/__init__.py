@@ -14,7 +14,7 @@ from veridical.guard.engine import Engine
 from veridical.guard.sdk import gemini, ollama, stainless
 from veridical.guard.sdk.clients import Guarded
 from veridical.guard.settings import Settings
-from veridical.reasoning.rules.book import read_text
+from veridical.reasoning.rules.files import read_text
 
 Client = TypeVar("Client")
 

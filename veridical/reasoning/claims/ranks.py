@@ -7,7 +7,6 @@ from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.claims.figure import Asked
 from veridical.reasoning.languages.words import has, words_in
 from veridical.reasoning.layout.figure import Figure
-from veridical.reasoning.layout.meanings import meanings
 from veridical.reasoning.layout.ranking import (
     at_place,
     check_rank,
@@ -15,6 +14,7 @@ from veridical.reasoning.layout.ranking import (
     direction,
     place_in,
 )
+from veridical.reasoning.layout.tolerance import true_values
 from veridical.reasoning.layout.values import extreme_in
 from veridical.reasoning.solver.decision import Decision
 from veridical.reasoning.solver.quantities import is_among
@@ -85,7 +85,7 @@ def _placed(asked: Asked) -> Claim | None:
         return asked.main(decision, said[0].key, said[0].span)
     if said or not (amount := asked.amount) or amount.is_year:
         return None
-    decision = is_among(meanings(amount, figure.page.units), [known])
+    decision = is_among(true_values(amount, figure.page.units), [known])
     return asked.main(decision, amount.value, amount.span)
 
 

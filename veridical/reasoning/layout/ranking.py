@@ -7,9 +7,9 @@ from dataclasses import replace
 from veridical.reasoning.languages.words import ORDINALS, has, pattern, words
 from veridical.reasoning.layout.entries import is_piled
 from veridical.reasoning.layout.figure import Figure, points
-from veridical.reasoning.layout.meanings import meanings
 from veridical.reasoning.layout.naming import Mention
 from veridical.reasoning.layout.page import Piece
+from veridical.reasoning.layout.tolerance import true_values
 from veridical.reasoning.solver.decision import UNKNOWN, Decision, Fact
 from veridical.reasoning.solver.quantities import Known, is_among, leads
 from veridical.reasoning.text.amounts import Amount
@@ -141,7 +141,7 @@ def of_all(figure: Figure, amount: Amount, sign: int) -> Decision | None:
     best = [max(group, key=lambda value: sign * max(value.sizes)) for group in groups if group]
     said = f"the {'highest' if sign > 0 else 'lowest'} value reads {quoted(best[0].text)}"
     known = Known(points(best), Fact(said, (best[0].box,)))
-    return is_among(meanings(amount, figure.page.units), [known])
+    return is_among(true_values(amount, figure.page.units), [known])
 
 
 def outdone(figure: Figure, key: str, amount: Amount, sign: int) -> Fact | None:

@@ -10,8 +10,8 @@ from rapidfuzz.distance import OSA
 
 from veridical.reasoning.languages.words import has, words, words_in
 from veridical.reasoning.layout.entries import is_level
-from veridical.reasoning.layout.meanings import meanings
 from veridical.reasoning.layout.page import Page, Piece
+from veridical.reasoning.layout.tolerance import true_values
 from veridical.reasoning.solver.decision import UNKNOWN, Decision, Fact
 from veridical.reasoning.solver.quantities import Known, is_among
 from veridical.reasoning.text.amounts import Amount
@@ -120,7 +120,7 @@ class Receipt:
 
     def check(self, field: str, amount: Amount, question: Question | None = None) -> Decision:
         """`question` is the one that asks for this very sum, if any."""
-        said = meanings(amount, frozenset())
+        said = true_values(amount, frozenset())
         if amount.bound == "exact" and amount.scale == 1:
             said = [(abs(value) - _CENT, abs(value) + _CENT) for value in amount.values]
         known = self._total if field in ("total", "paid") else self._known(self._of(field), [])

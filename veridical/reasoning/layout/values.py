@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from veridical.perception.sources.plots.data import Interval
 from veridical.reasoning.languages.words import has
 from veridical.reasoning.layout.figure import Figure
-from veridical.reasoning.layout.meanings import meanings
 from veridical.reasoning.layout.ranking import outdone
+from veridical.reasoning.layout.tolerance import true_values
 from veridical.reasoning.solver.decision import UNKNOWN, Decision
 from veridical.reasoning.solver.quantities import Known, Operation, comes_to, is_among
 from veridical.reasoning.text.amounts import Amount
@@ -54,7 +54,7 @@ def check_value(figure: Figure, value: Value) -> Decision:
     if value.joined and value.amount.is_percent and len(rows) == 1:
         cells = [cell for name in value.joined if (cell := figure.known(rows[0], [name]))]
         # Each part was rounded on its own.
-        decision = comes_to(meanings(value.amount, frozenset(), 1), cells, ["sum"])
+        decision = comes_to(true_values(value.amount, frozenset(), 1), cells, ["sum"])
     elif value.operations:
         decision = _derived(figure, value, knowns)
     else:
@@ -82,7 +82,7 @@ def _direct(figure: Figure, value: Value, knowns: Sequence[Known]) -> Decision:
     # A small bar's own value may be given in any unit.
     is_small = any(abs(low) <= figure.slack for known in knowns for low, _ in known.spans)
     drawn = None if is_small else figure.drawn
-    said = meanings(value.amount, figure.page.units, figure.slack, drawn)
+    said = true_values(value.amount, figure.page.units, figure.slack, drawn)
     if knowns:
         return _at_labels(figure, value, knowns, said)
     known = figure.extreme(value.extreme, value.keys) if value.extreme else None
@@ -116,7 +116,7 @@ def _share(figure: Figure, value: Value) -> Decision:
         return UNKNOWN
     keys = [*value.keys, *figure.rivals(value.keys[0])][:_MOST_PARTS]
     knowns = [known for key in keys if (known := figure.known(key))]
-    decision = comes_to(meanings(value.amount, frozenset()), knowns, ["share"])
+    decision = comes_to(true_values(value.amount, frozenset()), knowns, ["share"])
     return decision if decision.status == "supported" else UNKNOWN
 
 
@@ -129,7 +129,7 @@ def _is_subtotal(figure: Figure, value: Value, knowns: Sequence[Known]) -> bool:
         row = [min(piece.readings) for piece in entry.values]
         sums += [sum(row), sum(row[:2]), sum(row[-2:])] if len(row) > 2 else [sum(row)]
     parts = replace(knowns[0], spans=tuple((total, total) for total in sums), is_closed=True)
-    said = meanings(value.amount, figure.page.units)
+    said = true_values(value.amount, figure.page.units)
     return is_among(said, [parts]).status != "contradicted"
 
 
@@ -142,7 +142,7 @@ def _derived(figure: Figure, value: Value, knowns: Sequence[Known]) -> Decision:
         operations.add("ratio")
     is_relative = value.amount.is_percent and not figure.shows_shares(value.keys)
     slack = 0 if is_relative or "ratio" in value.operations else figure.slack * len(knowns)
-    said = meanings(value.amount, figure.page.units, slack)
+    said = true_values(value.amount, figure.page.units, slack)
     if figure.slack and "ratio" in operations:
         knowns = [_widened(known, figure.slack) for known in knowns]
     decision = comes_to(said, knowns, sorted(operations))

@@ -89,9 +89,8 @@ class AnswerValues:
         is_result = _STATED.search(before) or _WORKED_OUT.search(before)
         if is_result and not re.search(r"\d ?[-+*/×=]\W*$", text[start:]):
             # A result may be followed by a check, an average or a what-if.
-            return (
-                last if all(value == last for at, value in found if _is_stated(text, at)) else None
-            )
+            stated = {value for at, value in found if _is_stated(text, at)}
+            return last if stated <= {last} else None
         if len({value for _, value in digits + spelt}) == 1:
             is_working = len(found) > 1 and re.search(r"\d ?(?:[-+*/×,]|and|xor)", text)
             return None if _LOOSE.search(before) or is_working or _UNCOUNTED.search(text) else last
@@ -130,13 +129,12 @@ def _numbers(text: str) -> tuple[list[tuple[int, Fraction]], list[tuple[int, Fra
     for number in numbers_in(text):
         (start, end), value = number.span, Fraction(number.value)
         before = text[max(0, start - 5) : start]
+        is_a_count = not (_BEFORE_NO_COUNT.search(before) or _AFTER_NO_COUNT.match(text, end))
         if not number.is_spelt and not _JOINED.match(text, end):
             lead = len(before) - len(before.rstrip("$€£¥₹"))
             sign = _SIGN.search(before)
             digits.append((start - len(sign[0]), -value) if sign else (start - lead, value))
-        elif number.is_spelt and not (
-            _BEFORE_NO_COUNT.search(before) or _AFTER_NO_COUNT.match(text, end)
-        ):
+        elif number.is_spelt and is_a_count:
             spelt.append((start, value))
     return digits, spelt
 

@@ -16,9 +16,8 @@ def flaw(rules: Sequence[Rule]) -> tuple[list[Rule], str] | None:
     given = {rule.when: world.stated(replace(rule, require=rule.when, when=TRUE)) for rule in rules}
 
     def clash(group: Sequence[Rule], when: Node) -> bool:
-        return world.solver.is_impossible(
-            given.get(when, True), *(terms[rule.name] for rule in group)
-        )
+        required = (terms[rule.name] for rule in group)
+        return world.solver.is_impossible(given.get(when, True), *required)
 
     for rule in rules:
         if rule.when != TRUE and clash([], rule.when):

@@ -118,10 +118,6 @@ def _number(value: int) -> Node:
     return Node("constant", "number", value=Fraction(value))
 
 
-def _is_odd(count: Node) -> Node:
-    return Node("==", "truth", (Node("%", "number", (count, _number(2))), _number(1)))
-
-
 def _choice(condition: Node, then: Node, otherwise: Node) -> Node:
     return Node("if", then.type, (condition, then, otherwise))
 
@@ -237,20 +233,18 @@ class _Reader:
     def _compare(self, op: ast.cmpop, first: ast.expr, second: ast.expr, scope: _Scope) -> Node:
         left = self.read(first, scope)
         if isinstance(op, ast.In | ast.NotIn):
-            found = self._among(left, second, scope)
-            return found if isinstance(op, ast.In) else _not(found)
-        right = self.read(second, scope)
-        if isinstance(op, ast.Is | ast.IsNot):
-            if left.type not in _THINGS or right.type not in _THINGS:
+            node = self._among(left, second, scope)
+        elif isinstance(op, ast.Eq | ast.NotEq):
+            node = self._equal(left, self.read(second, scope))
+        elif isinstance(op, ast.Is | ast.IsNot):
+            node = Node("is", "truth", (left, self.read(second, scope)))
+            if any(side.type not in _THINGS for side in node.parts):
                 raise self._fail("`is` is for things in the picture. Compare values with ==.")
-            same = Node("is", "truth", (left, right))
-            return same if isinstance(op, ast.Is) else _not(same)
-        if isinstance(op, ast.Eq | ast.NotEq):
-            same = self._equal(left, right)
-            return same if isinstance(op, ast.Eq) else _not(same)
-        sides = self._as(left, "number"), self._as(right, "number")
-        sign = "<" if isinstance(op, ast.Lt | ast.Gt) else "<="
-        return Node(sign, "truth", sides if isinstance(op, ast.Lt | ast.LtE) else sides[::-1])
+        else:
+            sides = tuple(self._as(side, "number") for side in (left, self.read(second, scope)))
+            sign = "<" if isinstance(op, ast.Lt | ast.Gt) else "<="
+            node = Node(sign, "truth", sides if isinstance(op, ast.Lt | ast.LtE) else sides[::-1])
+        return _not(node) if isinstance(op, ast.NotIn | ast.NotEq | ast.IsNot) else node
 
     def _equal(self, left: Node, right: Node) -> Node:
         if left.type == right.type == "value":
@@ -354,13 +348,12 @@ class _Reader:
         if name == "sum":
             value = self._as(body, "number")
             return Node(name, "number", (source, _choice(where(), value, _number(0))))
-        is_element = body.op == "variable" and (
-            name == "count" or (name == "any" and body.type != "value")
-        )
-        tests = [] if is_element else [self._as(body, "truth")]
+        only_lists = name == "count" or (name == "any" and body.type != "value")
+        tests = [] if only_lists and body.op == "variable" else [self._as(body, "truth")]
         if name == "all":
             return _not(Node("any", "truth", (source, where(_not(tests[0])))))
         if name == "any":
             return Node(name, "truth", (source, where(*tests)))
         count = Node("count", "number", (source, where(*tests)))
-        return _is_odd(count) if name == "xor" else count
+        is_odd = Node("==", "truth", (Node("%", "number", (count, _number(2))), _number(1)))
+        return is_odd if name == "xor" else count

@@ -1,7 +1,8 @@
 """One answer and one scene as terms. What isn't known is a free variable, with its reason."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from veridical.perception.boxes import centre
@@ -10,7 +11,7 @@ from veridical.perception.sources.symbols.data import FORMS
 from veridical.reasoning.facts import traits
 from veridical.reasoning.languages.nouns import COLOURS
 from veridical.reasoning.rules.answer import AnswerValues
-from veridical.reasoning.rules.sights import Sight, Thing, is_placed, sight_of, with_article
+from veridical.reasoning.rules.seen import Seen, Thing, is_placed, seen_in, with_article
 from veridical.reasoning.rules.terms import Bound, Terms, TooMuchWork, sort_of
 from veridical.reasoning.rules.tree import TRUE, Node, Rule
 from veridical.reasoning.rules.values import field_of, number_of, text_of, truth_of
@@ -27,11 +28,21 @@ _PLACE_SLACK = Fraction(1, 50)
 
 
 @dataclass(frozen=True)
-class Concept:
+class Inquiry:
     """A yes-or-no question for the VLM, about a crop or the whole image."""
 
     question: str
     box: Box | None = None
+
+
+@dataclass(frozen=True)
+class Given:
+    scene: Scene | None = None
+    why_no_scene: str = "there is no image"
+    replies: Mapping[Inquiry, bool | None] = field(default_factory=dict)
+    """What the VLM said. None for a reply that wasn't clear."""
+    calls: int = 0
+    """How many more questions it may be asked."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +53,9 @@ class _Value:
 
 
 class World(Terms):
-    def __init__(
-        self, rule: Rule, answer: AnswerValues, scene: Scene | None, blindness: str
-    ) -> None:
-        """`blindness` is why there is no scene."""
+    def __init__(self, rule: Rule, answer: AnswerValues, given: Given) -> None:
         super().__init__()
-        self._answer, self._scene, self._blindness = answer, scene, blindness
+        self._answer, self._scene, self._why_no_scene = answer, given.scene, given.why_no_scene
         texts = [node for node in rule.nodes if node.type == "text"]
         self._words = {str(node.value) for node in texts if node.op == "constant"}
         self._names_things = any(node.op == "attribute" for node in texts)
@@ -57,9 +65,9 @@ class World(Terms):
         self.said: dict[tuple[str, str], tuple[Term, Term]] = {}
         """By path and type: the variable for a part of the answer, and its value or None."""
         self.reads_list = False
-        self.sights: dict[Node, Sight] = {}
+        self.seen: dict[Node, Seen] = {}
         self.present: dict[Thing, Term] = {}
-        self.concepts: dict[Concept, Term] = {}
+        self.inquiries: dict[Inquiry, Term] = {}
 
     def filled(self, term: Term) -> Term:
         """With the answer's values in place of their variables."""
@@ -107,7 +115,7 @@ class World(Terms):
             case "is":
                 return self.constant(parts[0] == parts[1])
             case "ask":
-                return self._concept(Concept(name, parts[0].box if parts else None))
+                return self._inquiry(Inquiry(name, parts[0].box if parts else None))
             case "attribute":
                 return self._attribute(parts[0], name)
             case "coloured":
@@ -150,10 +158,10 @@ class World(Terms):
             return "the answer's JSON is broken, or there is more than one"
         return f"{value.path} is {'missing' if value.data is None else f'no {_WANTED[kind]}'}"
 
-    def _concept(self, concept: Concept) -> Term:
+    def _inquiry(self, inquiry: Inquiry) -> Term:
         if self._scene is None:
-            return self._unknown(concept, "truth", self._blindness)
-        return self.concepts.setdefault(concept, self._unknown(concept, "truth", ""))
+            return self._unknown(inquiry, "truth", self._why_no_scene)
+        return self.inquiries.setdefault(inquiry, self._unknown(inquiry, "truth", ""))
 
     def _attribute(self, thing: Thing, name: str) -> Term:
         assert self._scene, "only a scene gives things"
@@ -218,30 +226,27 @@ class World(Terms):
         if len(whole.data) > MAX_ITEMS:
             raise TooMuchWork
         always = self.constant(True)
-        items = [(always, _field(whole, at)) for at in range(len(whole.data))]
-        return [*items], self._natural(None, 0, "")
+        return [(always, _field(whole, at)) for at in range(len(whole.data))], self._none
 
     def _things(self, source: Node) -> tuple[list[tuple[Term, object]], Term]:
         if self._scene is None:
-            return [], self._natural(source, None, self._blindness)
-        if source not in self.sights:
-            self.sights[source] = sight_of(source, self._scene)
-        sight = self.sights[source]
-        more = self._natural(source, sight.missed, "" if sight.is_foreign else sight.doubt)
-        if sight.is_foreign and sight.kind:
-            question = f"Is there {with_article(sight.kind.name)} in this image?"
-            there = self._concept(Concept(question))
+            return [], self._natural(source, None, self._why_no_scene)
+        seen = self.seen[source] = self.seen.get(source) or seen_in(source, self._scene)
+        more = self._natural(source, seen.missed, "" if seen.is_unknown_noun else seen.doubt)
+        if seen.is_unknown_noun and seen.kind:
+            question = f"Is there {with_article(seen.kind.name)} in this image?"
+            there = self._inquiry(Inquiry(question))
             more = self.solver.either(there, more + 1, 0)
-        return [(self._is_in(thing, source, sight), thing) for thing in sight.things], more
+        return [(self._is_in(thing, source, seen), thing) for thing in seen.things], more
 
-    def _is_in(self, thing: Thing, source: Node, sight: Sight) -> Term:
-        reason = "" if thing.sure else sight.doubt
+    def _is_in(self, thing: Thing, source: Node, seen: Seen) -> Term:
+        reason = "" if thing.sure else seen.doubt
         there = self.present.setdefault(thing, self._unknown(thing, "truth", reason))
         if source.op == "shapes" and source.value:
             return there & (self._attribute(thing, "shape") == self.constant(source.value))
-        if sight.kind and thing.noun not in sight.kind.includes:  # Not every person is a worker.
-            question = f"Is this {with_article(sight.kind.name)}?"
-            return there & self._concept(Concept(question, thing.box))
+        if seen.kind and thing.noun not in seen.kind.includes:  # Not every person is a worker.
+            question = f"Is this {with_article(seen.kind.name)}?"
+            return there & self._inquiry(Inquiry(question, thing.box))
         return there
 
 

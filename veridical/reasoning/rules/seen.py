@@ -29,7 +29,7 @@ class Thing:
 
 
 @dataclass(frozen=True)
-class Sight:
+class Seen:
     things: tuple[Thing, ...] = ()
     missed: int | None = None
     """None for any number."""
@@ -38,11 +38,11 @@ class Sight:
     doubt: str = ""
     """Why there may be more, or fewer."""
     kind: Category | None = None
-    is_foreign: bool = False
-    """True for a noun that the detector doesn't know."""
+    is_unknown_noun: bool = False
+    """The detector doesn't know it, so the VLM is asked."""
 
 
-def sight_of(source: Node, scene: Scene) -> Sight:
+def seen_in(source: Node, scene: Scene) -> Seen:
     if source.op == "objects":
         return _objects(kind_of(str(source.value)), scene)
     symbols = scene.symbols or Symbols()
@@ -68,44 +68,44 @@ def decimal(value: Fraction) -> str:
     return str(value) if value.denominator == 1 else f"{float(value):.15g}"
 
 
-def _objects(kind: Category, scene: Scene) -> Sight:
+def _objects(kind: Category, scene: Scene) -> Seen:
     found = traits.things(kind, scene)
     things = tuple(Thing(each.label, each.box, each.sure, detection=each) for each in found)
     missed = traits.missed(kind, scene)
     sure = Counter(thing.noun for thing in things if thing.sure)
-    seen = _listed([how_many(number, noun) for noun, number in sure.items()])
-    seen = seen or (f"at most {len(things) + (missed or 0)}" if things or missed else "")
+    shown = _listed([how_many(number, noun) for noun, number in sure.items()])
+    shown = shown or (f"at most {len(things) + (missed or 0)}" if things or missed else "")
     is_known = bool(kind.labels) and tuple(kind.name.split()) in NOUNS
-    is_foreign = not (is_known or things or missed is not None or scene.takes_nouns)
+    is_unknown_noun = not (is_known or things or missed is not None or scene.takes_nouns)
     doubt = f"the detector can't be sure of every {kind.name} in this image"
     if not scene.objects_sought:
         doubt = "there is no detector. Install the 'models' extra"
-    words = "" if is_foreign else f"the detector found {seen or f'no {kind.name}'}"
-    return Sight(things, missed, words, doubt, kind, is_foreign)
+    words = "" if is_unknown_noun else f"the detector found {shown or f'no {kind.name}'}"
+    return Seen(things, missed, words, doubt, kind, is_unknown_noun)
 
 
-def _shapes(symbols: Symbols) -> Sight:
+def _shapes(symbols: Symbols) -> Seen:
     things = tuple(Thing("shape", s.box, s.sure, s.colours, s.forms) for s in symbols.shapes)
     names = Counter(
         f"{' or '.join(sorted(thing.colours))} {' or '.join(sorted(thing.forms))}"
         for thing in things
         if thing.sure
     )
-    seen = _listed([f"{n} {name}{'s' * (n > 1)}" for name, n in names.items()])
+    shown = _listed([f"{n} {name}{'s' * (n > 1)}" for name, n in names.items()])
     doubt = "not every shape in the image could be made out"
     missed = 0 if symbols.has_all_shapes else None
-    return Sight(things, missed, f"the image shows {seen or 'no shape'}", doubt)
+    return Seen(things, missed, f"the image shows {shown or 'no shape'}", doubt)
 
 
-def _numerals(symbols: Symbols) -> Sight:
+def _numerals(symbols: Symbols) -> Seen:
     things = tuple(
         Thing("number", each.box, each.sure, each.colours, value=Fraction(each.value))
         for each in symbols.numerals
     )
     values = [str(each.value) for each in symbols.numerals if each.sure]
-    seen = f"the number{'s' * (len(values) > 1)} {_listed(values)}" if values else "no number"
+    shown = f"the number{'s' * (len(values) > 1)} {_listed(values)}" if values else "no number"
     doubt = "not every number in the image could be read"
-    return Sight(things, 0 if symbols.has_all_numerals else None, f"the image shows {seen}", doubt)
+    return Seen(things, 0 if symbols.has_all_numerals else None, f"the image shows {shown}", doubt)
 
 
 def _listed(parts: Sequence[str]) -> str:

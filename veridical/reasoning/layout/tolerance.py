@@ -9,7 +9,7 @@ _ROUGHLY = 0.045
 _FAR = 1e18
 
 
-def meanings(
+def true_values(
     amount: Amount, units: frozenset[float], slack: float = 0, drawn: Interval | None = None
 ) -> list[Interval]:
     """The values on the figure that would make it true.
