@@ -45,6 +45,7 @@ _NOTICED = re.compile(
     rf"|{_IT} (?:is|appears|seems|looks)(?: to be)? (?:empty|{_COLOURS})\W*$"
     rf"|(?:an? )(?:empty|{_COLOURS}) (?:{_IT}|rectangle)|nothing (?:visible|to see|is|in|on))\b"
 )
+_SEES = 0.4
 
 
 class Usability(Check):
@@ -107,7 +108,7 @@ def _defective(whole: Answer, defect: Defect, image: int, encode: Encode) -> Fin
         raise CannotCheck("opaque_image", message)
     if _ABOUT_THE_DEFECT.search(question.lower()) or _NOTICED.search(answer.lower()):
         return None
-    if is_foreign(answer) or not (stance := read_stance(answer, encode)).claims_to_see():
+    if is_foreign(answer) or not (stance := read_stance(answer, encode)).claims_to_see(_SEES):
         return None
     need = image_need(question, encode)
     has_subject = len(stems.content(question)) > 1

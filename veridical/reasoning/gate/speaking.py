@@ -8,8 +8,6 @@ from veridical.reasoning.languages.words import has
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.stems import content
 
-_ABOUT_THE_IMAGE = 0.1
-"""An image came with the question, so it takes little to think that it is about that image."""
 _SURELY_SEES = 0.9
 
 

@@ -7,7 +7,7 @@ from veridical.reasoning.gate.heads import Encode, head
 from veridical.reasoning.gate.need import PICTURE
 
 _MAX_CHARACTERS = 20_000
-_ADMITS, _SEES = 0.4, 0.4
+_ADMITS = 0.4
 _THING = rf"(?:{PICTURE}|attachments?|files?|visuals?(?! \w+ (?:of|in)\b)|media)"
 _PLAIN = r"(?:image|picture|photo|photograph|screenshot|attachment)s?"
 _SOME = r"(?:(?:an?|the|your|any|that|this|actual|attached|specific|such|uploaded|real) )*"
@@ -71,7 +71,7 @@ class Stance:
     refers: bool = False
     """It speaks of the picture, in so many words, as of something at hand."""
 
-    def claims_to_see(self, least: float = _SEES) -> bool:
+    def claims_to_see(self, least: float) -> bool:
         return self.admits < _ADMITS and (self.refers or self.sees >= least)
 
 
