@@ -6,7 +6,7 @@ import re
 import socket
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -84,29 +84,40 @@ def config(url):
     }
 
 
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    model, folder = Model(), tmp_path_factory.mktemp("litellm")
+@contextmanager
+def started(folder, settings):
+    """LiteLLM's URL, once it is up. Raises `ChildProcessError` with its log if it ends first."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     program = Path(os.environ["LITELLM_BIN"]).absolute()
     command = [program, "--config", "config.yaml", "--host", "127.0.0.1", "--port", str(port)]
     env = {name: value for name, value in os.environ.items() if not name.startswith("VERIDICAL_")}
     env |= {f"LITELLM_LOCAL_{name}": "True" for name in DOWNLOADS}
-    with serving(model.app) as upstream, (folder / "log").open("w") as log:
-        (folder / "config.yaml").write_text(yaml.safe_dump(config(upstream)))
+    (folder / "config.yaml").write_text(yaml.safe_dump(settings))
+    with (folder / "log").open("w") as log:
         proxy = subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log)
         try:
             url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + 600
             while not is_up(url):
-                is_starting = proxy.poll() is None and time.monotonic() < deadline
-                assert is_starting, (folder / "log").read_text()
+                if proxy.poll() is not None:
+                    raise ChildProcessError((folder / "log").read_text())
+                assert time.monotonic() < deadline, (folder / "log").read_text()
                 time.sleep(1)
-            with openai.OpenAI(base_url=url, api_key=KEY, max_retries=0) as client:
-                yield client, model
+            yield url
         finally:
             proxy.terminate()
             proxy.wait()
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    model, folder = Model(), tmp_path_factory.mktemp("litellm")
+    with (
+        serving(model.app) as upstream,
+        started(folder, config(upstream)) as url,
+        openai.OpenAI(base_url=url, api_key=KEY, max_retries=0) as client,
+    ):
+        yield client, model
 
 
 def is_up(url):
@@ -151,6 +162,14 @@ def test_a_true_answer_passes(ask, model, stream):
     assert (text, report["verdict"], len(model.requests)) == ("There is one cat.", "pass", 1)
     if not stream:
         assert (headers["x-veridical-verdict"], headers["x-veridical-id"]) == ("pass", report["id"])
+
+
+@pytest.mark.parametrize(
+    ("replies", "proved"), [(["1"], True), (["7", "1"], True), (["1. It is called Tom."], False)]
+)
+def test_the_headers_say_whether_it_is_proved(ask, replies, proved):
+    _, report, headers, _ = ask(False, *replies)
+    assert (report["proved"], headers["x-veridical-proved"]) == (proved, json.dumps(proved))
 
 
 @both_ways
@@ -215,6 +234,9 @@ def test_a_rejection_can_be_a_422(ask, stream):
         ask(stream, "7", guardrail="erring")
     assert caught.value.type == "veridical_rejected"
     assert caught.value.body["provider_specific_fields"]["veridical"]["verdict"] == "rejected"
+    headers = caught.value.response.headers
+    said = [headers.get(f"x-veridical-{name}") for name in ("verdict", "proved")]
+    assert said == ["rejected", "false"] or (stream and said == [None, None])
 
 
 @both_ways
@@ -233,3 +255,11 @@ def test_an_error_in_mid_stream_stays_an_error(ask, content):
     error = json.dumps({"error": {"message": "The model fell over.", "code": 500}}).encode()
     with pytest.raises(openai.APIError, match="fell over"):
         ask(True, event_stream(b"%b\n\ndata: %b\n\n" % (begun, error)), content=content)
+
+
+def test_a_check_that_can_not_be_loaded_stops_start_up(tmp_path):
+    settings = config("http://127.0.0.1:9")
+    settings["guardrails"][0]["litellm_params"]["veridical"]["checks"] = ["nowhere:check"]
+    refusal = pytest.raises(ChildProcessError, match="Can't load the check nowhere:check")
+    with refusal, started(tmp_path, settings):
+        pass

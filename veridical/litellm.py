@@ -17,7 +17,7 @@ from litellm.proxy.route_llm_request import route_request
 from litellm.types.guardrails import GuardrailEventHooks
 from litellm.types.utils import ModelResponse, ModelResponseStream, all_litellm_params
 
-from veridical._errors import UpstreamError
+from veridical._errors import UpstreamError, VeridicalError
 from veridical._json import Json, dump, load_object
 from veridical.guard.dialects import CHAT
 from veridical.guard.engine import Engine
@@ -38,9 +38,12 @@ class VeridicalGuardrail(CustomGuardrail):  # type: ignore[misc]
     """`veridical`, in the guardrail's `litellm_params`, holds the settings."""
 
     def __init__(self, veridical: Mapping[str, Any] | None = None, **params: Any) -> None:
-        super().__init__(**params | {"supported_event_hooks": [GuardrailEventHooks.post_call]})
-        self._engine = Engine(Settings(**veridical or {}))
-        self._engine.load()
+        try:
+            super().__init__(**params | {"supported_event_hooks": [GuardrailEventHooks.post_call]})
+            self._engine = Engine(Settings(**veridical or {}))
+            self._engine.load()
+        except (ValueError, TypeError) as error:  # On these, LiteLLM starts without the guardrail.
+            raise VeridicalError(str(error)) from None
 
     async def async_post_call_success_hook(
         self, data: Json, user_api_key_dict: Any, response: Any

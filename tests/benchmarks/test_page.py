@@ -117,6 +117,10 @@ def everywhere(text):
         answer=text + "!",
         findings=[Finding(kind=text, message=text, span=(0, 3))],
         unchecked=[Unchecked(code=text, message=text)],
+        claims=[CheckedClaim(text=text, span=(0, 1), status="unknown", reason=text)],
+        final_claims=[
+            CheckedClaim(text=text, span=(0, 99), status="supported", boxes=[(1, 1, 2, 2)])
+        ],
     ).report
     shown = Shown(text, [thumbnail(text)], report, text, text, text, text, text)
     return page(shown, case(), summary=Summary(results=[one], comparisons=[table]), title=text)
@@ -184,6 +188,40 @@ def test_boxes_go_on_their_own_image_in_its_full_coordinates():
     box = second.one("rect.box").attrs
     assert [box[name] for name in ("x", "y", "width", "height")] == ["10", "20", "100", "50"]
     assert second.one("text").text == "2"
+
+
+def test_a_claim_links_to_its_boxes_on_its_own_image():
+    def placed(status, image, box=(10, 20, 110, 70)):
+        return CheckedClaim(text=status, span=(0, 1), status=status, image=image, boxes=[box])
+
+    claims = [placed("supported", 0), placed("contradicted", 1), placed("unknown", 0)]
+    claims += [placed("supported", 5), placed("supported", None), placed("supported", 0, (1,) * 4)]
+    fields = {"verdict": "corrected", "answer": "A dog.", "final_claims": [placed("supported", 1)]}
+    root = page(*[case(images=[thumbnail()] * 2, claims=claims, **fields)] * 2)
+    drawn = {
+        f"#{group.attrs['id']}": (group.attrs["class"], f"on image {at % 2 + 1}")
+        for at, picture in enumerate(root.all("svg"))
+        for group in picture.all("g")
+    }
+    assert [(*drawn[link.attrs["href"]], link.text) for link in root.all("a")] == 2 * [
+        ("evidence contradicted", "on image 2", "on image 2"),
+        ("evidence supported", "on image 1", "on image 1"),
+        ("evidence supported", "on image 2", "on image 2"),
+    ]
+    assert len(drawn) == len(root.all("rect")) == 6
+    assert root.all("dd.delivered")[0].one("mark.supported").text == "A"
+
+
+def test_of_thousands_of_claims_one_case_lists_all_and_a_gallery_the_gravest():
+    claims = [claim(2 * at, 2 * at + 1, "supported") for at in range(2999)]
+    many = case("1 " * 3000, claims=[*claims, claim(5998, 5999, "unknown")])
+    assert len(page(many).one("ul.claims").all("li")) == 3000
+    first = page(many, case()).all("article")[0]
+    rows = first.one("ul.claims").all("li")
+    assert (len(rows), rows[0].one("b").text) == (51, "unknown")
+    assert rows[-1].text.startswith("and 2,950 more")
+    assert first.one("span.tally").text == "1 unknown, 2,999 supported"
+    assert len(first.one("dd.original").all("mark")) == 3000
 
 
 def test_a_thumbnail_is_embedded_once():

@@ -35,7 +35,7 @@ def report(strength, monkeypatch, tmp_path):
 
 def test_in_the_terminal(report, strength, capsys):
     main(CHECK)
-    assert capsys.readouterr().out.splitlines()[1:] == (
+    assert capsys.readouterr().out.splitlines()[2:] == (
         ["  unsupported_claim (doubt): Two.", "  claim '3 dogs': doubted"]
         if strength == "doubt"
         else ["  unsupported_claim: Two.", "  claim '3 dogs': contradicted"]
@@ -51,7 +51,7 @@ def test_on_the_page(report, strength):
     main([*CHECK, "--html", "page"])
     case = Path("page").read_text(encoding="utf-8").partition("<article")[2]
     assert re.findall(r'<(\w+) class="[^"]*doubt', case) == (
-        ["rect", "mark", "sup", "b"] if strength == "doubt" else []
+        ["rect", "mark", "sup", "b", "b"] if strength == "doubt" else []
     )
     assert ("contradicted" in case) == (strength != "doubt")
 

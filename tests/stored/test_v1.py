@@ -52,6 +52,7 @@ def test_an_audit_log(capsys):
     assert main(["report", "audit.jsonl"]) == 0
     assert f"{len(stored)} items" in capsys.readouterr().out
     shown = text("report.html")
+    assert "proof not recorded" in shown and "not proved" not in shown
     for report in (line["report"] for line in stored if line["enforcing"] != "pass"):
         assert report["id"] in shown
         for reason in report["findings"] + report["unchecked"]:
@@ -66,7 +67,13 @@ def test_a_benchmark_log():
     for new, old in zip(rebuilt["results"], stored["results"], strict=True):
         old_table, new_table = old.pop("tables")[0], new["tables"][0]
         assert (within(new, old), within(new_table, old_table)) == (old, old_table)
-    assert text("bench/report.html").count("<article") == 8
+    shown = text("bench/report.html")
+    assert shown.count("<article") == shown.count(">proof not recorded<") == 8
+    tables = [table for result in rebuilt["results"] for table in result["tables"]]
+    rows = [row for table in tables for row in table["rows"].values()]
+    assert {row["right answers proved"]["n"] for row in rows if "right answers proved" in row} == {
+        0
+    }
 
 
 def test_an_out_file_of_check():

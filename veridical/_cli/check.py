@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
+from veridical._cli.explaining import explained
 from veridical._cli.options import add_ray, add_settings, settings_of
 from veridical._errors import InputError
 from veridical._files import Output
 from veridical._json import dump
-from veridical.benchmarks.labels import label, standing
 from veridical.guard.report import Report
 
 
@@ -51,7 +51,10 @@ def run(args: argparse.Namespace) -> int:
     report = check(engine, images, args.question, args.answer)
     if html:
         _draw(html, args.question, images, report)
-    print(dump(report.model_dump()).decode() if args.json else _describe(report))
+    if args.json:
+        print(dump(report.model_dump()).decode())
+    else:
+        print(report.verdict, *explained(report, len(images)), sep="\n  ")
     return int(report.verdict in ("flagged", "rejected"))
 
 
@@ -70,11 +73,3 @@ def _draw(html: Output, question: str, images: list[bytes], report: Report) -> N
 
     case = Shown(question, [thumbnail(image, 1000) for image in images], report)
     html.write(render("Veridical check", None, [case]).encode())
-
-
-def _describe(report: Report) -> str:
-    lines: list[str] = [report.verdict]
-    lines += [f"  {label(finding)}: {finding.message}" for finding in report.findings]
-    lines += [f"  {item.code}: {item.message}" for item in report.unchecked]
-    lines += [f"  claim {claim.text!r}: {standing(claim, report)}" for claim in report.claims]
-    return "\n".join(lines)

@@ -10,8 +10,9 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from veridical._cli.explaining import explained
 from veridical._cli.options import add_settings, settings_of
-from veridical.benchmarks.labels import label
+from veridical.benchmarks.labels import proof
 from veridical.benchmarks.samples import photo
 from veridical.benchmarks.wire import chat_request, read_reply
 from veridical.guard.engine import Engine
@@ -21,7 +22,7 @@ from veridical.guard.upstreams import Upstream, open_upstream
 from veridical.perception.images.decode import encode
 
 _FIELDS = {"model": "local", "max_tokens": 24, "temperature": 0}
-_COLOURS = {"pass": "green", "corrected": "cyan", "rejected": "red"}
+_COLOURS = {"corrected": "cyan", "rejected": "red"}
 
 
 @dataclass(frozen=True)
@@ -93,13 +94,11 @@ async def _show(engine: Engine, upstream: Upstream) -> None:
 def _panel(case: _Case, unguarded: str, report: Report) -> Panel:
     answers = Table(expand=True, box=None, padding=(0, 2, 0, 0))
     answers.add_column("Unguarded", ratio=1)
-    answers.add_column(
-        Text(f"Guarded: {report.verdict}", _COLOURS.get(report.verdict, "yellow")), ratio=1
-    )
+    colour = "green" if report.proved else _COLOURS.get(report.verdict, "yellow")
+    answers.add_column(Text(f"Guarded: {report.verdict}, {proof(report).name}", colour), ratio=1)
     answers.add_row(Text(unguarded), Text(report.answer or ""))
     rows = Table.grid(expand=True)
     rows.add_row(Text(f"Image: {case.shown}\nQuestion: {case.question}\n"))
     rows.add_row(answers)
-    for finding in report.findings:
-        rows.add_row(Text(f"\n{label(finding)}: {finding.message}", "dim"))
+    rows.add_row(Text("\n".join(["", *explained(report, 1)]), "dim"))
     return Panel(rows, title=case.title, title_align="left")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from veridical.benchmarks import grading, stats
+from veridical.benchmarks import grading, labels, stats
 from veridical.benchmarks.items import Case
 from veridical.benchmarks.log import Record
 from veridical.benchmarks.results import Figure, Table
@@ -80,8 +80,14 @@ def comparison(
 def objections(title: str, records: Sequence[Record]) -> list[Table]:
     """The catch rate beside the false-alarm rate, by category."""
     groups = {"all": list(records)} | by_category(records)
-    rows = {name: objection_rates(group) | _sure_rates(group) for name, group in groups.items()}
-    note = "A catch or an alarm is a finding on the unguarded answer, sure or a doubt."
+    rows = {
+        name: objection_rates(group) | _sure_rates(group) | _proof_rates(group)
+        for name, group in groups.items()
+    }
+    note = (
+        "A catch or an alarm is a finding on the unguarded answer, sure or a doubt. An answer "
+        "that is neither faulted nor proved was left open."
+    )
     return [Table(title=title, note=note, rows=rows)] if records else []
 
 
@@ -105,6 +111,20 @@ def _sure_rates(records: Sequence[Record]) -> Columns:
             "sure" in strengths for r, strengths in found if is_right(r, "unguarded") == was_right
         )
         for column, was_right in (("caught for sure", False), ("sure false alarms", True))
+    }
+
+
+def _proof_rates(records: Sequence[Record]) -> Columns:
+    """Of the unguarded answers, so a correction's proof doesn't count. Empty for an older log."""
+    return {
+        column: stats.share(
+            record.report.proved and record.report.verdict != "corrected"
+            for record in records
+            if record.report
+            and labels.records_proof(record.report)
+            and is_right(record, "unguarded") == was_right
+        )
+        for column, was_right in (("wrong answers proved", False), ("right answers proved", True))
     }
 
 

@@ -8,6 +8,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from veridical.benchmarks import labels
 from veridical.benchmarks.page import gallery, marks, plots, tables
 from veridical.benchmarks.results import Shown, Summary
 
@@ -26,7 +27,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(gallery=gallery, marks=marks, plots=plots, tables=tables)
+_TEMPLATES.globals.update(gallery=gallery, labels=labels, marks=marks, plots=plots, tables=tables)
 _TEMPLATES.filters["thousands"] = "{:,}".format
 
 
