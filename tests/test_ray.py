@@ -181,9 +181,9 @@ def test_the_deployment_guards_as_the_proxy_does(ray):
                 replies = pool.map(ask, ["cat", "dog"] * 6)
             assert [reply.veridical["verdict"] for reply in replies] == ["pass", "rejected"] * 6
             assert model.calls[0][1] == "Bearer sk-secret"
-            case = {"question": "Is this a crow or a raven?", "answer": "A raven."}
+            case = {"images": [image], "question": "Is there a cat in this photo?", "answer": "Yes"}
             checked = httpx.post(f"{url}/veridical/check", json=case, timeout=120)
-            assert checked.headers["x-veridical-proved"] == "false"
+            assert checked.headers["x-veridical-proved"] == "true"
             assert httpx.get(f"{url}/readyz").status_code == 200
             for foreign in ({"origin": "https://page.example"}, {"host": "page.example"}):
                 assert httpx.get(f"{url}/v1/models", headers=foreign).status_code == 403
