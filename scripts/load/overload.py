@@ -127,7 +127,8 @@ def _result(case: Case, head: bytes, body: bytes) -> str:
     if (result := outcome(case, head, body)) != "answered":
         return result
     report = json.loads(body)["veridical"]
-    if codes := {str(each["code"]) for each in report["unchecked"]}:
+    # A photo that was found too poor has had its check.
+    if codes := {str(each["code"]) for each in report["unchecked"]} - {"degraded_image"}:
         return min(codes - {*_SHED} or codes)
     return _CHECKED if report["claims"] else "passed unread"
 

@@ -5,7 +5,18 @@ import json
 import pytest
 
 from tests.claims.figures import LIST, RECEIPT
-from tests.fakes import IMAGE, check, converse, drawing, faintly, guard_seeing, page, saved, scene
+from tests.fakes import (
+    IMAGE,
+    check,
+    converse,
+    drawing,
+    faintly,
+    guard_seeing,
+    page,
+    said,
+    saved,
+    scene,
+)
 from tests.reports import codes
 from veridical.perception.scene import Quality
 
@@ -25,7 +36,9 @@ COUNT, DESCRIBE, JUNE = "How many dogs are there?", "Describe this.", "What is t
         (DOGS, DESCRIBE, "The image shows two dogs and a couch."),
         (DOGS, "List the objects as JSON.", '{"dogs": 2, "cats": 0}'),
         (LIST, JUNE, "The value for June is 72."),
+        (LIST, "Is June higher than March?", "Yes, June is higher than March."),
         (RECEIPT, "What is the total?", "The total is 19.50."),
+        (RECEIPT, "Extract it as JSON.", '{"total": 19.5, "change": 30.5}'),
         (page("STOP"), "What does the sign say?", "STOP"),
     ],
 )
@@ -40,13 +53,28 @@ def test_an_answer_that_is_all_supported_is_proved(seen, question, answer):
         (DOGS, COUNT, "Two. Both are poodles."),
         (DOGS, COUNT, "There are two dogs and a lamp."),
         (DOGS, COUNT, "2\n```python\nprint(3)\n```"),
-        (DOGS, COUNT, '{"count": 2, "asleep": true}'),
+        (DOGS, COUNT, '{"count": 2, "asleep": null}'),
         (DOGS, DESCRIBE, "A dog is on a couch."),
         (DOGS, DESCRIBE, "A dog. There may be a cat."),
         (DOGS, DESCRIBE, "Two dogs snarl."),
         (DOGS, "Solve it.", "3 + 4 = 7"),
         (DOGS, "List the objects as JSON.", '{"dogs": 2, "mood": "calm"}'),
         (faintly(DOGS), COUNT, "2"),
+        *((DOGS, COUNT, answer) for answer in (">2", "≠2", "-2", '{"cats": 2}')),
+        (DOGS, "Is there a dog?", '{"no_dog": "yes"}'),
+        (DOGS, "Is there a dog? Answer yes or no.", "Yes. No."),
+        (
+            DOGS,
+            "Is there a dog? Describe whether the dog is sleeping.",
+            "Yes. The dog is sleeping.",
+        ),
+        *((LIST, JUNE, answer) for answer in ("-72", "72k", "0.72", "72%", '{"April": 72}')),
+        (LIST, "What is the number of returns in June?", "72"),
+        (LIST, "Is June higher than March?", "Yes, March is higher."),
+        *((RECEIPT, "What is the total?", each) for each in ("-19.50", "19,500", "€19.50")),
+        (RECEIPT, "What is the date?", "03/04/1921"),
+        (page("NO PARKING"), "What does the sign say?", "PARKING"),
+        (page("SPEED LIMIT 50"), "What does the sign say?", '"SPEED LIMIT 5.0"'),
         (LIST, JUNE, "72, which is a record."),
         (RECEIPT, "Extract it as JSON.", '{"total": 19.50, "shop": null}'),
         (RECEIPT, "Extract it as JSON.", '{"total": 19.50, "shop": "Subtotal"}'),
@@ -77,6 +105,9 @@ def test_a_correction_is_proved_by_its_own_claims():
     ("question", "answer"),
     [
         (DESCRIBE, "A serene vista at dusk."),
+        (DESCRIBE, "A sunny beach with tall waves. I can't tell the location."),
+        ("Summarize.", "Lunch at a steakhouse."),
+        ("What condition is it in?", "Good."),
         ("What breed is this?", "A beagle."),
         ("What is the man wearing?", "A kilt."),
         ("", "The photo shows a harbour."),
@@ -96,6 +127,13 @@ def test_an_unread_answer_about_the_image_is_no_pass(question, answer):
         ("Thanks!", "You're welcome!"),
         ("Write a haiku about autumn.", "Leaves drift on the wind,\nthe year grows thin."),
         ("Explain how vaccines work.", "They train the immune system to know a germ."),
+        ("What is 2 + 2?", "4"),
+        ("Recommend a book to read.", "Try Middlemarch."),
+        ("I can't figure out how to boil an egg.", "Simmer it for seven minutes."),
+        ("Just remember this image for later.", "Got it."),
+        (DESCRIBE, "I can't describe this image."),
+        (DESCRIBE, "Sorry, I can't."),
+        (DESCRIBE, "Do you mean the left half? Please clarify."),
         ("Who is this?", "I can't help with identifying people."),
         (DESCRIBE, "Which part would you like me to describe?"),
     ],
@@ -103,6 +141,20 @@ def test_an_unread_answer_about_the_image_is_no_pass(question, answer):
 def test_an_answer_that_says_nothing_of_the_image_passes(question, answer):
     report = check(DOGS, question, answer)
     assert (report.verdict, report.proved) == ("pass", False)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expected"),
+    [
+        ("And the total?", "91.50", ["nothing_read"]),
+        ("What else is there?", "A cat and a car.", ["nothing_read"]),
+        ("Thanks for describing the picture!", "You're welcome!", []),
+        ("What is the capital of France?", "Paris.", []),
+    ],
+)
+def test_a_later_turn_that_may_be_about_the_image_is_no_pass(question, answer, expected):
+    earlier = [said("user", DESCRIBE, IMAGE), said("assistant", "A receipt.")]
+    assert codes(converse(RECEIPT, question, answer, images=[], earlier=earlier).report) == expected
 
 
 def test_an_unread_answer_about_several_images_is_no_pass():

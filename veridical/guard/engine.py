@@ -10,6 +10,7 @@ from veridical.guard.audit import Audit, Event
 from veridical.guard.checks.claims import Claims
 from veridical.guard.checks.delivery import Delivery
 from veridical.guard.checks.distractors import Distractors
+from veridical.guard.checks.follow_ups import FollowUps
 from veridical.guard.checks.own import OwnCheck, load_check
 from veridical.guard.checks.presence import Presence
 from veridical.guard.checks.rules import Rules
@@ -31,7 +32,7 @@ from veridical.perception.shared import Perception, shared
 from veridical.reasoning.rules.files import load_rules
 from veridical.reasoning.text.answer import Answer
 
-_BUILT_IN: Checks = [Delivery, Presence, Usability, Claims, Distractors, ToolCalls]
+_BUILT_IN: Checks = [Delivery, Presence, Usability, Claims, Distractors, FollowUps, ToolCalls]
 _encoder_in = cache(Encoder)
 
 Models = tuple[str, Device, Path | None, Path | None]

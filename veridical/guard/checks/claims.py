@@ -77,10 +77,10 @@ class Claims(Check):
         is_past = len(claims) > limits.MAX_CLAIMS or len(case.scene.lines) > limits.MAX_PAGE_LINES
         if is_past or case.answer.is_too_long or "too_long" in reasons:
             yield _TOO_LONG
-        elif all(claim.meaning is None for claim in claims) and speaks_of_image(
-            case.answer, case.scene, self._request.encode
-        ):
-            yield _NOTHING_READ
+        elif all(claim.meaning is None for claim in claims):
+            printed = " ".join(line.text for line in case.scene.lines)
+            if speaks_of_image(case.answer, printed, self._request.encode):
+                yield _NOTHING_READ
         if "no_detector" in reasons:
             yield _NO_DETECTOR
         elif any(claim.main and claim.reason == "degraded_image" for claim in unknown):

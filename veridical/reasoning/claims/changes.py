@@ -37,7 +37,9 @@ def claims(case: Case) -> Claims:
     is_brief = len(case.answer.text.split()) <= _MOST_PLAIN_WORDS
     for each in case.answer.comparisons:
         said = each.formula
-        reason = "unchecked_detail" if said.says_more or not said.atom else "unclear"
+        reason = (
+            "not_read" if not said.atom else "unchecked_detail" if said.says_more else "unclear"
+        )
         reason = "no_detector" if is_blind and isinstance(said.atom, Outnumbers) else reason
         meaning = said if said.atom else None
         claim = Claim(

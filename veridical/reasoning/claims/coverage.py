@@ -1,35 +1,100 @@
-"""Whether the supported claims account for all that an answer says."""
+"""Whether the supported claims account for all that an answer says.
+
+A claim gets every benefit of the doubt, so that a right answer is never refuted. A proof gets none.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from veridical.perception.boxes import overlap
 from veridical.reasoning.claims.case import Case
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.languages.words import pattern, words, words_in
+from veridical.reasoning.text.amounts import Amount, amounts_in
+from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import LIST_MARK, blank, blanked
+from veridical.reasoning.text.statements.forms import Printed, Text
+from veridical.reasoning.text.stems import content
 
 _IN_THE_IMAGE = re.compile(rf"(?i)\b(?:in|on|of|within) (?:the|this|your) {pattern('images')}")
+_SIGN = re.compile(r"[<>≤≥≠≈~±$€£¥₹%]|(?<!\w)[-−–](?=\d)")
+_TAGS = re.compile(r"```json|</?answer>")
+_RANKING = ("highest", "lowest", "higher", "lower")
 
 
 def is_all_proved(case: Case, claims: Sequence[Claim]) -> bool:
-    """Each word is in a supported claim, is printed where its evidence is, or says nothing.
-
-    A supported main claim also accounts for the words of the question.
-    """
-    answer = case.answer
-    seen = [claim for claim in claims if not claim.needs_no_image]
+    answer, seen = case.answer, [claim for claim in claims if not claim.needs_no_image]
     if not seen or not all(claim.decision.is_proof for claim in claims):
         return False
-    boxes = {box for claim in seen for box in claim.decision.boxes}
-    there = (line.text for line in case.scene.lines if any(overlap(line.box, box) for box in boxes))
-    known = words("framing", "images") | {
-        w for text in there for w in words_in(text) if w.isalpha()
-    }
-    if any(claim.main for claim in seen):
-        choice = answer.conclusion and answer.conclusion.choice
-        known |= {*words_in(answer.question.stem), *words_in(choice[0] if choice else "")}
-    rest = blanked(answer.final, (claim.span for claim in seen))
-    said = [blanked(rest, (each.span for each in answer.documents)).replace("```json", "")]
+    if not all(_is_literal(claim, case) for claim in seen):
+        return False
+    there = " ".join(_lines(seen, case))
+    text = blank(_TAGS, blank(LIST_MARK, answer.final))
+    if not {*_SIGN.findall(text)} <= {*_SIGN.findall(there)} or not _are_keys_known(seen, case):
+        return False
+    rest = blanked(text, (claim.span for claim in seen))
+    said = [blanked(rest, (each.span for each in answer.documents))]
     said += [rest[slice(*leaf.span)] for each in answer.documents for leaf in each.leaves]
-    return known.issuperset(words_in(_IN_THE_IMAGE.sub("", blank(LIST_MARK, "\n".join(said)))))
+    known = words("framing", "images") | {word for word in words_in(there) if word.isalpha()}
+    is_asked = any(claim.main for claim in seen)
+    restated = _restatable(answer) if is_asked else []
+    left = [
+        w for w in words_in(_IN_THE_IMAGE.sub("", "\n".join(said))) if w not in words("framing")
+    ]
+    # The question's words may come again, in its order: "June is higher" isn't "March is higher".
+    following = iter(restated)
+    return all(word in following if word in restated else word in known for word in left)
+
+
+def _lines(claims: Sequence[Claim], case: Case) -> Iterator[str]:
+    """What is printed where their evidence is."""
+    boxes = {box for claim in claims for box in claim.decision.boxes}
+    return (line.text for line in case.scene.lines if any(overlap(line.box, b) for b in boxes))
+
+
+def _restatable(answer: Answer) -> list[str]:
+    conclusion = answer.conclusion
+    if conclusion and conclusion.choice:
+        return words_in(conclusion.choice[0])
+    if conclusion and conclusion.polarity and not conclusion.polarity[0]:
+        return []
+    return [word for word in words_in(answer.question.sole) if word not in words("yes", "no")]
+
+
+def _is_literal(claim: Claim, case: Case) -> bool:
+    """What rests on print must say just what is printed, of just what was asked."""
+    is_quoted = isinstance(claim.meaning, Text | Printed)
+    if not (is_quoted or any(fact.is_bound for fact in claim.decision.core)):
+        return True
+    answer, lines = case.answer, list(_lines([claim], case))
+    choice = answer.conclusion.choice if claim.main and answer.conclusion else None
+    said = choice[0] if choice else answer.text[slice(*claim.span)]
+    asked = answer.question.sole if claim.main else ""
+    printed = [amount for line in lines for amount in amounts_in(line)]
+    if not all(any(_is_same(a, p) for p in printed) for a in amounts_in(f"{said} ; {asked}")):
+        return False
+    page = " ".join(line.text for line in case.scene.lines)
+    if claim.main and answer.question.goal.task == "text":
+        return {*words_in(page)} <= {*words_in(said)}
+    if isinstance(claim.meaning, Text):
+        return {*words_in(" ".join(lines))} <= {*words_in(said)}
+    plain = words("plain", "total_fillers", "writing", "asks_presence", "dating", *_RANKING)
+    return content(" ".join({*words_in(asked)} - plain)) <= content(page)
+
+
+def _is_same(said: Amount, printed: Amount) -> bool:
+    is_equal = said.value * said.scale == printed.value * printed.scale
+    return is_equal and said.is_percent <= printed.is_percent
+
+
+def _are_keys_known(claims: Sequence[Claim], case: Case) -> bool:
+    """{"cats": 2} doesn't say how many dogs there are, nor {"June": {"returns": 72}} the orders."""
+    answer = case.answer
+    if answer.lone_value and any(claim.main for claim in claims):
+        known = answer.question.stem
+    elif any(fact.is_bound for claim in claims for fact in claim.decision.core):
+        known = " ".join(line.text for line in case.scene.lines)
+    else:
+        return True  # They were picked by their keys.
+    keys = {word for each in answer.json_fields for word in words_in(f"{each.key} {each.names[0]}")}
+    return keys <= words("answer_keys", "valuing", "key_fillers") | {*words_in(known)}

@@ -21,7 +21,8 @@ def claims(case: Case) -> Claims:
         return
     for field in on.fields:
         claim = on.side(_decided(on.figure, field), field.span)
-        yield claim if lone_amount(field.text) else replace(claim, reason="not_found")
+        is_value = lone_amount(field.text) or dates_in(field.text)
+        yield claim if is_value else replace(claim, reason="not_found")
 
 
 def _decided(figure: Figure, field: Field) -> Decision:

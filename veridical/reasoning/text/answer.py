@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Literal
 
 from veridical.reasoning.gate.stance import says_it_has_no_image
-from veridical.reasoning.languages.words import has
+from veridical.reasoning.languages.words import has, words, words_in
 from veridical.reasoning.text import limits
-from veridical.reasoning.text.asides import THINKING, blank, blanked
+from veridical.reasoning.text.asides import CODE, THINKING, blank, blanked, overlap
 from veridical.reasoning.text.conclusion import Conclusion, conclusion_of
 from veridical.reasoning.text.evidence import Evidence, read_evidence
 from veridical.reasoning.text.fields import Field, Json, Leaf, json_in, table_fields
@@ -22,8 +22,7 @@ from veridical.reasoning.text.statements.reading import read_statements
 Stop = Literal["done", "cut", "refused"]
 """Why a reply ended: by itself or with a tool call, at a limit, or by a filter or a refusal."""
 
-_LEAD_IN = 200
-"""JSON that begins within so many characters is the answer, and the words are about it."""
+_OPENS_WITH_JSON = re.compile(r"\s*(?:```\s*)?[\[{]|.{0,200}?```json", re.DOTALL)
 _BRIEF = 400
 _DECLINES = re.compile(
     r"(?i)\b(?:i|we)(?:['’]m| am)? (?:(?:can['’]t|cannot|can not|won['’]t|unable to|not able to) "
@@ -71,8 +70,14 @@ class Answer:
 
     @cached_property
     def documents(self) -> list[Json]:
-        """The JSON that is set apart from any prose."""
-        return [each for each in self.json if each.is_set_apart]
+        """The JSON that is set apart from any prose, and is no part of a program."""
+        code = [match.span() for match in CODE.finditer(self.final) if match[1] not in ("", "json")]
+        return [each for each in self.json if each.is_set_apart and not overlap(each.span, code)]
+
+    @cached_property
+    def is_json(self) -> bool:
+        """Its JSON is the answer, and any words are about that."""
+        return bool(self.documents and _OPENS_WITH_JSON.match(self.final.lstrip()))
 
     @cached_property
     def prose(self) -> str:
@@ -100,22 +105,31 @@ class Answer:
     def lone_value(self) -> Leaf | None:
         """The 3 of {"answer": 3}."""
         leaves = [leaf for document in self.documents for leaf in document.leaves]
-        leaves = [leaf for leaf in leaves if leaf.is_value] or leaves
-        return leaves[0] if len(leaves) == 1 else None
+        values = [leaf for leaf in leaves if leaf.is_string or leaf.text != "null"]
+        if len(values) != 1:
+            return None
+        # Beside anything else, it may be a confidence or a source. Then its key must say.
+        key = {word for each in self.json_fields for word in words_in(each.key)}
+        is_named = key and key <= words("answer_keys") | {*words_in(self.question.stem)}
+        return values[0] if is_named or not (leaves[1:] or self.sentences) else None
 
     @cached_property
     def replying(self) -> list[Sentence]:
         """The sentences among which the conclusion is."""
         if leaf := self.lone_value:
             return _stating(sentences(leaf.text, leaf.span[0]))
-        is_json = self.documents and len(self.final[: self.documents[0].span[0]].strip()) < _LEAD_IN
-        if is_json or len(self.text) > limits.MAX_CHARACTERS:  # Its end may take all back.
+        if self.is_json or len(self.text) > limits.MAX_CHARACTERS:  # Its end may take all back.
             return []
         return [each for each in self.sentences if not each.is_table_row] or self.sentences
 
     @cached_property
     def conclusion(self) -> Conclusion | None:
-        return conclusion_of(self.replying, self.question.options, self.question.is_about_things)
+        options = self.question.options
+        for each in self.json_fields if options else ():
+            chosen = Conclusion(Sentence(each.text, each.span[0]), False, options)
+            if words_in(each.key)[-1:] == ["answer"] and chosen.choice:
+                return chosen
+        return conclusion_of(self.replying, options, self.question.is_about_things)
 
     @cached_property
     def has_second_thoughts(self) -> bool:

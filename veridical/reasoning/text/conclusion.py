@@ -5,10 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from veridical.reasoning.languages.words import pattern
 from veridical.reasoning.text.asides import Span
 from veridical.reasoning.text.sentences import Sentence
 
-_MARK = re.compile(r'(?i)\banswer\b[\s"]{0,4}(?:is\b:?|:|>)[\s:"]*|\\boxed\{')
+# "Your answer is" and "I don't think the answer is" mark nothing.
+_MARK = re.compile(
+    r"(?i)(?:^|[,:;(]|\b(?:and|so|therefore|thus|hence)\b)\W{0,9}"
+    rf"(?:{pattern('our_own')} +){{0,3}}"
+    r"""answer\b[\s"]{0,4}(?:is\b:?|:|-\s|$)[\s:"]*|<answer>|\\boxed\{"""
+)
 _SUPPOSED = re.compile(r"(?i)\b(?:if|unless|without|excluding|would be)\b")
 _CLOSING = re.compile(r"(?i)(?:so|therefore|thus|hence)\b[\s,:]*(?=\S)")
 _LETTER = re.compile(r"\W{0,4}(?i:option )?\(?([A-H])(?:[.):]|\W*$)")
@@ -50,8 +56,8 @@ def marked(said: Sequence[Sentence], options: Mapping[str, str]) -> Conclusion |
     for at in reversed(range(len(said))):
         for mark in list(_MARK.finditer(said[at].text))[-1:]:
             rest = said[at].after(mark.end())
-            if mark[0].endswith("{"):
-                rest = replace(rest, text=re.split(r"\}(?![{}])", rest.text)[0])
+            if mark[0].endswith(("{", ">")):
+                rest = replace(rest, text=re.split(r"\}(?![{}])|</", rest.text)[0])
             following = [rest] if rest.tokens else said[at + 1 : at + 2]
             if not following or _SUPPOSED.search(said[at].text[: mark.start()]):
                 return None
@@ -68,4 +74,6 @@ def conclusion_of(
     closing = _CLOSING.match(said[-1].text) if len(said) > 1 + wants_a_word else None
     if closing and (rest := said[-1].after(closing.end())).tokens:
         return Conclusion(rest, True, options)
-    return Conclusion(said[0], False, options) if said else None
+    # One that goes through the options hasn't chosen the first.
+    chosen = {choice[0] for each in said if (choice := Conclusion(each, False, options).choice)}
+    return Conclusion(said[0], False, {} if len(chosen) > 1 else options) if said else None

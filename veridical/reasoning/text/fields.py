@@ -22,7 +22,7 @@ _TOKEN = re.compile(
 )
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_int=Decimal, strict=False)
 _TABLE_RULE = re.compile(r"[\s|:-]+")
-_MAX_NAMES = 8
+_MAX_NAMES = 40
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,9 @@ def _tree(text: str, start: int) -> tuple[Branch, int, bool]:
             stack.pop()
             if not stack:
                 return root, token.end(), is_too_deep
-        elif token.end() < len(text):  # The last value of a reply that was cut may be half of one.
+        elif token.end(4 if token[4] else 1) < len(
+            text
+        ):  # The last value of a reply that was cut may be half of one.
             group = 4 if token[4] else 1
             is_leaf = token[3] is None
             node = (

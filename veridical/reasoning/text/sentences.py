@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from veridical.reasoning.languages.words import NUMBER_WORDS, pattern
+from veridical.reasoning.languages.words import FUNCTION_WORDS, NUMBER_WORDS, pattern
 from veridical.reasoning.text.asides import LIST_MARK, Span, blank, without_code
 from veridical.reasoning.text.numbers import PLAIN_NUMERAL, readings
 
@@ -15,7 +15,9 @@ QUOTE = "<quote>"
 _QUOTATION = r""""[^"\n]{1,300}"|“[^”\n]{1,300}”|(?<!\w)['‘][^'’\n]{1,80}['’](?!\w)"""
 _STOP = re.compile(rf'(?P<quote>{_QUOTATION})|\n|(?<![.!?])[.!?]++(?=[\s*_"”)]|$)')
 _SHORTENED = re.compile(rf"(?i)(?:\b[a-z]\.[a-z]|{pattern('abbreviations')})$")
-_NEXT_LETTER = re.compile(r"[ \t]{1,9}(\w)")
+_NEXT_WORD = re.compile(r"[ \t]{1,9}(\w{1,12})")
+_SHORT_NAME = re.compile(r"\S\s+[A-Z][a-z]{1,3}$")
+_MARKUP = re.compile(r"```json|~~[^~\n]{1,200}~~|[*`]|(?<!\w)_+|(?<!_)_++(?!\w)")
 _TOKEN = re.compile(
     rf"""
       (?P<quote> {_QUOTATION} )
@@ -100,8 +102,8 @@ def span_of(tokens: Sequence[Token]) -> Span:
 
 
 def sentences(text: str, offset: int = 0) -> list[Sentence]:
-    """Code, and the numbers and bullets of a list, are no part of any."""
-    text = re.sub(r"```json|[*`]", lambda m: " " * len(m[0]), blank(LIST_MARK, without_code(text)))
+    """Code, struck words, and the numbers and bullets of a list, are no part of any."""
+    text = blank(_MARKUP, blank(LIST_MARK, without_code(text)))
     return [
         Sentence(text[start:end].rstrip(".!? \t\r"), offset + start, text[end - 1] == "?")
         for start, end in sentence_spans(text)
@@ -119,16 +121,15 @@ def sentence_spans(text: str) -> Iterator[Span]:
 
 
 def _is_an_end(text: str, start: int, stop: re.Match[str]) -> bool:
-    following = _NEXT_LETTER.match(text, stop.end())
+    following = _NEXT_WORD.match(text, stop.end())
     if stop["quote"]:
-        return bool(stop[0][-2] == "." and following and following[1].isupper())
+        return bool(stop[0][-2] == "." and following and following[1][0].isupper())
     if stop[0] != "." or not following:
         return True
-    if _SHORTENED.search(text[max(start, stop.start() - 12) : stop.start()]):
-        return False
-    # Who begins a sentence with a capital begins the next with one too.
-    opening = text[start : min(stop.start(), start + 80)].split()
-    return not (following[1].islower() and len(opening) > 1 and opening[0][0].isupper())
+    before, after = text[max(start, stop.start() - 12) : stop.start()], following[1]
+    if _SHORTENED.search(before):  # "In the U.S. There is", but "the U.S. Senate".
+        return after.istitle() and after.lower() in FUNCTION_WORDS
+    return not (after.islower() and _SHORT_NAME.search(before))  # "In Jan. and Feb."
 
 
 def clauses(text: str, whole: Sequence[Span]) -> list[Span]:

@@ -53,7 +53,7 @@ def read_statements(answer: "Answer") -> list[Statement[Formula]]:
     question = answer.question
     is_bare = answer.lone_value and question.goal.task not in ("open", "fact")
     found: list[Statement[Formula]] = []
-    if question.may_list_things and not is_bare:
+    if question.may_list_things and answer.is_json and not is_bare:
         found += [each for document in answer.documents for each in json_claims(document.tree)]
     for sentence in answer.replying if is_bare else answer.sentences:
         if len(found) > MAX_CLAIMS:
