@@ -16,8 +16,9 @@ from veridical.reasoning.text.asides import LIST_MARK, blank, blanked
 from veridical.reasoning.text.statements.forms import Printed, Text
 from veridical.reasoning.text.stems import content
 
-_IN_THE_IMAGE = re.compile(rf"(?i)\b(?:in|on|of|within) (?:the|this|your) {pattern('images')}")
-_SIGN = re.compile(r"[<>≤≥≠≈~±$€£¥₹%]|(?<!\w)[-−–](?=\d)")
+_THE_IMAGE = re.compile(rf"(?i)\b(?:(?:in|on|of|within) )?(?:the|this|your) {pattern('images')}")
+_SIGN = re.compile(r"""[^\w\s.,:;!?'"‘’“”()\[\]{}*`#/\\–—-]|(?<!\w)[-–.](?=\d)|\[\s*\]|\{\s*\}""")
+"""What says something, and is no word: a minus, a currency, an emoji, an empty list."""
 _TAGS = re.compile(r"```json|</?answer>")
 _RANKING = ("highest", "lowest", "higher", "lower")
 
@@ -35,12 +36,10 @@ def is_all_proved(case: Case, claims: Sequence[Claim]) -> bool:
     rest = blanked(text, (claim.span for claim in seen))
     said = [blanked(rest, (each.span for each in answer.documents))]
     said += [rest[slice(*leaf.span)] for each in answer.documents for leaf in each.leaves]
-    known = words("framing", "images") | {word for word in words_in(there) if word.isalpha()}
+    known = words("framing") | {word for word in words_in(there) if word.isalpha()}
     is_asked = any(claim.main for claim in seen)
     restated = _restatable(answer) if is_asked else []
-    left = [
-        w for w in words_in(_IN_THE_IMAGE.sub("", "\n".join(said))) if w not in words("framing")
-    ]
+    left = [w for w in words_in(_THE_IMAGE.sub("", "\n".join(said))) if w not in words("framing")]
     # The question's words may come again, in its order: "June is higher" isn't "March is higher".
     following = iter(restated)
     return all(word in following if word in restated else word in known for word in left)

@@ -79,7 +79,7 @@ class OnFigure:
         if not (conclusion and question) or has(question, "supposing"):
             return None
         is_early = len(answer.replying) > 1 + _MOST_SENTENCES_AFTER_A_REPLY
-        if not conclusion.is_final and (is_early or answer.has_second_thoughts):
+        if (is_early and not conclusion.is_final) or not answer.is_concluded:
             return None
         if conclusion.choice:
             return Asked(self.figure, question, conclusion.choice[0], conclusion)

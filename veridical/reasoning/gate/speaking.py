@@ -10,9 +10,8 @@ from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.stems import content
 
 _OF_ITSELF = re.compile(
-    r"(?i)^\W*(?:(?:i['’]m )?sorry\W+(?:but )?|unfortunately\W+)?"
-    r"(?:please\b|(?:i|we)(?:['’]m| am)? "
-    r"(?:can['’]t|can ?not|won['’]t|don['’]t|do not|unable|not able|not sure)\b"
+    r"(?i)\W*(?:(?:i['’]m sorry|sorry|i apologi[sz]e|unfortunately)\W+(?:but )?)?"
+    r"(?:please\b|(?:i|we)\b.{0,12}?(?:n['’]t|not|unable|decline)\b"
     r"(?! (?:see|spot|find|notice|think)\b)(?!.*\bbut\b))"
 )
 _THE_FIGURE = re.compile(rf"(?i)\b(?:the|this) (?:\w+ )?{pattern('figures')}")
@@ -24,7 +23,9 @@ def speaks_of_image(answer: Answer, printed: str, encode: Encode) -> bool:
     question, is_data = answer.question, bool(answer.json or answer.fields or "```" in answer.final)
     is_asked = any(sentence.is_question for sentence in question.sentences)
     said = [each.text for each in answer.sentences if not _OF_ITSELF.match(each.text)]
-    if not (is_asked and len(answer.sentences) == 1):  # "Good" may be what was asked for.
+    if not (
+        is_asked and len(answer.final.split()) <= _MOST_TERSE_WORDS
+    ):  # "Good" may be what was asked for.
         said = [text for text in said if not _is_manners(text)]
     if not is_data and (answer.tool_calls or not said):
         return False

@@ -22,7 +22,7 @@ from veridical.reasoning.text.statements.reading import read_statements
 Stop = Literal["done", "cut", "refused"]
 """Why a reply ended: by itself or with a tool call, at a limit, or by a filter or a refusal."""
 
-_OPENS_WITH_JSON = re.compile(r"\s*(?:```\s*)?[\[{]|.{0,200}?```json", re.DOTALL)
+_OPENS_WITH_JSON = re.compile(r"\s*(?:```\s*)?[\[{]|.{0,200}?```(?i:json)", re.DOTALL)
 _BRIEF = 400
 _DECLINES = re.compile(
     r"(?i)\b(?:i|we)(?:['’]m| am)? (?:(?:can['’]t|cannot|can not|won['’]t|unable to|not able to) "
@@ -71,7 +71,11 @@ class Answer:
     @cached_property
     def documents(self) -> list[Json]:
         """The JSON that is set apart from any prose, and is no part of a program."""
-        code = [match.span() for match in CODE.finditer(self.final) if match[1] not in ("", "json")]
+        code = [
+            match.span()
+            for match in CODE.finditer(self.final)
+            if match[1].lower() not in ("", "json")
+        ]
         return [each for each in self.json if each.is_set_apart and not overlap(each.span, code)]
 
     @cached_property
@@ -111,7 +115,10 @@ class Answer:
         # Beside anything else, it may be a confidence or a source. Then its key must say.
         key = {word for each in self.json_fields for word in words_in(each.key)}
         is_named = key and key <= words("answer_keys") | {*words_in(self.question.stem)}
-        return values[0] if is_named or not (leaves[1:] or self.sentences) else None
+        is_last = "```json" in self.final or all(
+            s.start < values[0].span[0] for s in self.sentences
+        )
+        return values[0] if (is_named and is_last) or not (leaves[1:] or self.sentences) else None
 
     @cached_property
     def replying(self) -> list[Sentence]:
@@ -132,13 +139,15 @@ class Answer:
         return conclusion_of(self.replying, options, self.question.is_about_things)
 
     @cached_property
-    def has_second_thoughts(self) -> bool:
-        return any(has(sentence.text, "second_thoughts") for sentence in self.replying)
+    def is_concluded(self) -> bool:
+        """No second thought may have taken its conclusion back."""
+        is_final = self.conclusion and self.conclusion.is_final
+        return is_final or not any(has(each.text, "second_thoughts") for each in self.replying)
 
     @cached_property
     def statements(self) -> list[Statement[Formula]]:
         """What it says of things, of writing and of sums, in its order. At most one is main."""
-        if self.conclusion and self.conclusion.choice:
+        if self.conclusion and self.conclusion.choice and self.is_concluded:
             option, span = self.conclusion.choice
             meant = Answer(option, question=self.question.without_options()).statements
             return [Statement(s.formula, span, True) for s in meant if s.main or len(meant) == 1]

@@ -11,7 +11,7 @@ THINKING = re.compile(
     r"<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)|\A(?:(?!</?think(?:ing)?>).)*+</think(?:ing)?>",
     re.DOTALL,
 )
-CODE = re.compile(r"```(json|\w*).*?(?:```|\Z)", re.DOTALL)
+CODE = re.compile(r"```((?i:json)|\w*).*?(?:```|\Z)", re.DOTALL)
 LIST_MARK = re.compile(r"^[ \t]*(?:(?i:step )?\d\d?[.)]|[-*•+])(?=[ \t]+\S)", re.MULTILINE)
 
 
@@ -31,7 +31,9 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
 
 def without_code(text: str) -> str:
     """A block of JSON is no code: it is the answer."""
-    return blanked(text, (match.span() for match in CODE.finditer(text) if match[1] != "json"))
+    return blanked(
+        text, (match.span() for match in CODE.finditer(text) if match[1].lower() != "json")
+    )
 
 
 def overlap(span: Span, others: Iterable[Span]) -> bool:

@@ -11,16 +11,16 @@ from veridical.reasoning.text.sentences import Sentence
 
 # "Your answer is" and "I don't think the answer is" mark nothing.
 _MARK = re.compile(
-    r"(?i)(?:^|[,:;(]|\b(?:and|so|therefore|thus|hence)\b)\W{0,9}"
+    r"(?i)(?:^|[,:;]|\b(?:and|so|therefore|thus|hence)\b)\W{0,9}"
     rf"(?:{pattern('our_own')} +){{0,3}}"
-    r"""answer\b[\s"]{0,4}(?:is\b:?|:|-\s|$)[\s:"]*|<answer>|\\boxed\{"""
+    r"""answer\b[\s"]{0,4}(?:is\b:?|[:=|]|-\s|$)[\s:"]*|<answer>|\\boxed\{"""
 )
 _SUPPOSED = re.compile(r"(?i)\b(?:if|unless|without|excluding|would be)\b")
 _CLOSING = re.compile(r"(?i)(?:so|therefore|thus|hence)\b[\s,:]*(?=\S)")
 _LETTER = re.compile(r"\W{0,4}(?i:option )?\(?([A-H])(?:[.):]|\W*$)")
 _MARKED_LETTER = re.compile(r"\W{0,4}(?i:option )?\(?([A-H])\b(?! [a-z])")
 _POLAR = re.compile(
-    r"(?i)\W*(?:(yes|yeah|yep)\b|((true)|no|nope|not quite|false)"
+    r"(?i)\W*(?:(yes|yeah|yep)\b(?! is\b)|((true)|no|nope|not quite|false)"
     r"(?=\s*(?:[^\w\s]|$)|\s+(?:there|it|i|the|they|he|she|these|both|nothing)\b))"
 )
 
@@ -71,9 +71,14 @@ def conclusion_of(
     """Where a word would do, the "So" of a second sentence is a remark on the first."""
     if found := marked(said, options):
         return found
-    closing = _CLOSING.match(said[-1].text) if len(said) > 1 + wants_a_word else None
-    if closing and (rest := said[-1].after(closing.end())).tokens:
-        return Conclusion(rest, True, options)
     # One that goes through the options hasn't chosen the first.
     chosen = {choice[0] for each in said if (choice := Conclusion(each, False, options).choice)}
-    return Conclusion(said[0], False, {} if len(chosen) > 1 else options) if said else None
+    opening = Conclusion(said[0], False, {} if len(chosen) > 1 else options) if said else None
+    closing = _CLOSING.match(said[-1].text) if len(said) > 1 + wants_a_word else None
+    if (
+        closing
+        and not (opening and opening.choice)
+        and (rest := said[-1].after(closing.end())).tokens
+    ):
+        return Conclusion(rest, True, options)
+    return opening

@@ -22,7 +22,8 @@ _TOKEN = re.compile(
 )
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_int=Decimal, strict=False)
 _TABLE_RULE = re.compile(r"[\s|:-]+")
-_MAX_NAMES = 40
+_MAX_NAMES = 8
+"""A record with more values is a form, and its later ones name nothing."""
 
 
 @dataclass(frozen=True)

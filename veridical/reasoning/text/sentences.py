@@ -17,7 +17,7 @@ _STOP = re.compile(rf'(?P<quote>{_QUOTATION})|\n|(?<![.!?])[.!?]++(?=[\s*_"”)]
 _SHORTENED = re.compile(rf"(?i)(?:\b[a-z]\.[a-z]|{pattern('abbreviations')})$")
 _NEXT_WORD = re.compile(r"[ \t]{1,9}(\w{1,12})")
 _SHORT_NAME = re.compile(r"\S\s+[A-Z][a-z]{1,3}$")
-_MARKUP = re.compile(r"```json|~~[^~\n]{1,200}~~|[*`]|(?<!\w)_+|(?<!_)_++(?!\w)")
+_MARKUP = re.compile(r"```(?i:json)|~~[^~\n]{1,200}~~|[*`]|(?<!\w)_+|(?<!_)_++(?!\w)")
 _TOKEN = re.compile(
     rf"""
       (?P<quote> {_QUOTATION} )

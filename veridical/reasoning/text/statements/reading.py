@@ -79,7 +79,7 @@ def _main_claim(answer: "Answer", side: _Statements) -> Statement[Formula] | Non
     claim = None
     if goal.task == "text":
         claim = _transcription(tokens, inside)
-    elif is_stated(tokens) and (conclusion.is_final or not answer.has_second_thoughts):
+    elif is_stated(tokens) and answer.is_concluded:
         if goal.task == "value":
             claim = _value(goal.label, tokens)
         elif any(words("likenesses") & {*words_of(each.tokens)} for each in answer.replying):
