@@ -110,6 +110,7 @@ def test_a_correction_is_proved_by_its_own_claims():
         (DESCRIBE, "A sunny beach with tall waves. I can't tell the location."),
         ("Summarize.", "Lunch at a steakhouse."),
         ("What condition is it in?", "Good."),
+        ("Is the man taller than the tree?", "The answer is no."),
         ("What breed is this?", "A beagle."),
         ("What is the man wearing?", "A kilt."),
         ("", "The photo shows a harbour."),

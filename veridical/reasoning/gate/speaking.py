@@ -45,4 +45,4 @@ def speaks_of_image(answer: Answer, printed: str, encode: Encode) -> bool:
 
 def _is_manners(sentence: str) -> bool:
     rest = set(words_in(sentence)) - FUNCTION_WORDS - {"re", "ll", "m", "s"}
-    return bool(rest) and rest <= words("chatter", "acknowledging")
+    return bool(rest) and rest <= words("chatter", "acknowledging") - {"answer"}
