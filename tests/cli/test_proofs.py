@@ -8,7 +8,7 @@ import pytest
 from markupsafe import escape
 from rich.console import Console
 
-from tests.fakes import IMAGE, converse, page, report_everywhere, scene, see_everywhere
+from tests.fakes import IMAGE, converse, faintly, page, report_everywhere, scene, see_everywhere
 from tests.test_docs import blocks
 from veridical import Report
 from veridical._cli import demo
@@ -36,6 +36,12 @@ CASES = {
             "claim 'two dogs': supported",
             "in no claim: 'They look happy'",
         ],
+    ),
+    "weak evidence": (
+        faintly(DOGS),
+        HOW_MANY,
+        "2",
+        ["pass", f"{NO_FAULT} the evidence is too weak", "claim '2': supported"],
     ),
     "fields": (
         page("Tea 12.50", "Total 12.50"),

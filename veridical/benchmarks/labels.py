@@ -98,8 +98,10 @@ def proof(report: Report) -> Proof:
         lack = "a part went unchecked"
     elif not delivered:
         lack = "there is no supported claim either"
-    else:
+    elif unread(report):
         lack = "the supported claims don't account for all of the answer"
+    else:
+        lack = "the evidence is too weak, or fits the answer too loosely, for a proof"
     found = "The answer was corrected" if is_corrected else "No fault was found"
     return Proof("not proved", f"{found}, but {lack}.")
 
