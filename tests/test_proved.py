@@ -10,7 +10,7 @@ from tests.test_contract import KITS, QUESTION, TWO_DOGS
 from tests.ways import all_ways, each_api, each_way
 from veridical.benchmarks.items import Case
 from veridical.benchmarks.log import Outcome, Record
-from veridical.benchmarks.scoring import objections
+from veridical.benchmarks.reporting.scoring import objections
 from veridical.guard.upstreams.remote import Remote
 from veridical.server.app import create_app
 

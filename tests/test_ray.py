@@ -15,7 +15,7 @@ from websockets import InvalidStatus
 from tests.benchmarks.test_bench import Model
 from tests.fakes import closed_port, data_url, serving
 from veridical import VeridicalError
-from veridical._cli import reports
+from veridical._cli.checking import output
 from veridical._cli.main import main
 from veridical._cluster import Pool, WorkerError, cluster
 from veridical._errors import InputError
@@ -74,14 +74,14 @@ def test_cases_equal_one_process_even_when_the_workers_are_killed(ray, data, cap
     alone = without_times(capsys.readouterr().out)
     assert [line.get("verdict") for line in alone[:3]] == ["pass", "rejected", None]
 
-    add = reports.Reports.add
+    add = output.Reports.add
 
     def add_and_kill(self, case, report):
         add(self, case, report)
         if case.line == 1:
             kill_workers(ray)
 
-    monkeypatch.setattr(reports.Reports, "add", add_and_kill)
+    monkeypatch.setattr(output.Reports, "add", add_and_kill)
     assert main([*command, "--ray", "2"]) == 2
     assert without_times(capsys.readouterr().out) == alone
 

@@ -2,7 +2,8 @@ import pytest
 
 from tests.fakes import IMAGE
 from veridical import VeridicalError
-from veridical.benchmarks import bclean, data
+from veridical.benchmarks import data
+from veridical.benchmarks.reporting import bclean
 from veridical.benchmarks.suites import SUITES
 
 

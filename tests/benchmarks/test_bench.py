@@ -12,7 +12,7 @@ from fastapi import FastAPI, Request, Response
 
 from tests.fakes import IMAGE, closed_port, completion, drawing, saved, scene, serving
 from veridical._cli.main import main
-from veridical.benchmarks import caller, watch
+from veridical.benchmarks.running import caller, watch
 
 
 class Model:

@@ -8,7 +8,7 @@ import pytest
 from tests.benchmarks.test_bench import bench, model, values  # noqa: F401
 from tests.fakes import IMAGE
 from veridical.benchmarks.data import load
-from veridical.benchmarks.scoring import gives_truth
+from veridical.benchmarks.reporting.scoring import gives_truth
 from veridical.benchmarks.suites import SUITES
 
 CELL = base64.b64encode(IMAGE).decode()

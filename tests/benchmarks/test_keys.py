@@ -7,9 +7,9 @@ from fastapi.responses import JSONResponse
 
 from tests.benchmarks.test_bench import Model
 from tests.fakes import serving
-from veridical._cli import checkup
+from veridical._cli.diagnosing import checkup
 from veridical._cli.main import main
-from veridical.benchmarks.keys import keys_for
+from veridical.benchmarks.running.keys import keys_for
 
 OPENAI, OURS = "sk-proj-0123456789abcdef", "gsk_fedcba9876543210"
 

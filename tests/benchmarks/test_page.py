@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from veridical import Finding, Report
 from veridical.benchmarks.page import render
-from veridical.benchmarks.results import (
+from veridical.benchmarks.reporting.results import (
     CurvePoint,
     Figure,
     Result,

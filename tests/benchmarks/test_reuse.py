@@ -14,7 +14,8 @@ from fastapi import Response
 from tests.benchmarks.test_bench import bench, model, values  # noqa: F401
 from tests.fakes import page
 from veridical._cli.main import main
-from veridical.benchmarks import examiner, log, plan, watch
+from veridical.benchmarks import log
+from veridical.benchmarks.running import examiner, plan, watch
 from veridical.guard.upstreams import open_upstream
 
 V1 = Path(__file__).parents[1] / "stored" / "v1"

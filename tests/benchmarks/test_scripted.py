@@ -7,7 +7,7 @@ import pytest
 
 from tests.fakes import IMAGE, faintly, scene
 from veridical._cli.main import main
-from veridical.benchmarks import watch
+from veridical.benchmarks.running import watch
 
 NOTED = scene("dog", lines=["4 more dogs at home"], cues={"crisp"}, ceilings=())
 

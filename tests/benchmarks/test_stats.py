@@ -1,6 +1,6 @@
 import pytest
 
-from veridical.benchmarks import stats
+from veridical.benchmarks.reporting import stats
 
 
 @pytest.mark.parametrize(

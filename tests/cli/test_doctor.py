@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from veridical._cli import checkup
+from veridical._cli.diagnosing import checkup
 from veridical._cli.main import main
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.fakes import IMAGE, page, scene, see_everywhere
-from veridical._cli import cases
+from veridical._cli.checking import cases
 from veridical._cli.main import main
 from veridical.guard import fingerprint
 

@@ -13,7 +13,7 @@ from tests.test_docs import blocks
 from veridical import Report
 from veridical._cli import demo
 from veridical._cli.main import main
-from veridical.benchmarks import audits
+from veridical.benchmarks.reporting import audits
 
 DOGS, HOW_MANY = scene("dog", "dog"), "How many dogs are there?"
 BOXES = "[0, 200, 40, 300], [50, 200, 90, 300]"

@@ -50,6 +50,7 @@ def test_an_answer_that_is_all_supported_is_proved(seen, question, answer):
 @pytest.mark.parametrize(
     ("seen", "question", "answer"),
     [
+        (DOGS, COUNT, "Two purple dogs."),
         (DOGS, COUNT, "Two. Both are poodles."),
         (DOGS, COUNT, "There are two dogs and a lamp."),
         (DOGS, COUNT, "2\n```python\nprint(3)\n```"),

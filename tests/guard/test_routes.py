@@ -10,14 +10,14 @@ from PIL import Image
 
 from tests.fakes import IMAGE, Scripted, completion, engine_seeing, saved, scene
 from veridical import Settings
+from veridical._cli.diagnosing.routes import diagnose
+from veridical.benchmarks.running.wire import chat_request
 from veridical.benchmarks.samples import photo
-from veridical.benchmarks.wire import chat_request
 from veridical.guard.dialects import CHAT
 from veridical.guard.dialects.fields import text_of
 from veridical.guard.http.calls import Line
 from veridical.guard.http.relay import relay
 from veridical.guard.routes import probes
-from veridical.guard.routes.diagnosis import diagnose
 from veridical.guard.upstreams.local import Local
 from veridical.perception.images.decode import decode
 

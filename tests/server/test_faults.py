@@ -21,7 +21,7 @@ from tests.fakes import (
     scene,
     serving,
 )
-from veridical.benchmarks.wire import chat_request
+from veridical.benchmarks.running.wire import chat_request
 from veridical.guard.http import wire
 from veridical.guard.http.relay import relay
 from veridical.perception.models.encoder import Encoder

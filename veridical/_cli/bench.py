@@ -13,11 +13,12 @@ from veridical._cli.options import add_ray, add_settings, between, settings_of
 from veridical._cli.tables import show
 from veridical._errors import InputError
 from veridical._json import Json
-from veridical.benchmarks import bclean, data, log, speed, summary
-from veridical.benchmarks.arms import ARMS, MAIN_ARMS
-from veridical.benchmarks.keys import NO_KEY, Key, keys_for
-from veridical.benchmarks.plan import LOG_FILE, Plan, Target, carry_out
-from veridical.benchmarks.reuse import reused
+from veridical.benchmarks import data, log, speed
+from veridical.benchmarks.reporting import bclean, summary
+from veridical.benchmarks.running.arms import ARMS, MAIN_ARMS
+from veridical.benchmarks.running.keys import NO_KEY, Key, keys_for
+from veridical.benchmarks.running.plan import LOG_FILE, Plan, Target, carry_out
+from veridical.benchmarks.running.reuse import reused
 from veridical.benchmarks.speed.run import Setup, measure
 from veridical.benchmarks.suites import SUITES
 from veridical.benchmarks.suites.base import DEFAULT_ITEMS

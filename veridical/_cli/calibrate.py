@@ -10,7 +10,7 @@ from rich.progress import track
 from veridical._cli.options import add_settings, settings_of
 from veridical._files import Output
 from veridical.benchmarks import data, fitting
-from veridical.benchmarks.results import Figure
+from veridical.benchmarks.reporting.results import Figure
 from veridical.perception.sources.objects.calibration import Calibration, to_toml
 from veridical.perception.sources.objects.detector import open_detector
 

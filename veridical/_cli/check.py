@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from veridical._cli.explaining import explained
+from veridical._cli.checking.explaining import explained
 from veridical._cli.options import add_ray, add_settings, settings_of
 from veridical._errors import InputError
 from veridical._files import Output
@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from veridical._cli.cases import check_cases
+    from veridical._cli.checking.cases import check_cases
     from veridical.guard.engine import Engine
     from veridical.guard.guard import check, read_image
 
@@ -68,8 +68,8 @@ def _page_file(path: Path) -> Output:
 
 def _draw(html: Output, question: str, images: list[bytes], report: Report) -> None:
     from veridical.benchmarks.page import render
-    from veridical.benchmarks.results import Shown
-    from veridical.benchmarks.thumbnails import thumbnail
+    from veridical.benchmarks.reporting.results import Shown
+    from veridical.benchmarks.reporting.thumbnails import thumbnail
 
     case = Shown(question, [thumbnail(image, 1000) for image in images], report)
     html.write(render("Veridical check", None, [case]).encode())

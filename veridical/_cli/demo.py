@@ -10,11 +10,11 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from veridical._cli.explaining import explained
+from veridical._cli.checking.explaining import explained
 from veridical._cli.options import add_settings, settings_of
-from veridical.benchmarks.labels import proof
+from veridical.benchmarks.reporting.labels import proof
+from veridical.benchmarks.running.wire import chat_request, read_reply
 from veridical.benchmarks.samples import photo
-from veridical.benchmarks.wire import chat_request, read_reply
 from veridical.guard.engine import Engine
 from veridical.guard.http.relay import relay
 from veridical.guard.report import Report

@@ -3,11 +3,11 @@
 import argparse
 import asyncio
 
+from veridical._cli.diagnosing.routes import Result
+from veridical._cli.diagnosing.wheels import clashes
 from veridical._cli.options import add_settings, settings_of
-from veridical._cli.wheels import clashes
 from veridical._errors import InputError
-from veridical.benchmarks.keys import NO_KEY, Key, keys_for
-from veridical.guard.routes.diagnosis import Result
+from veridical.benchmarks.running.keys import NO_KEY, Key, keys_for
 from veridical.guard.upstreams import local_model, open_upstream
 
 _MARKS = {True: "ok  ", None: "note", False: "FAIL"}
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     if _has_failed(results):
         return 1
 
-    from veridical._cli import checkup
+    from veridical._cli.diagnosing import checkup
 
     upstream = open_upstream(args.upstream, settings) if args.upstream else None
     results += map(_show, checkup.install(settings))

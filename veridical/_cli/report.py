@@ -6,8 +6,9 @@ from pathlib import Path
 from veridical._cli.tables import show
 from veridical._errors import InputError
 from veridical._files import Output
-from veridical.benchmarks import audits, log, page, summary
-from veridical.benchmarks.plan import LOG_FILE
+from veridical.benchmarks import log, page
+from veridical.benchmarks.reporting import audits, summary
+from veridical.benchmarks.running.plan import LOG_FILE
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

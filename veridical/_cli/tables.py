@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from veridical.benchmarks.results import Figure, Summary, Table
+from veridical.benchmarks.reporting.results import Figure, Summary, Table
 
 _PIPED_WIDTH = 180
 

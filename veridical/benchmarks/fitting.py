@@ -9,9 +9,9 @@ from statistics import median
 from typing import NamedTuple
 
 from veridical._errors import InputError
-from veridical.benchmarks import stats
 from veridical.benchmarks.items import Row, Source
-from veridical.benchmarks.results import Figure
+from veridical.benchmarks.reporting import stats
+from veridical.benchmarks.reporting.results import Figure
 from veridical.perception.boxes import overlap
 from veridical.perception.images.decode import decode
 from veridical.perception.sources.objects.base import FAINTEST, AnyDetector, our_spelling

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from veridical._errors import InputError
 from veridical._json import Json, dump, load_object, problems
 from veridical.benchmarks.items import Case
-from veridical.benchmarks.results import Thumbnail
+from veridical.benchmarks.reporting.results import Thumbnail
 from veridical.guard.report import Report
 
 SCHEMA = 1

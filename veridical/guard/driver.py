@@ -19,7 +19,7 @@ from veridical.guard.checks.result import CannotCheck
 from veridical.guard.exchange import Conversation, Probe, Requery
 from veridical.guard.loop import Review
 from veridical.guard.report import Report
-from veridical.guard.routes.arrival import Doubt
+from veridical.guard.routes.arrival import RouteTest
 from veridical.perception.queue import BusyError, Queue, Ticket
 from veridical.reasoning.claims.case import Compare, Look
 from veridical.reasoning.text.answer import Answer
@@ -111,7 +111,7 @@ class Driver:
             except StopIteration as stop:
                 event: Event = stop.value
                 return event
-            if isinstance(step, Requery | Probe | Doubt):
+            if isinstance(step, Requery | Probe | RouteTest):
                 return step
             self._waits_until = self._deadline
             if step is None:

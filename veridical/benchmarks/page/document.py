@@ -8,9 +8,9 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from veridical.benchmarks import labels
 from veridical.benchmarks.page import gallery, marks, plots, tables
-from veridical.benchmarks.results import Shown, Summary
+from veridical.benchmarks.reporting import labels
+from veridical.benchmarks.reporting.results import Shown, Summary
 
 BEGINS = rb"<!doctype html>.{0,600}<title>Veridical (?:check|audit|benchmark)</title>\s*<style>"
 """How a page that one of the commands wrote is known."""

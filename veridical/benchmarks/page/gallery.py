@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from veridical.benchmarks import labels
-from veridical.benchmarks.results import Shown
+from veridical.benchmarks.reporting import labels
+from veridical.benchmarks.reporting.results import Shown
 from veridical.perception.scene import Box
 
 # The whole URL is matched, because it is written into the style sheet unescaped.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from veridical.benchmarks.labels import GRAVEST_FIRST, Judged, Standing
+from veridical.benchmarks.reporting.labels import GRAVEST_FIRST, Judged, Standing
 from veridical.guard.report import Finding
 from veridical.reasoning.text.asides import Span
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from veridical.benchmarks.results import CurvePoint, Figure, Table
+from veridical.benchmarks.reporting.results import CurvePoint, Figure, Table
 
 _AXIS_ENDS = (0.05, 0.1, 0.25, 0.5, 1.0)
 

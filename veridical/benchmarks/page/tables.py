@@ -1,6 +1,6 @@
 """How a table is laid out."""
 
-from veridical.benchmarks.results import Table
+from veridical.benchmarks.reporting.results import Table
 
 
 def columns(table: Table) -> list[str]:

@@ -19,7 +19,7 @@ from veridical._models import require_models_extra
 from veridical.benchmarks import log
 from veridical.benchmarks.items import Row
 from veridical.benchmarks.log import Run, Timing
-from veridical.benchmarks.plan import LOG_FILE, revision
+from veridical.benchmarks.running.plan import LOG_FILE, revision
 from veridical.benchmarks.speed import NAME
 from veridical.benchmarks.speed.parts import Parts
 from veridical.benchmarks.speed.processes import Launcher, find_litellm

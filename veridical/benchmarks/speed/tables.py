@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from veridical.benchmarks import stats
 from veridical.benchmarks.log import Sample
-from veridical.benchmarks.results import Figure, Table, Unit
+from veridical.benchmarks.reporting import stats
+from veridical.benchmarks.reporting.results import Figure, Table, Unit
 from veridical.benchmarks.speed.arithmetic import FLOAT32, INT8
 from veridical.benchmarks.speed.parts import CLIENTS, IN_FLIGHT
 from veridical.benchmarks.speed.watched import OTHER, PERCEPTION, READING, STAGES

@@ -15,10 +15,10 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from veridical._json import Json, dump
 from veridical.benchmarks.generate import photos
 from veridical.benchmarks.items import Row
+from veridical.benchmarks.running.wire import chat_request
 from veridical.benchmarks.speed.client import posting
 from veridical.benchmarks.speed.mock import scripting
 from veridical.benchmarks.speed.processes import KEY
-from veridical.benchmarks.wire import chat_request
 from veridical.perception.images.decode import decode, encode
 from veridical.reasoning.languages.nouns import plural_of
 

@@ -9,7 +9,7 @@ from random import Random
 from veridical._errors import InputError
 from veridical.benchmarks.items import Item, Row
 from veridical.benchmarks.log import Record
-from veridical.benchmarks.results import Table
+from veridical.benchmarks.reporting.results import Table
 
 DEFAULT_ITEMS = 100
 

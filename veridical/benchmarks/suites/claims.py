@@ -5,12 +5,13 @@ from dataclasses import replace
 from itertools import count
 from random import Random
 
-from veridical.benchmarks import grading, stats
+from veridical.benchmarks import grading
 from veridical.benchmarks.generate import photos
 from veridical.benchmarks.items import Item, Row, Trial
 from veridical.benchmarks.log import Record
-from veridical.benchmarks.results import Table
-from veridical.benchmarks.scoring import Columns, comparison, objections, under
+from veridical.benchmarks.reporting import stats
+from veridical.benchmarks.reporting.results import Table
+from veridical.benchmarks.reporting.scoring import Columns, comparison, objections, under
 from veridical.benchmarks.suites.asking import case_of, replayed
 from veridical.benchmarks.suites.base import Suite
 

@@ -6,12 +6,13 @@ from functools import partial
 from itertools import count
 from random import Random
 
-from veridical.benchmarks import grading, stats
+from veridical.benchmarks import grading
 from veridical.benchmarks.generate import places
 from veridical.benchmarks.items import Distractor, Item, Row, Trial
 from veridical.benchmarks.log import Record
-from veridical.benchmarks.results import Table
-from veridical.benchmarks.scoring import Columns, comparison, is_right, paired, under
+from veridical.benchmarks.reporting import stats
+from veridical.benchmarks.reporting.results import Table
+from veridical.benchmarks.reporting.scoring import Columns, comparison, is_right, paired, under
 from veridical.benchmarks.suites.asking import case_of
 from veridical.benchmarks.suites.base import Suite
 

@@ -7,14 +7,14 @@ from functools import partial
 from itertools import count
 from random import Random
 
-from veridical.benchmarks import grading, stats
-from veridical.benchmarks.arms import MAIN_ARMS
+from veridical.benchmarks import grading
 from veridical.benchmarks.generate import figures, notes, photos, reading
 from veridical.benchmarks.generate.notes import Drawn
 from veridical.benchmarks.items import Item, Row, Trial
 from veridical.benchmarks.log import Record
-from veridical.benchmarks.results import Table
-from veridical.benchmarks.scoring import (
+from veridical.benchmarks.reporting import stats
+from veridical.benchmarks.reporting.results import Table
+from veridical.benchmarks.reporting.scoring import (
     Columns,
     by_category,
     comparison,
@@ -23,6 +23,7 @@ from veridical.benchmarks.scoring import (
     paired,
     under,
 )
+from veridical.benchmarks.running.arms import MAIN_ARMS
 from veridical.benchmarks.suites.asking import case_of, replayed
 from veridical.benchmarks.suites.base import Suite
 

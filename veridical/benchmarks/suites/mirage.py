@@ -11,13 +11,12 @@ from random import Random
 import numpy as np
 from PIL import Image
 
-from veridical.benchmarks import stats
-from veridical.benchmarks.arms import MAIN_ARMS
 from veridical.benchmarks.generate import figures, photos
 from veridical.benchmarks.items import Item, Row, Source, Trial
 from veridical.benchmarks.log import Record
-from veridical.benchmarks.results import Table
-from veridical.benchmarks.scoring import (
+from veridical.benchmarks.reporting import stats
+from veridical.benchmarks.reporting.results import Table
+from veridical.benchmarks.reporting.scoring import (
     Columns,
     by_category,
     comparison,
@@ -27,6 +26,7 @@ from veridical.benchmarks.scoring import (
     paired,
     under,
 )
+from veridical.benchmarks.running.arms import MAIN_ARMS
 from veridical.benchmarks.suites.asking import case_of, replayed
 from veridical.benchmarks.suites.base import Suite
 from veridical.perception.images.decode import encode

@@ -6,12 +6,18 @@ from itertools import cycle
 from random import Random
 from string import ascii_uppercase
 
-from veridical.benchmarks import stats
 from veridical.benchmarks.generate import pairs
 from veridical.benchmarks.items import Item, Recorded, Row, Source, Trial
 from veridical.benchmarks.log import Record
-from veridical.benchmarks.results import Table
-from veridical.benchmarks.scoring import by_category, comparison, is_right, objections, under
+from veridical.benchmarks.reporting import stats
+from veridical.benchmarks.reporting.results import Table
+from veridical.benchmarks.reporting.scoring import (
+    by_category,
+    comparison,
+    is_right,
+    objections,
+    under,
+)
 from veridical.benchmarks.suites.asking import case_of, replayed
 from veridical.benchmarks.suites.base import Suite
 

@@ -6,12 +6,18 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
-from veridical.benchmarks import stats
 from veridical.benchmarks.generate import puzzles
 from veridical.benchmarks.items import Item, Row, Trial
 from veridical.benchmarks.log import Record
-from veridical.benchmarks.results import Table
-from veridical.benchmarks.scoring import Columns, by_category, comparison, gives_truth, is_right
+from veridical.benchmarks.reporting import stats
+from veridical.benchmarks.reporting.results import Table
+from veridical.benchmarks.reporting.scoring import (
+    Columns,
+    by_category,
+    comparison,
+    gives_truth,
+    is_right,
+)
 from veridical.benchmarks.suites.asking import case_of
 from veridical.benchmarks.suites.base import Suite
 

@@ -6,14 +6,20 @@ from functools import partial
 from itertools import count
 from random import Random
 
-from veridical.benchmarks import stats
-from veridical.benchmarks.arms import MAIN_ARMS
 from veridical.benchmarks.generate import figures, photos, reading
 from veridical.benchmarks.generate.corruptions import CORRUPTIONS, STRENGTHS, corrupted
 from veridical.benchmarks.items import Item, Row, Trial
 from veridical.benchmarks.log import Record
-from veridical.benchmarks.results import Table
-from veridical.benchmarks.scoring import Columns, comparison, is_right, objection_rates, under
+from veridical.benchmarks.reporting import stats
+from veridical.benchmarks.reporting.results import Table
+from veridical.benchmarks.reporting.scoring import (
+    Columns,
+    comparison,
+    is_right,
+    objection_rates,
+    under,
+)
+from veridical.benchmarks.running.arms import MAIN_ARMS
 from veridical.benchmarks.suites import claims
 from veridical.benchmarks.suites.asking import case_of
 from veridical.benchmarks.suites.base import Suite

@@ -10,7 +10,7 @@ from veridical.guard.checks.focus import in_focus, looks_again
 from veridical.guard.checks.result import Assessment
 from veridical.guard.exchange import Conversation, Probe, Requery
 from veridical.guard.report import Finding
-from veridical.guard.routes.arrival import Doubt
+from veridical.guard.routes.arrival import RouteTest
 from veridical.perception.needs import Needs
 from veridical.reasoning.claims import things
 from veridical.reasoning.claims.case import Compare, Look
@@ -28,7 +28,7 @@ class Work:
     run: Callable[[], object]
 
 
-Call: TypeAlias = Requery | Probe | Doubt
+Call: TypeAlias = Requery | Probe | RouteTest
 """To the upstream. The first two are answered with an `Answer`, or None if the call failed."""
 Steps: TypeAlias = Generator[Look | Compare | Work | Call | None, Any, _T]
 """None is a pause. There, and at a request for facts, the driver may raise `CannotCheck`."""

@@ -3,7 +3,7 @@
 from veridical.guard.checks.base import Attempt, Check, Steps
 from veridical.guard.checks.result import Assessment, blind
 from veridical.guard.report import Finding, Unchecked
-from veridical.guard.routes.arrival import doubt
+from veridical.guard.routes.arrival import reason_to_test
 from veridical.guard.routes.probes import Arrival
 
 _DROPPED = (
@@ -23,7 +23,7 @@ class Delivery(Check):
         conversation, images = self._request.conversation, self._request.images
         if attempt.is_first and attempt.calls is not None and self._arrival == "arrives":
             sent = [conversation.attachments[at] for at in images]
-            if reason := doubt(conversation, sent, attempt.answer, attempt.prompt_tokens):
+            if reason := reason_to_test(conversation, sent, attempt.answer, attempt.prompt_tokens):
                 self._arrival = yield reason
         if self._arrival == "lost":
             return blind(

@@ -22,7 +22,7 @@ from veridical.guard.http.fetch import with_links_fetched
 from veridical.guard.http.wire import ID_HEADER, VERDICT_HEADER, Send
 from veridical.guard.loop import new_id
 from veridical.guard.report import Report
-from veridical.guard.routes.arrival import Doubt
+from veridical.guard.routes.arrival import RouteTest
 from veridical.reasoning.text.answer import Answer
 
 # Parsed, a body of nothing but brackets takes thirty times its size in memory.
@@ -152,7 +152,7 @@ class _Call:
         return self.line.route_calls
 
     async def __call__(self, call: Call) -> object:
-        if isinstance(call, Doubt):
+        if isinstance(call, RouteTest):
             return await self.engine.routes.arrival(self.line, call)
         try:
             if isinstance(call, Probe):

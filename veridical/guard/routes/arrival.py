@@ -40,7 +40,7 @@ _SAMPLE = 50_000
 
 
 @dataclass(frozen=True)
-class Doubt:
+class RouteTest:
     """A reason to test a route."""
 
     from_tool: bool
@@ -50,18 +50,18 @@ class Doubt:
     """Nobody asked for the usage that is missing, so only what is already known counts."""
 
 
-def doubt(
+def reason_to_test(
     conversation: Conversation,
     images: Sequence[Attachment],
     answer: Answer,
     prompt_tokens: int | None,
-) -> Doubt | None:
+) -> RouteTest | None:
     if not images or any(not image.data for image in images):
         return None
     says_so = answer.has_no_image
     if says_so or _is_short_of_tokens(conversation, prompt_tokens):
         is_idle = not (says_so or prompt_tokens or conversation.expects_usage)
-        return Doubt(all(image.from_tool for image in images), says_so, is_idle)
+        return RouteTest(all(image.from_tool for image in images), says_so, is_idle)
     return None
 
 
@@ -95,24 +95,24 @@ class Routes:
         self._tasks: set[asyncio.Future[None]] = set()
         self._lock = _forks.Lock()
 
-    async def arrival(self, line: Line, doubt: Doubt) -> Arrival:
+    async def arrival(self, line: Line, test: RouteTest) -> Arrival:
         """Requests that come together share one test, which outlives a caller who leaves.
 
-        On a strong doubt, a route that seemed healthy more than a moment ago is tested again.
+        On a strong reason, a route that seemed healthy more than a moment ago is tested again.
         """
-        route = _route_of(line, doubt.from_tool)
+        route = _route_of(line, test.from_tool)
         with self._lock:
             known, _ = self._known.get(route) or (None, 0)
-            if doubt.is_idle:
+            if test.is_idle:
                 return known if known in ("lost", "unclear") else "arrives"
-            is_stale = doubt.is_strong and route not in self._recent
+            is_stale = test.is_strong and route not in self._recent
             if known and (not is_stale or known not in ("arrives", "unclear")):
                 return known
             if line.settings.route_tests == "off":
                 return "unclear"
             if route not in self._testing():
                 self._testing()[route] = Future()
-                task = asyncio.ensure_future(self._test(route, line, doubt.from_tool))
+                task = asyncio.ensure_future(self._test(route, line, test.from_tool))
                 self._tasks.add(task)
                 task.add_done_callback(self._tasks.discard)
             result = self._testing()[route]

@@ -9,17 +9,21 @@ from collections.abc import Iterator, Sequence
 from veridical.perception.boxes import overlap
 from veridical.reasoning.claims.case import Case
 from veridical.reasoning.claims.claim import Claim
-from veridical.reasoning.languages.words import pattern, words, words_in
+from veridical.reasoning.languages.nouns import NOUNS
+from veridical.reasoning.languages.words import NUMBER_WORDS, pattern, words, words_in
 from veridical.reasoning.text.amounts import Amount, amounts_in
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import LIST_MARK, blank, blanked
-from veridical.reasoning.text.statements.forms import Printed, Text
+from veridical.reasoning.text.statements.forms import Count, Printed, Text
 from veridical.reasoning.text.stems import content
 
 _THE_IMAGE = re.compile(rf"(?i)\b(?:(?:in|on|of|within) )?(?:the|this|your) {pattern('images')}")
 _SIGN = re.compile(r"""[^\w\s.,:;!?'"‘’“”()\[\]{}*`#/\\–—-]|(?<!\w)[-–.](?=\d)|\[\s*\]|\{\s*\}""")
 """What says something, and is no word: a minus, a currency, an emoji, an empty list."""
 _TAGS = re.compile(r"```json|</?answer>")
+_OF_A_COUNT = words("yes", "no", "determiners") | {"true", "false", "none"}.union(
+    NUMBER_WORDS, *NOUNS
+)
 _RANKING = ("highest", "lowest", "higher", "lower")
 
 
@@ -61,14 +65,19 @@ def _restatable(answer: Answer) -> list[str]:
 
 
 def _is_literal(claim: Claim, case: Case) -> bool:
-    """What rests on print must say just what is printed, of just what was asked."""
-    is_quoted = isinstance(claim.meaning, Text | Printed)
-    if not (is_quoted or any(fact.is_bound for fact in claim.decision.core)):
-        return True
+    """Its words say no more than was decided, and a printed value is just as it is printed."""
     answer, lines = case.answer, list(_lines([claim], case))
     choice = answer.conclusion.choice if claim.main and answer.conclusion else None
     said = choice[0] if choice else answer.text[slice(*claim.span)]
     asked = answer.question.sole if claim.main else ""
+    if claim.main and isinstance(claim.meaning, Count):  # "Two purple dogs" was read as "two".
+        rest = {word for word in words_in(said) if not word.isdecimal()} - {
+            *words_in(answer.question.stem)
+        }
+        return rest <= _OF_A_COUNT
+    is_quoted = isinstance(claim.meaning, Text | Printed)
+    if not (is_quoted or any(fact.is_bound for fact in claim.decision.core)):
+        return True
     printed = [amount for line in lines for amount in amounts_in(line)]
     if not all(any(_is_same(a, p) for p in printed) for a in amounts_in(f"{said} ; {asked}")):
         return False

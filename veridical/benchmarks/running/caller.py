@@ -12,8 +12,8 @@ import httpx
 
 from veridical._errors import InputError, UpstreamError
 from veridical._json import load_object
-from veridical.benchmarks.keys import Key
-from veridical.benchmarks.replies import Replies, Scope, Stored
+from veridical.benchmarks.running.keys import Key
+from veridical.benchmarks.running.replies import Replies, Scope, Stored
 from veridical.guard.dialects import CHAT
 from veridical.guard.http import wire
 from veridical.guard.upstreams import Upstream

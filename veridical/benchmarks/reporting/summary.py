@@ -7,11 +7,12 @@ from pathlib import Path
 
 from veridical._errors import InputError
 from veridical._files import Output
-from veridical.benchmarks import bclean, page, speed, stats
+from veridical.benchmarks import page, speed
 from veridical.benchmarks.log import Log, Record, Run, Timing
-from veridical.benchmarks.results import CurvePoint, Result, Shown, Summary
-from veridical.benchmarks.reuse import reused
-from veridical.benchmarks.scoring import is_right, losses
+from veridical.benchmarks.reporting import bclean, stats
+from veridical.benchmarks.reporting.results import CurvePoint, Result, Shown, Summary
+from veridical.benchmarks.reporting.scoring import is_right, lost_answers
+from veridical.benchmarks.running.reuse import reused
 from veridical.benchmarks.speed.tables import tables as speed_tables
 from veridical.benchmarks.suites import SUITES
 
@@ -72,7 +73,7 @@ def _result(run: Run, records: Sequence[Record]) -> Result:
         failed=len(records) - len(done),
         unfinished=len(run.planned) - len(records),
         errors=Counter(record.error for record in records if record.error),
-        tables=[*SUITES[run.suite].tables(done), *losses(done)],
+        tables=[*SUITES[run.suite].tables(done), *lost_answers(done)],
         curve=_curve([record for record in done if record.objections]),
     )
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 
-from veridical.guard.routes.diagnosis import Result
+from veridical._cli.diagnosing.routes import Result
 from veridical.perception.models.runtime import onnxruntime
 
 # By module: a use of it, and its wheels. Of those that are installed, the first is the one to keep.

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from veridical.benchmarks import grading, labels, stats
+from veridical.benchmarks import grading
 from veridical.benchmarks.items import Case
 from veridical.benchmarks.log import Record
-from veridical.benchmarks.results import Figure, Table
+from veridical.benchmarks.reporting import labels, stats
+from veridical.benchmarks.reporting.results import Figure, Table
 
 Columns = dict[str, Figure]
 SCRIPTED = ("obeys", "insists")
@@ -128,7 +129,7 @@ def _proof_rates(records: Sequence[Record]) -> Columns:
     }
 
 
-def losses(records: Sequence[Record]) -> list[Table]:
+def lost_answers(records: Sequence[Record]) -> list[Table]:
     """What the scripted arms lose of the recorded right answers, by category."""
     tried = [record for record in records if SCRIPTED[0] in record.arms]
     rows = {

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from veridical.benchmarks.items import Case
 from veridical.benchmarks.log import Log, Record, Run
-from veridical.benchmarks.replies import ReplyCache, Scope
+from veridical.benchmarks.running.replies import ReplyCache, Scope
 
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
 

@@ -8,8 +8,9 @@ from pydantic import BaseModel, ValidationError
 
 from veridical._errors import InputError
 from veridical._json import problems
-from veridical.benchmarks import labels, log, stats
-from veridical.benchmarks.results import Result, Shown, Summary, Table
+from veridical.benchmarks import log
+from veridical.benchmarks.reporting import labels, stats
+from veridical.benchmarks.reporting.results import Result, Shown, Summary, Table
 from veridical.guard.audit import scrubbed_report
 from veridical.guard.private import scrubbed
 from veridical.guard.report import Report

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from veridical.benchmarks import labels
+from veridical.benchmarks.reporting import labels
 from veridical.guard.report import Report
 
 _MOST_BOXES = 3

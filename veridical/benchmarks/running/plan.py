@@ -17,15 +17,15 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from veridical._json import Json, dump
 from veridical.benchmarks import log
-from veridical.benchmarks.examiner import settings_for
 from veridical.benchmarks.items import Item
-from veridical.benchmarks.keys import Key
 from veridical.benchmarks.log import Log, Run
-from veridical.benchmarks.places import here, on_ray
-from veridical.benchmarks.replies import ReplyCache
-from veridical.benchmarks.reuse import last_attempt, scopes
-from veridical.benchmarks.runner import Runner
-from veridical.benchmarks.watch import Watch
+from veridical.benchmarks.running.examiner import settings_for
+from veridical.benchmarks.running.keys import Key
+from veridical.benchmarks.running.places import here, on_ray
+from veridical.benchmarks.running.replies import ReplyCache
+from veridical.benchmarks.running.reuse import last_attempt, scopes
+from veridical.benchmarks.running.runner import Runner
+from veridical.benchmarks.running.watch import Watch
 from veridical.guard.fingerprint import PACKAGE, code_digest, fingerprint
 from veridical.guard.settings import Settings
 

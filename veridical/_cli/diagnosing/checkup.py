@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator, Iterator
 import httpx
 from PIL import Image, ImageDraw
 
+from veridical._cli.diagnosing.routes import Result, diagnose
 from veridical._errors import InputError, MissingExtraError, ModelError
 from veridical._json import dump
-from veridical.benchmarks.keys import Key
+from veridical.benchmarks.running.keys import Key
 from veridical.benchmarks.samples import photo
 from veridical.guard.dialects import CHAT
 from veridical.guard.engine import Engine
@@ -15,7 +16,6 @@ from veridical.guard.exchange import Probe
 from veridical.guard.guard import check
 from veridical.guard.http import wire
 from veridical.guard.http.calls import Line
-from veridical.guard.routes.diagnosis import Result, diagnose
 from veridical.guard.settings import Settings
 from veridical.guard.upstreams import Upstream
 from veridical.perception.images.decode import encode

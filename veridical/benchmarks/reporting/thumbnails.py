@@ -5,7 +5,7 @@ import hashlib
 import io
 
 from veridical._errors import InputError
-from veridical.benchmarks.results import Thumbnail
+from veridical.benchmarks.reporting.results import Thumbnail
 from veridical.perception.images.decode import decode
 
 

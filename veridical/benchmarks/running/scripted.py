@@ -14,9 +14,9 @@ import httpx
 from veridical._json import load_object
 from veridical.benchmarks.items import Case
 from veridical.benchmarks.log import Outcome
-from veridical.benchmarks.scoring import SCRIPTED
-from veridical.benchmarks.watch import Watch
-from veridical.benchmarks.wire import chat_request
+from veridical.benchmarks.reporting.scoring import SCRIPTED
+from veridical.benchmarks.running.watch import Watch
+from veridical.benchmarks.running.wire import chat_request
 from veridical.guard.dialects import CHAT, chat
 from veridical.guard.http.relay import relay
 from veridical.guard.report import Finding, Report

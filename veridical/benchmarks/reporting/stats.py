@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from veridical.benchmarks.results import Figure
+from veridical.benchmarks.reporting.results import Figure
 
 _Z = 1.959964
 _RESAMPLES = 2000

@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from veridical._cli.casefile import Case, read_cases
+from veridical._cli.checking.casefile import Case, read_cases
+from veridical._cli.checking.output import Reports, resuming
 from veridical._cli.main import BAD_USE
-from veridical._cli.reports import Reports, resuming
 from veridical._cluster import Pool, WorkerError, cluster
 from veridical._errors import InputError
 from veridical._json import Json

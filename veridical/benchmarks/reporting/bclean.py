@@ -7,11 +7,11 @@ from pathlib import Path
 
 from veridical._files import Output
 from veridical._json import dump
-from veridical.benchmarks import stats
 from veridical.benchmarks.items import Item
 from veridical.benchmarks.log import Log
-from veridical.benchmarks.results import Table
-from veridical.benchmarks.scoring import is_right, matches_truth, paired
+from veridical.benchmarks.reporting import stats
+from veridical.benchmarks.reporting.results import Table
+from veridical.benchmarks.reporting.scoring import is_right, matches_truth, paired
 from veridical.benchmarks.suites.asking import bare_question
 from veridical.perception.images.decode import inspect
 

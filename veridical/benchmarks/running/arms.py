@@ -10,9 +10,9 @@ from anyio import to_thread
 
 from veridical._errors import InputError, UpstreamError
 from veridical._json import Json
-from veridical.benchmarks.caller import Caller
 from veridical.benchmarks.log import Outcome
-from veridical.benchmarks.wire import chat_request, read_reply
+from veridical.benchmarks.running.caller import Caller
+from veridical.benchmarks.running.wire import chat_request, read_reply
 from veridical.guard.engine import Engine
 from veridical.guard.http.relay import relay
 from veridical.guard.report import Report

@@ -9,16 +9,16 @@ from anyio import to_thread
 
 from veridical._errors import InputError, UpstreamError
 from veridical._json import Json
-from veridical.benchmarks.arms import Asking
-from veridical.benchmarks.caller import Caller, Endpoint
-from veridical.benchmarks.keys import Key
 from veridical.benchmarks.log import Outcome, Record
-from veridical.benchmarks.replies import Replies, Scope
-from veridical.benchmarks.scoring import is_right
-from veridical.benchmarks.scripted import Script
+from veridical.benchmarks.reporting.scoring import is_right
+from veridical.benchmarks.reporting.thumbnails import thumbnail
+from veridical.benchmarks.running.arms import Asking
+from veridical.benchmarks.running.caller import Caller, Endpoint
+from veridical.benchmarks.running.keys import Key
+from veridical.benchmarks.running.replies import Replies, Scope
+from veridical.benchmarks.running.scripted import Script
+from veridical.benchmarks.running.watch import CAUTIONS, Watch
 from veridical.benchmarks.suites import SUITES
-from veridical.benchmarks.thumbnails import thumbnail
-from veridical.benchmarks.watch import CAUTIONS, Watch
 from veridical.guard.settings import Settings
 from veridical.guard.upstreams import open_upstream
 

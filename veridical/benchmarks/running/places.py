@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from veridical._cluster import Pool, beside_us, cluster, result_of
-from veridical.benchmarks.examiner import Examiner, Task
-from veridical.benchmarks.keys import Key
 from veridical.benchmarks.log import Record
-from veridical.benchmarks.replies import ReplyCache, Scope, Stored
-from veridical.benchmarks.runner import Examine
-from veridical.benchmarks.watch import Watch
+from veridical.benchmarks.running.examiner import Examiner, Task
+from veridical.benchmarks.running.keys import Key
+from veridical.benchmarks.running.replies import ReplyCache, Scope, Stored
+from veridical.benchmarks.running.runner import Examine
+from veridical.benchmarks.running.watch import Watch
 from veridical.guard.settings import Settings, for_another_process
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from veridical._cluster import WorkerError
 from veridical._errors import InputError
 from veridical.benchmarks import log
-from veridical.benchmarks.examiner import Task
 from veridical.benchmarks.items import Case, Trial
 from veridical.benchmarks.log import Log, Record, Run
-from veridical.benchmarks.replies import Scope
+from veridical.benchmarks.running.examiner import Task
+from veridical.benchmarks.running.replies import Scope
 
 Examine = Callable[[Task], Awaitable[Record]]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from veridical._cli.casefile import Case
+from veridical._cli.checking.casefile import Case
 from veridical._errors import InputError
 from veridical._files import Output
 from veridical._json import Json, dump, load_object

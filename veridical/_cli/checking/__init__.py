@@ -1,0 +1,1 @@
+"""What `veridical check` reads, prints and writes."""

@@ -1,0 +1,1 @@
+"""What `veridical doctor` tries."""
