@@ -68,6 +68,11 @@ def test_a_conclusion_that_may_be_taken_back_past_the_limit_rejects_nothing():
     assert (report.verdict, codes(report)) == ("unchecked", ["too_long"])
 
 
+def test_an_answer_that_begins_past_the_limit_is_no_pass():
+    report = check(DOGS, "How many dogs are there?", f"<think>{FILLER * 6000}</think>Five.")
+    assert codes(report) == ["too_long"]
+
+
 def test_a_long_answer_is_left_when_the_time_is_up():
     report = check(DOGS, DESCRIBE, "There is a dog. " * 9000, timeout_s=0.001)
     assert (report.verdict, codes(report)) == ("unchecked", ["timeout"])

@@ -109,6 +109,7 @@ def test_a_correction_is_proved_by_its_own_claims():
     [
         (DESCRIBE, "A serene vista at dusk."),
         (DESCRIBE, "A sunny beach with tall waves. I can't tell the location."),
+        (DESCRIBE, "I can't see the image well. There are five cats."),
         ("Summarize.", "Lunch at a steakhouse."),
         ("What condition is it in?", "Good."),
         ("Is the man taller than the tree?", "The answer is no."),
@@ -137,6 +138,7 @@ def test_an_unread_answer_about_the_image_is_no_pass(question, answer):
         ("Just remember this image for later.", "Got it."),
         (DESCRIBE, "I can't describe this image."),
         (DESCRIBE, "Sorry, I can't."),
+        (DESCRIBE, "I see no image. Please send it again."),
         (DESCRIBE, "I apologize, but I am not allowed to do that."),
         (DESCRIBE, "Do you mean the left half? Please clarify."),
         ("Who is this?", "I can't help with identifying people."),

@@ -13,6 +13,7 @@ from veridical.reasoning.claims.coverage import is_all_proved
 from veridical.reasoning.claims.verify import verify
 from veridical.reasoning.gate.speaking import speaks_of_image
 from veridical.reasoning.text import limits
+from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.language import is_foreign
 from veridical.reasoning.text.quoting import quoted
 from veridical.reasoning.text.statements.forms import Unread
@@ -44,7 +45,7 @@ class Claims(Check):
     def __call__(self, attempt: Attempt) -> Steps[Assessment]:
         request, answer = self._request, attempt.answer
         if not attempt.is_from_picture:
-            return Assessment()
+            return Assessment(unchecked=() if attempt.earlier.is_blind else _passed_over(answer))
         is_one = len(request.images) == 1
         scene = (yield Look(request.images[0], request.needs)) if is_one else _NO_SCENE
         case = Case(answer, request.images, request.needs, scene)
@@ -87,6 +88,14 @@ class Claims(Check):
             flaws = ", ".join(case.scene.quality.flaws)
             message = f"The photo is too poor ({flaws}) to tell what isn't in it."
             yield Unchecked(code="degraded_image", message=message)
+
+
+def _passed_over(answer: Answer) -> tuple[Unchecked, ...]:
+    """It may think past the limit, or say that it has no image and then what is in it."""
+    if answer.is_too_long:
+        return (_TOO_LONG,)
+    goes_on = answer.has_no_image and any(each.formula != Unread() for each in answer.statements)
+    return (_NOTHING_READ,) if goes_on else ()
 
 
 def _in_another_language() -> CannotCheck:

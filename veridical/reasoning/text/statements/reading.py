@@ -56,7 +56,7 @@ def read_statements(answer: "Answer") -> list[Statement[Formula]]:
     if question.may_list_things and answer.is_json and not is_bare:
         found += [each for document in answer.documents for each in json_claims(document.tree)]
     for sentence in answer.replying if is_bare else answer.sentences:
-        if len(found) > MAX_CLAIMS:
+        if len(found) > 2 * MAX_CLAIMS:  # So far past it that the report is sure to say so.
             break
         is_seen = question.wants_description or is_anchored(sentence.tokens)
         found += object_claims(sentence.tokens) if is_seen else ()
