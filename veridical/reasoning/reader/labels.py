@@ -51,4 +51,19 @@ ANSWER = Mode(
 )
 EXCHANGE = Mode("P", ("mirage", "admits", "fine"))
 
-MODES = {mode.name: mode for mode in (QUESTION, ANSWER, EXCHANGE)}
+WAYS = ("left", "right", "up", "down")
+POSITIONS = ("first", "second", "third", "last")
+RELATIONS = (
+    *("same", "differs", "change", "vague", "more", "fewer", "equal"),
+    *("added", "removed", "lacks", "only", "moved", "recoloured", "camera", "zoomin", "zoomout"),
+    *("sharper", "blurrier", "brighter", "darker", "noisier", "cleaner"),
+)
+COMPARISON = Mode(
+    "C",
+    ("whether", "which", "what", "open", "single", "states", "bare", "heading", "idle"),
+    ("both", "plain", "but", "exact", "looks", "turned"),
+    ("pics", "thing", "items", "colour", "nothing", "pixel", *POSITIONS, *WAYS, *RELATIONS),
+    RELATIONS,
+)
+
+MODES = {mode.name: mode for mode in (QUESTION, ANSWER, EXCHANGE, COMPARISON)}
