@@ -62,7 +62,12 @@ COMPARISON = Mode(
     "C",
     ("whether", "which", "what", "open", "single", "states", "bare", "heading", "idle"),
     ("both", "plain", "but", "exact", "looks", "turned"),
-    ("pics", "thing", "items", "colour", "nothing", "pixel", *POSITIONS, *WAYS, *RELATIONS),
+    (
+        *("pics", "thing", "items", "colour", "where", "nothing", "pixel"),
+        *POSITIONS,
+        *WAYS,
+        *RELATIONS,
+    ),
     RELATIONS,
 )
 
