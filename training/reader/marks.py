@@ -58,7 +58,8 @@ def _check(line: Line) -> None:
             if len(rest) != 1 or " || " not in line.text:
                 raise ValueError("expected `P NEED VERDICT | request || answer`")
     elif line.kind in ("N", "S"):
-        firsts, others, roles = _NEEDS if line.kind == "N" else labels.ANSWER.classes, (), ()
+        firsts = _NEEDS if line.kind == "N" else labels.ANSWER.classes
+        others, roles = ("caveat",) * (line.kind == "S"), ()
     else:
         raise ValueError(f"no such kind: {line.kind}")
     used = {piece.role for piece in line.pieces if piece.role}
