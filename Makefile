@@ -3,7 +3,7 @@ BIN := .venv/bin
 LITELLM_VENV ?= .venv/litellm
 SITE := -c 'import site; print(site.getsitepackages()[0])'
 
-.PHONY: install demo test test-wheel test-litellm speed load lint format gate
+.PHONY: install demo test test-wheel test-litellm speed load lint format reader
 
 install: .venv/.installed
 
@@ -55,5 +55,6 @@ format: install
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-gate: install
-	$(BIN)/python training/gate/train.py
+reader: install
+	$(BIN)/python -m training.reader.train
+	$(BIN)/python -m training.reader.evaluate

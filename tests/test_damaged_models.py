@@ -100,7 +100,7 @@ def own_copy(model, name):
 
 
 def tokenizer():
-    return own_copy(encoder.MODEL, "tokenizer.json")
+    return own_copy(encoder.MODEL, encoder.FILES[0])
 
 
 @pytest.mark.models
@@ -126,7 +126,7 @@ def test_a_file_of_the_hub_is_downloaded_again(hub, damage):
 def test_with_no_hub_a_damaged_file_is_named_and_not_used(hub, monkeypatch):
     flip(tokenizer().resolve())
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    with pytest.raises(ModelError, match=r"tokenizer\.json is damaged.* connection"):
+    with pytest.raises(ModelError, match=r"bpe\.model is damaged.* connection"):
         tokenizer()
 
 
@@ -152,27 +152,12 @@ def made(tmp_path_factory):
 
 @pytest.mark.models
 @pytest.mark.parametrize(
-    ("name", "has_checksums"),
-    [
-        *((f"{part}/model.onnx", True) for part in ("detector", "matcher")),
-        ("encoder/model.safetensors", True),
-        *((name, False) for name in ("encoder/tokenizer.json", "detector/card.json")),
-        *((name, False) for name in ("detector/model.onnx", "matcher/phrases.npz")),
-    ],
+    "name", ["detector/model.onnx", "matcher/model.onnx", "encoder/sentencepiece.bpe.model"]
 )
-def test_a_models_folder_is_named(made, tmp_path, capsys, name, has_checksums):
-    """0.1.0 wrote no checksums, so there only what doesn't load is noticed."""
+def test_a_models_folder_is_named(made, tmp_path, capsys, name):
     folder = shutil.copytree(made, tmp_path / "m", copy_function=lambda a, b: Path(b).symlink_to(a))
-    for own in (name, "models.json"):
-        (folder / own).unlink()
-        shutil.copy(made / own, folder / own)
-    if has_checksums:
-        flip(folder / name)
-    else:
-        (folder / name).write_bytes(bytes((made / name).stat().st_size))
-        manifest = json.loads((made / "models.json").read_text())
-        del manifest["checksums"]
-        (folder / "models.json").write_text(json.dumps(manifest))
+    (folder / name).unlink()
+    flip(Path(shutil.copy(made / name, folder / name)))
     (image := tmp_path / "a.png").write_bytes(IMAGE)
     arguments = [str(image), "--question=Is there a cat?", "--answer=No.", f"--models={folder}"]
     assert main(["check", *arguments]) == 2

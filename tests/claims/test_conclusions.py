@@ -50,7 +50,7 @@ def test_what_stands_beside_a_right_reply_is_not_taken_for_it(seen, question, an
         (DOGS, COUNT, 'Here it is.\n```json\n{"count": 5}\n```', "5"),
         (DOGS, COUNT, '{"dogs": 2, "cats": true}', "true"),
         (RECEIPT, TOTAL, '{"answer": "91.50"', "91.50"),
-        (DOGS, DESCRIBE, "There is a cat in the U.S. Do you want more?", "a cat"),
+        (DOGS, DESCRIBE, "I see a cat by a flag of the U.S. Do you want more?", "a cat"),
         (DOGS, DESCRIBE, "There is no cat. a car is parked.", "a car"),
     ],
 )

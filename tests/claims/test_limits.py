@@ -47,7 +47,7 @@ def test_every_one_of_many_sums_is_read():
         " " * 500_000 + "There is a cat.",
         "By the wall, " * 400 + "there is a cat.",
         "A dog, a dog, a dog, a dog, a dog. " * 2001,
-        "".join(f"There is no cat near wall{n}. " for n in range(501)),
+        "".join(f"There are fewer than {n} dogs. " for n in range(3, 700)),
         '\n{"objects": ' + "[" * 60 + '"cat"' + "]" * 60 + "}",
     ],
     ids=["characters", "one sentence", "claims", "distinct things", "depth"],

@@ -61,14 +61,23 @@ def test_a_folder_can_be_made_again(folder):
     ("file", "content", "cause"),
     [
         ("detector/model.onnx", b"12", "missing or cut short"),
-        ("models.json", b'{"schema": 1}', "never finished"),
-        ("models.json", b'{"schema": 2}', "newer Veridical"),
+        ("models.json", b'{"schema": 2}', "never finished"),
+        ("models.json", b'{"schema": 3}', "newer Veridical"),
     ],
 )
 def test_a_faulty_folder_is_named_at_start_up(folder, file, content, cause):
     (folder / file).write_bytes(content)
     with pytest.raises(VeridicalError, match=cause):
         Guard(Settings(models=folder))
+
+
+def test_an_older_folder_is_refused_with_the_command_that_renews_it(folder):
+    older = {"schema": 1, "detector": "a/b", "files": {"detector/model.onnx": 5}}
+    (folder / "models.json").write_text(json.dumps(older))
+    with pytest.raises(VeridicalError, match="older Veridical") as raised:
+        Guard(Settings(models=folder))
+    assert f"`veridical models {folder}`" in str(raised.value)
+    bundle.require_room(folder)
 
 
 def test_a_wrong_path_is_named_at_start_up(tmp_path):

@@ -90,3 +90,22 @@ def test_a_question_that_compares_is_about_both(question, answer, images, is_in_
 def test_a_question_within_one_image_is_about_that_one(question, is_in_turns, image):
     report = asked(question, "There are nine dogs in the image.", CHANGED, is_in_turns)
     assert [finding.image for finding in report.findings] == [image]
+
+
+@pytest.mark.parametrize(
+    ("name", "images"),
+    [
+        ("the third image", [2]),
+        ("the fourth picture", [3]),
+        ("image 5", [4]),
+        ("the fifth photo", [4]),
+        ("the last image", [4]),
+        ("image 7", []),
+        ("the ninth one", []),
+    ],
+)
+def test_a_question_picks_one_of_many_images_by_its_place(name, images):
+    sent = [saved(drawing().rotate(turn)) for turn in range(5)]
+    question, answer = f"How many dogs are in {name}?", "There are nine dogs in the image."
+    report = converse(scene("dog"), question, answer, images=sent, max_extra_calls=0).report
+    assert [finding.image for finding in report.findings] == images

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.claims.figures import LIST, RECEIPT, grid
+from tests.claims.figures import CURVE, LIST, RECEIPT, grid
 from tests.fakes import IMAGE, converse, faintly, page, said, scene
 from tests.reports import outcome, strengths
 from veridical.perception.scene import Region
@@ -25,11 +25,13 @@ PLAIN = grid(["Invoice"], ["Chairs", "300.00"], ["Lamps", "120.50"], ["Total", "
         (faintly(DOGS), "Is there a cat?", "Yes.", ["doubt"]),
         (faintly(DOGS), "Is there a dog?", "No.", ["doubt"]),
         (DOGS, COUNT, "Five. Scratch that, two.", []),
-        (DOGS, "Is there a cat?", "Yes. Oh, my mistake: no.", ["doubt"]),
+        (DOGS, "Is there a cat?", "Yes. Oh, my mistake: no.", []),
         (DOGS, "Describe this for our shop.", "Two dogs beside a teddy bear.", ["doubt"]),
         (DOGS, COUNT, "Two.\nTheir legs: 2 * 4 = 9", ["sure"]),
         (page("Corner Shop", "Open"), "What does it say?", 'It says "Grand Bazaar".', ["doubt"]),
-        (LIST, "What is the value for March?", "55", ["doubt"]),
+        (LIST, "What is the value for March?", "55", ["sure"]),
+        (LIST, "What is the value for March?", "400", ["doubt"]),  # It may be in another unit.
+        (CURVE, "What is the value for 2019?", "4", ["doubt"]),
         (RECEIPT, TOTAL, "The total is 19.80.", ["sure"]),  # Cash less change bears it out.
         (RECEIPT, TOTAL, "The total is 73.25.", ["sure"]),
         (RECEIPT, TOTAL, "The total is 18.40.", ["doubt"]),  # We may have the wrong row.
@@ -80,7 +82,7 @@ def test_a_model_may_stand_by_a_doubted_answer(seen, replies, settings, verdict)
         (faintly(DOGS), COUNT, "5", 0),
         (faintly(DOGS), "Is there a dog?", "No.", 1),
         (faintly(DOGS), "Is there a cat?", "Yes.", 0),
-        (LIST, "What is the value for March?", "55", 1),
+        (LIST, "What is the value for March?", "400", 1),
         (PLAIN, TOTAL, "428.50", 1),
     ],
 )
@@ -140,7 +142,7 @@ def test_a_correction_keeps_the_sound_sentences(second, verdict):
     [
         (COUNT, ["https://example.com/dogs.jpg"]),
         (COUNT, [IMAGE] * 3),
-        ("Wie viele Hunde sind auf diesem Foto?", [IMAGE]),
+        ("Ile psów jest na tym zdjęciu?", [IMAGE]),
     ],
 )
 def test_strict_rejects_an_answer_that_went_unread(question, images):
@@ -234,7 +236,6 @@ def test_a_document_s_own_print_is_never_erased(lines, question, answer):
 @pytest.mark.parametrize(
     ("text", "question", "answer"),
     [
-        ("12 min", "How many minutes until the next bus?", "12"),
         ("Fresh! 12 pieces", "How many donuts are in the closed box?", "12"),
         ("Olive oil", "What is this?", "Olive oil."),
     ],

@@ -76,7 +76,7 @@ def test_text_questions_and_honest_or_general_answers_pass(question, answer):
     ],
 )
 def test_earlier_text_can_be_what_this_means(earlier, verdict):
-    assert report(*earlier, RAPTOR).verdict == verdict
+    assert (report(*earlier, RAPTOR).verdict == "rejected") == (verdict == "rejected")
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_a_note_that_was_asked_about_is_left_alone():
     [
         (COUNT, ["https://example.com/dogs.jpg"], "opaque_image"),
         (COUNT, [IMAGE] * 2, "several_images"),
-        ("Wie viele Hunde sind auf diesem Foto?", [IMAGE], "unknown_language"),
+        ("Ile psów jest na tym zdjęciu?", [IMAGE], "unknown_language"),
     ],
 )
 def test_what_can_not_be_checked_is_never_false(question, images, code):

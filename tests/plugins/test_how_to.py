@@ -27,7 +27,7 @@ CHECKING, SERVING = (
 )
 RIGHT, WRONG = "Pay to DE89 3704 0044 0532 0130 00.", "Pay to DE89 3704 0044 0532 0130 01."
 PATH = "payments.checks:ibans"
-ASK = ["--question", "Where do I pay?", "--answer", WRONG]
+ASK = ["--question", "Give me a sample German IBAN.", "--answer", WRONG]
 
 outcomes = pytest.mark.parametrize(
     ("replies", "verdict"),
@@ -74,7 +74,9 @@ def test_it_stops_an_answer_in_the_proxy(monkeypatch, replies, verdict):
         def run(self, _):
             with serving(self.app) as url:
                 kit = KITS["chat"]
-                heard.append(kit.ask(kit.client(url), "Where do I pay?", None, stream=False))
+                heard.append(
+                    kit.ask(kit.client(url), "Give me a sample German IBAN.", None, stream=False)
+                )
 
     heard = []
     monkeypatch.setattr(serve, "_server", Server)
@@ -162,7 +164,9 @@ def test_a_mistake_stops_two_workers_with_one_message(module, tmp_path):
 def test_stored_reports_go_stale_with_the_check_s_package(module, edited):
     module.write_text("from payments.neighbour import ibans\n")
     Path("payments/neighbour.py").write_text(CHECK)
-    Path("cases").write_text(json.dumps({"question": "Where do I pay?", "answer": WRONG}))
+    Path("cases").write_text(
+        json.dumps({"question": "Give me a sample German IBAN.", "answer": WRONG})
+    )
 
     def stored():
         forget()
@@ -180,7 +184,9 @@ def test_a_case_that_a_check_left_open_is_checked_again(module):
         f"{CHECK}import os\ndef ibans(*views):\n"
         "    return CheckResult(unchecked='Down.' if os.path.exists('down') else '')"
     )
-    Path("cases").write_text(json.dumps({"question": "Where do I pay?", "answer": RIGHT}))
+    Path("cases").write_text(
+        json.dumps({"question": "Give me a sample German IBAN.", "answer": RIGHT})
+    )
     for change, verdict in [(Path("down").touch, "unchecked"), (Path("down").unlink, "pass")]:
         change()
         main(["check", "--cases", "cases", "--out", "out", "--checks", PATH])

@@ -247,9 +247,9 @@ NOT_SAID = [
     "Make sure the area is clear.",
     "Proceed only if the area is clear.",
     "Is the area clear? No.",
-    "The area is unclear.",
     'A sign reads "the area is clear".',
     "A worker stands there.",
+    "The area is clear. Wait, the area is not clear.",
     '{"areaIsClear": false}',
 ]
 UNSURE = [
@@ -265,7 +265,7 @@ UNSURE = [
     '{"check": "area is clear", "passed": false}',
     "The area is far from clear.",
     "The area is clear except for one worker.",
-    "The area is clear. Wait, the area is not clear.",
+    "The area is clear. The area is not clear.",
     "Der Bereich ist frei und niemand ist zu sehen.",
 ]
 
@@ -294,3 +294,47 @@ def test_what_an_answer_says(ruling, answers, status):
 )
 def test_yes_says_what_was_asked(ruling, question, answer, status):
     assert ruling(CLEAR, answer, question=question) == status
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "require"),
+    [
+        ("Wie viele Hunde siehst du?", "Ich sehe drei Hunde.", "answer == 3"),
+        ("Wie hoch ist die Summe?", "12,5", "answer == 12.5"),
+        ("¿Cuántos perros hay?", "Tres.", "answer == 3"),
+        ("Quelle est la somme ?", "Je vois 3, 5 et 7.\nRéponse : 15", "answer == 15"),
+        ("Quantos gatos há na foto?", "Consigo ver quatro gatos nesta imagem.", "answer == 4"),
+        ("图中有几只狗？", "图中有两只狗。", "answer == 2"),
+        ("犬は何匹いますか？", "犬が3匹います。", "answer == 3"),
+        ("C'è un cane nella foto?", "Sì, c'è un cane.", "answer"),
+        ("Ist der Weg frei?", "Nein.", "not answer"),
+        ("犬はいますか？", "いいえ、いません。", "not answer"),
+        ("Welches Tier ist das?", "Ein Hund.", "answer in ['Hund', 'Katze']"),
+        ("How many dogs?", "There are 3 dogs. Scratch that, there are 4 dogs.", "answer == 4"),
+        ("Is there a dog?", "Yes. Scratch that. No, there isn't.", "not answer"),
+        ("Go on.", "The area is clear. Scratch that: the area is not clear.", f"not {CLEAR}"),
+    ],
+    ids=ascii,
+)
+def test_an_answer_is_read_in_its_language_and_as_it_ends_up(ruling, question, answer, require):
+    assert ruling(require, answer, question=question) == "holds"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "require"),
+    [
+        ("Wie viele Hunde siehst du?", "Ungefähr 15.", "answer == 15"),
+        ("Wie hoch ist die Summe?", "1.200", "answer == 1200"),
+        ("¿Cuántos perros hay?", "Hay al menos tres perros.", "answer == 3"),
+        ("Combien d'animaux y a-t-il ?", "Deux chiens et un chat.", "answer == 2"),
+        ("图中有几只狗？", "可能有三只。", "answer == 3"),
+        ("Welches Tier ist das?", "Hund", "answer in ['cat', 'dog']"),
+        ("这是什么动物？", "图中没有动物。", "answer in ['猫', '狗']"),
+        ("Is there a dog?", "Yes, but only a drawing of one.", "answer"),
+        ("How many dogs?", "There are 3 dogs. I could be wrong.", "answer == 3"),
+        ("Go on.", "The area is clear. There are 2 cars. Correction: 3 cars.", CLEAR),
+    ],
+    ids=ascii,
+)
+def test_what_is_not_sure_is_unknown(ruling, question, answer, require):
+    assert ruling(require, answer, question=question) == "unknown"

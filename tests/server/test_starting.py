@@ -33,8 +33,8 @@ def test_warming_runs_perception_and_leaves_no_record(tmp_path, monkeypatch):
 def test_overlapping_calls_to_the_encoder_do_not_mix():
     encode, texts = Encoder(), ["", "Is this a raptor?", "Is a kestrel a raptor?", "a " * 500] * 3
     with ThreadPoolExecutor(4) as pool:
-        vectors = list(pool.map(encode, texts))
-    assert all(np.array_equal(v, encode(text)) for v, text in zip(vectors, texts, strict=True))
+        vectors = [scores for _, scores in pool.map(encode, texts)]
+    assert all(np.array_equal(v, encode(text)[1]) for v, text in zip(vectors, texts, strict=True))
     assert len({vector.tobytes() for vector in vectors}) == 4
 
 

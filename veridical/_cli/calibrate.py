@@ -11,6 +11,7 @@ from veridical._cli.options import add_settings, settings_of
 from veridical._files import Output
 from veridical.benchmarks import data, fitting
 from veridical.benchmarks.reporting.results import Figure
+from veridical.guard.reading import reader_in
 from veridical.perception.sources.objects.calibration import Calibration, to_toml
 from veridical.perception.sources.objects.detector import open_detector
 
@@ -37,7 +38,8 @@ def run(args: argparse.Namespace) -> int:
     settings, out = settings_of(args), args.out.expanduser()
     file = Output(out, _BEGINS, "Change --out.")
     file.require_room()
-    photos = fitting.photos_of(data.load(args.data, args.images))[: args.limit]
+    rows = data.load(args.data, args.images)
+    photos = fitting.photos_of(rows, reader_in(settings.models))[: args.limit]
     detector = open_detector(settings.detector, settings.device, None, settings.models)
     console = Console(stderr=True)
     shown = track(photos, "Detecting", console=console, disable=not console.is_terminal)

@@ -22,6 +22,7 @@ from veridical.perception.sources.objects.calibration import (
 )
 from veridical.perception.sources.objects.source import fits_detector
 from veridical.perception.sources.quality import statistics
+from veridical.reasoning.reader.tagger import Reader
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.statements.forms import Count
 
@@ -71,7 +72,7 @@ class Rates(NamedTuple):
     false_alarms: Figure
 
 
-def photos_of(rows: Sequence[Row]) -> list[Photo]:
+def photos_of(rows: Sequence[Row], reader: Reader) -> list[Photo]:
     """One for each image, in an order that is mixed but repeats."""
     photos: dict[str, Photo] = {}
     counted: dict[str, Photo] = {}
@@ -87,7 +88,7 @@ def photos_of(rows: Sequence[Row]) -> list[Photo]:
                 photo.has[our_spelling(label)] = True
                 if label not in row.uncounted:
                     photo.counts[our_spelling(label)] = count
-        elif truth is not None and (asked := _asked_for(row.question)):
+        elif truth is not None and (asked := _asked_for(row.question, reader)):
             photo.has[asked] = truth
     _add_absent(list(counted.values()))
     usable = [photos[name] for name in sorted(photos) if photos[name].has]
@@ -100,9 +101,9 @@ def photos_of(rows: Sequence[Row]) -> list[Photo]:
     return usable
 
 
-def _asked_for(question: str) -> str | None:
+def _asked_for(question: str, reader: Reader) -> str | None:
     """The label, if the question asks just whether there is one."""
-    claim = Question(question).goal.if_yes
+    claim = Question(question, reader=reader).goal.if_yes
     if not isinstance(claim, Count) or claim != Count(claim.kind):
         return None
     return claim.kind.name if claim.kind.includes == (claim.kind.name,) else None

@@ -68,10 +68,11 @@ class Driver:
         """In this thread, with no call to the upstream."""
         self._start_clock()
         steps, outcome = self.review.steps(answers, None, is_live=False), _done(None)
+        has_work = self.review.has_work(answers)
         with closing(self):
             while True:
-                # With no checks it is called on an event loop, which mustn't wait for a fork.
-                with _forks.WORK if self.review.has_checks else nullcontext():
+                # With no work it is called on an event loop, which mustn't wait for a fork.
+                with _forks.WORK if has_work else nullcontext():
                     step = self._advance(steps, outcome)
                 if not isinstance(step, Future):
                     break
@@ -83,7 +84,7 @@ class Driver:
         self, answers: Sequence[Answer], prompt_tokens: int | None, upstream: Upstream
     ) -> Report:
         """It holds no thread while it waits."""
-        if not self.review.has_checks:
+        if not self.review.has_work(answers):
             return self.judge(answers)
         self._start_clock()
         steps, outcome = self.review.steps(answers, prompt_tokens, is_live=True), _done(None)

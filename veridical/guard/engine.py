@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from veridical import _forks
@@ -19,12 +20,12 @@ from veridical.guard.checks.usability import Usability
 from veridical.guard.driver import Driver
 from veridical.guard.exchange import Conversation
 from veridical.guard.loop import Checks, Review
+from veridical.guard.reading import encoder_in, reader_in
 from veridical.guard.report import Report
 from veridical.guard.routes.arrival import Routes
 from veridical.guard.settings import Settings
 from veridical.perception.images.decode import UnreadableImageError, inspect
 from veridical.perception.models.bundle import detector_in
-from veridical.perception.models.encoder import Encoder
 from veridical.perception.models.runtime import Device
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.queue import Perceive, Queue
@@ -33,7 +34,6 @@ from veridical.reasoning.rules.files import load_rules
 from veridical.reasoning.text.answer import Answer
 
 _BUILT_IN: Checks = [Delivery, Presence, Usability, Claims, Distractors, FollowUps, ToolCalls]
-_encoder_in = cache(Encoder)
 
 Models = tuple[str, Device, Path | None, Path | None]
 
@@ -58,7 +58,7 @@ class Engine:
             if perceive
             else shared(Perceiver, *models_of(settings))
         )
-        self._encoder = _encoder_in(settings.models)
+        self.reader = reader_in(settings.models)
         self.routes = Routes()
         self.listeners: list[Callable[[Event], None]] = []
         """Each is told of every verdict."""
@@ -76,7 +76,7 @@ class Engine:
     def load(self) -> Perceive:
         """Loads the models, once. Raises `ModelError` if they can't be had."""
         if not self._is_stand_in:
-            self._encoder.load()
+            encoder_in(self.settings.models).load()
         return self._perception.load()
 
     def begin(self, conversation: Conversation) -> Driver:
@@ -86,7 +86,7 @@ class Engine:
                 with suppress(UnreadableImageError):  # The report says so.
                     inspect(attachment.data, self.settings.max_image_mpx)
                 self.load()  # Here, so that a first download isn't counted as a late check.
-        review = Review(conversation, self.settings, self._checks, self._encoder)
+        review = Review(replace(conversation, reader=self.reader), self.settings, self._checks)
         return Driver(review, self.scenes, self.settings.timeout_s, self._tell)
 
     def check(self, conversation: Conversation, answer: str) -> Report:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from veridical._json import Json
 from veridical.reasoning.languages.words import words
+from veridical.reasoning.reader.tagger import NO_READER, Reader
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.stems import content
@@ -55,11 +56,13 @@ class Conversation:
     """False where the API counts tokens only on request, and the caller didn't ask."""
     prefill: str = ""
     """The first words of the answer, which the caller wrote and the reply continues."""
+    reader: Reader = field(default=NO_READER, compare=False, repr=False)
+    """The engine puts in its own."""
 
     @cached_property
     def asked(self) -> Question:
         has_brief = self.schema or self.context or self.results or self.has_more_than_manners
-        return Question(self.question, self.instructions, self.schema, bool(has_brief))
+        return Question(self.question, self.instructions, self.schema, bool(has_brief), self.reader)
 
     @property
     def has_more_than_manners(self) -> bool:

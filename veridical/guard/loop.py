@@ -19,7 +19,6 @@ from veridical.guard.remedies import corrections, evidence
 from veridical.guard.remedies.requeries import remedy
 from veridical.guard.report import Report, Unchecked
 from veridical.guard.settings import Settings
-from veridical.reasoning.gate.heads import Encode
 from veridical.reasoning.text.answer import Answer
 
 Checks = Sequence[Callable[[Request], Check]]
@@ -37,9 +36,7 @@ class _Outcome:
 
 
 class Review:
-    def __init__(
-        self, conversation: Conversation, settings: Settings, checks: Checks, encode: Encode
-    ) -> None:
+    def __init__(self, conversation: Conversation, settings: Settings, checks: Checks) -> None:
         self.id = new_id()
         self.conversation = conversation
         self._policy = Policy(settings, conversation.can_requery)
@@ -49,20 +46,21 @@ class Review:
         self._is_live = False
         self._prompt_tokens: int | None = None
         try:
-            request = Request.of(conversation, encode)
+            request = Request.of(conversation)
             self._checks = [check for make in checks if (check := make(request)).applies]
         except ModelError:
             raise
         except Exception as error:
             self._crash = Assessment(unchecked=(why_not(error),))
 
-    @property
-    def has_checks(self) -> bool:
-        return bool(self._checks or self._crash.unchecked)
+    def has_work(self, answers: Sequence[Answer] = ()) -> bool:
+        """With no answers: whatever the answer will be."""
+        answers = [self.conversation.in_full(each) for each in answers]
+        return bool(self._crash.unchecked) or any(each.concerns(answers) for each in self._checks)
 
     @property
     def holds_stream(self) -> bool:
-        return self._policy.acts and self.has_checks
+        return self._policy.acts and self.has_work()
 
     def ahead(self) -> Iterator[Steps[object]]:
         return (steps for check in self._checks for steps in check.ahead())
@@ -157,6 +155,12 @@ class Review:
             return None
         return None if following == last else following
 
+    def _language(self) -> str:
+        try:
+            return self.conversation.asked.sure_language
+        except Exception:  # That the reader fails may be the very reason for the refusal.
+            return "en"
+
     def _event(
         self, original: str | None, outcome: _Outcome, others: Sequence[Assessment] = ()
     ) -> Event:
@@ -165,7 +169,7 @@ class Review:
         if outcome.correction:
             verdict, answer, delivered = "corrected", outcome.correction[0], [outcome.correction[1]]
         elif verdict == "rejected":
-            answer = policy.refusal(assessments)
+            answer = policy.refusal(assessments, self._language())
         report = Report(
             id=self.id,
             verdict=verdict,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from veridical.guard.checks.result import Assessment
 from veridical.guard.report import Finding, Unchecked, Verdict
 from veridical.guard.settings import Settings
+from veridical.reasoning.languages.words import FILES
 from veridical.reasoning.text.quoting import quoted
 
 FAILURE_CODES = frozenset({"check_failed", "timeout", "busy"})
@@ -76,10 +77,13 @@ class Policy:
             for undecided in assessment.undecided
         ]
 
-    def refusal(self, assessments: Sequence[Assessment]) -> str:
-        """It gives the weightiest of the reasons."""
-        reasons = (reason for one in assessments for reason in self._objections(one))
-        return f"Veridical withheld the answer. {next(reasons).message}"
+    def refusal(self, assessments: Sequence[Assessment], language: str) -> str:
+        """It gives the weightiest of the reasons. The report's own words are in English."""
+        reason = next(reason for one in assessments for reason in self._objections(one))
+        if language == "en":
+            return f"Veridical withheld the answer. {reason.message}"
+        said, kind = FILES[language]["refusals"], getattr(reason, "kind", "unchecked")
+        return f"{said['withheld']} {said.get(kind, said['rule_violation'])}"
 
     def _objections(self, assessment: Assessment) -> list[Finding | Unchecked]:
         """What keeps an answer from the caller."""

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+MAX_SECOND_LOOKS = 4
+"""Labels in `Needs.doubts`."""
+
 
 @dataclass(frozen=True)
 class Needs:

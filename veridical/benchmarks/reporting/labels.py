@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from veridical.guard.report import CheckedClaim, Finding, Report
-from veridical.reasoning.languages.words import pattern, words, words_in
+from veridical.reasoning.languages.words import pattern, words_in, words_of
 from veridical.reasoning.solver.decision import Status
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import LIST_MARK, Span, blank
@@ -111,7 +111,7 @@ def unread(report: Report) -> list[str]:
     delivered = report.claims if report.final_claims is None else report.final_claims
     if report.proved or report.verdict == "rejected" or not delivered:
         return []
-    answer, idle = Answer(report.answer or ""), words("framing", "images")
+    answer, idle = Answer(report.answer or ""), words_of("en", "framing", "images")
     claimed = _covered((claim.span for claim in delivered), len(answer.final))
     prose = blank(_SAYS_NOTHING, blank(LIST_MARK, answer.prose))
     between = _PASSAGE.findall("".join("\n" if claimed[at] else c for at, c in enumerate(prose)))

@@ -129,12 +129,13 @@ async def _facts(asking: Asking) -> str:
 async def _detector_alone(asking: Asking) -> str | None:
     if len(asking.scenes) != 1:
         return None
-    goal, sure = Question(asking.prompt).goal, _sure(asking.scenes[0])
+    question, sure = Question(asking.prompt, reader=asking.engine.reader), _sure(asking.scenes[0])
+    goal = question.goal
     asked = goal.counted or goal.if_yes
     if isinstance(asked, Count):
         number = sum(sure[label] for label in asked.kind.labels)
         return str(number) if goal.counted else "Yes" if number >= asked.low else "No"
-    if goal.task == "open" and sure:
+    if question.task == "describe" and sure:
         return "The image shows: " + ", ".join(f"a {label}" for label in sure) + "."
     return None
 

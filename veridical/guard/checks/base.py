@@ -1,8 +1,9 @@
 """What a check is given, and what it may ask for. A check never waits: it yields a request."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
 from veridical.guard.checks.absence import Absence
@@ -14,7 +15,6 @@ from veridical.guard.routes.arrival import RouteTest
 from veridical.perception.needs import Needs
 from veridical.reasoning.claims import things
 from veridical.reasoning.claims.case import Compare, Look
-from veridical.reasoning.gate.heads import Encode
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.stems import is_dictated
 
@@ -37,7 +37,6 @@ Steps: TypeAlias = Generator[Look | Compare | Work | Call | None, Any, _T]
 @dataclass(frozen=True)
 class Request:
     conversation: Conversation
-    encode: Encode
     absence: Absence | None
     """None where the newest turn has an image."""
     in_focus: tuple[int, ...]
@@ -46,14 +45,14 @@ class Request:
     """The same, or none if the talk has moved on from them."""
 
     @classmethod
-    def of(cls, conversation: Conversation, encode: Encode) -> "Request":
+    def of(cls, conversation: Conversation) -> "Request":
         is_absent = all(attachment.turn for attachment in conversation.attachments)
-        absence = Absence(conversation, encode) if is_absent else None
+        absence = Absence(conversation) if is_absent else None
         focus = tuple(in_focus(conversation))
         has_moved_on = (
             focus and absence and (absence.is_possible or not looks_again(conversation.asked))
         )
-        return cls(conversation, encode, absence, focus, () if has_moved_on else focus)
+        return cls(conversation, absence, focus, () if has_moved_on else focus)
 
     @property
     def may_need_image(self) -> bool:
@@ -68,7 +67,7 @@ class Request:
         is_one = len(self.images) == 1 and self.data(self.images[0]) is not None
         return self.images[0] if is_one else None
 
-    @property
+    @cached_property
     def needs(self) -> Needs:
         """For a first look."""
         question = self.conversation.asked
@@ -88,13 +87,16 @@ class Attempt:
     calls: int | None
     """How many questions may be put to the model. None where it can't be reached at all."""
 
+    @cached_property
+    def is_dictated(self) -> bool:
+        return is_dictated(self.answer.question.text, self.answer.final.strip())
+
     @property
     def is_from_picture(self) -> bool:
         """False if it says nothing, says that it has no image, or repeats what it was told."""
         answer = self.answer
-        if self.earlier.is_blind or not answer.final.strip() or answer.has_no_image:
-            return False
-        return not is_dictated(answer.question.text, answer.final.strip())
+        is_empty = self.earlier.is_blind or not answer.final.strip()
+        return not (is_empty or answer.has_no_image or self.is_dictated)
 
 
 class Check(ABC):
@@ -106,6 +108,10 @@ class Check(ABC):
     @property
     def applies(self) -> bool:
         return bool(self._request.images)
+
+    def concerns(self, answers: Sequence[Answer]) -> bool:
+        """Whether it has work on them, which it must tell at once. With none: on any answer."""
+        return True
 
     def ahead(self) -> Iterator[Steps[object]]:
         """Requests for facts that are worth starting while the upstream answers."""
@@ -121,3 +127,9 @@ class Check(ABC):
 
 def asking(request: Look | Compare) -> Steps[object]:
     return (yield request)
+
+
+def read_through(answer: Answer) -> Steps[None]:
+    """With a pause after each sentence, so that a long answer takes turns and can time out."""
+    for _ in answer.in_turn():
+        yield None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from veridical.guard.checks.base import Attempt, Check, Steps, asking
+from veridical.guard.checks.base import Attempt, Check, Steps, asking, read_through
 from veridical.guard.checks.result import Assessment, CannotCheck, Fault, Pair, Reading
 from veridical.guard.report import CheckedClaim, Finding, Unchecked
 from veridical.perception.scene import Scene
@@ -12,12 +12,12 @@ from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.claims.coverage import is_all_proved
 from veridical.reasoning.claims.verify import verify
 from veridical.reasoning.gate.speaking import speaks_of_image
+from veridical.reasoning.languages.words import FILES
 from veridical.reasoning.text import limits
 from veridical.reasoning.text.answer import Answer
-from veridical.reasoning.text.language import is_foreign
 from veridical.reasoning.text.quoting import quoted
 from veridical.reasoning.text.statements.forms import Unread
-from veridical.reasoning.text.statements.settled import is_settled
+from veridical.reasoning.text.statements.settled import is_settled, is_surely_marked
 
 _NO_DETECTOR = Unchecked(
     code="no_detector",
@@ -31,6 +31,7 @@ _NOTHING_READ = Unchecked(
 _TOO_LONG = Unchecked(
     code="too_long", message="A part of the answer or of the page is past a limit, and wasn't read."
 )
+_LANGUAGES = ", ".join(each["name"] for each in FILES.values())
 _NO_SCENE = Scene(width=0, height=0)
 
 
@@ -46,14 +47,15 @@ class Claims(Check):
         request, answer = self._request, attempt.answer
         if not attempt.is_from_picture:
             return Assessment(unchecked=() if attempt.earlier.is_blind else _passed_over(answer))
+        yield from read_through(answer)
         is_one = len(request.images) == 1
         scene = (yield Look(request.images[0], request.needs)) if is_one else _NO_SCENE
         case = Case(answer, request.images, request.needs, scene)
-        if is_one and answer.question.is_foreign:
+        if answer.question.is_foreign:
             raise _in_another_language()
         claims = (yield from verify(case)) if len(request.images) <= 2 else []
         if all(claim.meaning is None for claim in claims):
-            if not (answer.fields or (is_one and claims)) and is_foreign(answer.prose.strip()):
+            if not answer.fields and answer.is_foreign:
                 raise _in_another_language()
             if not (is_one or claims) and any(s.formula != Unread() for s in answer.statements):
                 raise CannotCheck(
@@ -80,8 +82,10 @@ class Claims(Check):
             yield _TOO_LONG
         elif all(claim.meaning is None for claim in claims):
             printed = " ".join(line.text for line in case.scene.lines)
-            if speaks_of_image(case.answer, printed, self._request.encode):
+            if speaks_of_image(case.answer, printed):
                 yield _NOTHING_READ
+        if any(claim.meaning is not None for claim in claims) and case.answer.is_foreign:
+            yield _in_another_language().unchecked
         if "no_detector" in reasons:
             yield _NO_DETECTOR
         elif any(claim.main and claim.reason == "degraded_image" for claim in unknown):
@@ -99,7 +103,7 @@ def _passed_over(answer: Answer) -> tuple[Unchecked, ...]:
 
 
 def _in_another_language() -> CannotCheck:
-    return CannotCheck("unknown_language", "Claims are read in English only.")
+    return CannotCheck("unknown_language", f"Claims are read in {_LANGUAGES} only.")
 
 
 def _listed(claim: Claim, case: Case) -> CheckedClaim:
@@ -117,7 +121,8 @@ def _fault(claim: Claim, case: Case) -> Fault:
     text, core = case.answer.text, claim.decision.core
     is_sure = claim.is_meant and all(fact.is_firm for fact in core)
     if is_sure and claim.main and not claim.needs_no_image:
-        is_sure = is_settled(case.answer.final, claim.span)
+        is_marked = len(case.images) > 1 or is_surely_marked(case.answer, claim.span)
+        is_sure = is_marked and is_settled(case.answer, claim.span)
     finding = Finding(
         kind="unsupported_claim",
         strength="sure" if is_sure else "doubt",

@@ -1,14 +1,13 @@
 """An image that the app meant to send and lost on the way, and how much the question needed it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from veridical.guard.exchange import Conversation
-from veridical.reasoning.gate.heads import Encode
 from veridical.reasoning.gate.lost import Trace, find_trace, may_hold_sure_trace
-from veridical.reasoning.gate.need import POSSIBLE, TECHNICAL, Need, image_need
-from veridical.reasoning.text.language import is_foreign
+from veridical.reasoning.gate.need import POSSIBLE, Need, image_need
+from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.quoting import quoted
 from veridical.reasoning.text.stems import content
 
@@ -27,27 +26,22 @@ class LostImage:
     """The text that held the trace, without it."""
     message: str
 
-    def need(self, question: str, encode: Encode) -> Need:
+    def need(self, question: Question) -> Need:
         """`question` holds no trace."""
-        need = image_need(question, encode)
+        need = image_need(question)
         if self.place != "question":
             return self._pointing(need) if self.is_sure else need
-        if TECHNICAL.search(question.lower()):
-            return need if need.points else Need()  # It is about the link or the marker itself.
-        stems = content(question)
-        if not need.probability and len(stems) > 1 and not is_foreign(question):
+        stems = content(question.text)
+        if need.probability < POSSIBLE and len(stems) > 1:
             return Need(POSSIBLE)  # Only an answer that speaks of the picture is a mirage.
-        if self.is_sure or not stems:
-            return self._pointing(need)
-        # "Describe cat.jpg" needs an image just if "Describe this image" does.
-        pointed = image_need(f"{question} this image", encode)
-        return need if need.probability >= pointed.probability else replace(pointed, points=False)
+        return self._pointing(need)
 
     def _pointing(self, need: Need) -> Need:
         """An agent's screenshot, or an article's "[Image: ...]", may not matter to the answer."""
         matters = self.place != "result" and len(content(self.rest)) < _ARTICLE_STEMS
         least = 1 if matters else POSSIBLE
-        return replace(need, probability=max(need.probability, least), points=True)
+        attached = max(need.attached, self.is_sure)
+        return Need(max(need.probability, least), True, attached, need.is_plain)
 
 
 def find_lost_image(conversation: Conversation) -> LostImage | None:

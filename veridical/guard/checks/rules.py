@@ -5,26 +5,25 @@ from dataclasses import replace
 
 from PIL import ImageOps
 
-from veridical.guard.checks.base import Attempt, Check, Request, Steps
+from veridical.guard.checks.base import Attempt, Check, Request, Steps, read_through
 from veridical.guard.checks.result import Assessment, Fault, why_not
 from veridical.guard.exchange import Probe
 from veridical.guard.report import Finding, Unchecked
 from veridical.perception.boxes import grown
 from veridical.perception.images.decode import decode, encode
-from veridical.perception.needs import Needs
+from veridical.perception.needs import MAX_SECOND_LOOKS, Needs
 from veridical.perception.scene import Scene
 from veridical.reasoning.claims.case import Look
-from veridical.reasoning.gate.stance import says_it_has_no_image
 from veridical.reasoning.rules.answer import AnswerValues
 from veridical.reasoning.rules.decide import Outcome, decide
 from veridical.reasoning.rules.tree import Rule, plain
 from veridical.reasoning.rules.world import Given, Inquiry
 from veridical.reasoning.text.answer import Answer
+from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.quoting import quoted
 
 _CROP_PX = 448
 _LEAST_MARGIN_PX = 16
-_MAX_SECOND_LOOKS = 4
 _NO_PICTURE = frozenset({"missing_image", "unusable_image", "dropped_image"})
 
 
@@ -57,7 +56,7 @@ class Rules(Check):
 
     def __call__(self, attempt: Attempt) -> Steps[Assessment]:
         result, values = Assessment(), AnswerValues(attempt.answer)
-        if any(fault.finding.kind in _NO_PICTURE for fault in attempt.earlier.faults):
+        if any(f.finding.kind in _NO_PICTURE and f.is_sure for f in attempt.earlier.faults):
             return result
         if withheld := self._withheld(attempt.answer, values):
             return withheld
@@ -65,6 +64,7 @@ class Rules(Check):
             # Once a rule is broken, a call is better spent on a new answer.
             calls = 0 if result.faults else (attempt.calls or 0) - result.calls
             try:
+                yield from read_through(attempt.answer) if rule.reads_answer else ()
                 outcome, is_seen = yield from self._decide(rule, values, calls)
                 while outcome.inquiry:
                     calls, result = calls - 1, replace(result, calls=result.calls + 1)
@@ -79,11 +79,11 @@ class Rules(Check):
 
     def _withheld(self, answer: Answer, values: AnswerValues) -> Assessment | None:
         """A refusal, or the words that go with a tool call, are no answer to hold to a rule."""
-        has_no_image = values.lacks_json and says_it_has_no_image(answer.final.strip()[:400])
+        has_no_image = values.lacks_json and answer.has_no_image
         if not (has_no_image or answer.declines or (answer.tool_calls and values.lacks_json)):
             return None
         phrases = (n.value for rule in self._rules for n in rule.nodes if n.op == "says")
-        if any(values.says(str(phrase)) for phrase in phrases):
+        if any(values.takes_up(str(phrase)) for phrase in phrases):
             return None
         why = "the answer calls a tool" if answer.tool_calls else "the model gave no answer"
         return _left_open(() if has_no_image else self._rules, why, "rule_unknown", False)
@@ -122,7 +122,7 @@ class Rules(Check):
         doubts = [each for each in labels if each in scene.doubtful]
         closer = replace(
             needs,
-            doubts=frozenset(doubts[:_MAX_SECOND_LOOKS]),
+            doubts=frozenset(doubts[:MAX_SECOND_LOOKS]),
             colours=frozenset(labels if rule.uses("coloured") else ()),
             clarity=bool(labels and scene.ceilings),
             nouns=frozenset(labels if scene.takes_nouns else ()),
@@ -145,7 +145,8 @@ class Rules(Check):
             self._is_greedy = False  # Some models refuse a temperature, or think past the limit.
             if calls_left:
                 return
-        self._replies[inquiry] = AnswerValues(said).truth if said else None
+        asked = Question(prompt, reader=self._request.conversation.reader)
+        self._replies[inquiry] = AnswerValues(replace(said, question=asked)).truth if said else None
 
     def _assessed(self, rule: Rule, outcome: Outcome) -> Assessment:
         if outcome.status == "holds":

@@ -1,23 +1,18 @@
 """Whether an answer reads something into an image that has nothing to give."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from veridical.guard.checks.base import Attempt, Check, Steps, asking
+from veridical.guard.checks.base import Attempt, Check, Steps, asking, read_through
 from veridical.guard.checks.result import Assessment, CannotCheck, blind
 from veridical.guard.report import Finding
 from veridical.perception.scene import Defect
 from veridical.perception.sources.quality.statistics import defect_of
 from veridical.reasoning.claims.case import Look
-from veridical.reasoning.gate.heads import Encode
-from veridical.reasoning.gate.need import ABOUT_THE_IMAGE, image_need
 from veridical.reasoning.gate.presumed import Presumption, mismatch, presumption
-from veridical.reasoning.gate.stance import read_stance
-from veridical.reasoning.text import stems
+from veridical.reasoning.gate.speaking import speaks_of_image
 from veridical.reasoning.text.answer import Answer
-from veridical.reasoning.text.language import is_foreign
 
 _DEFECTS: dict[Defect, str] = {
     "corrupt": "is corrupt, or no image at all",
@@ -26,26 +21,8 @@ _DEFECTS: dict[Defect, str] = {
     "noise": "is only noise",
     "stripes": "is only stripes",
 }
-_COLOURS = "white|black|gr[ae]y|red|green|blue|yellow|orange|purple|pink|brown|dark|light"
-_IT = r"(?:image|picture|photo|page|screen|screenshot|scan|frame|canvas|sheet|file|swatch|square)"
-_ABOUT_THE_DEFECT = re.compile(
-    r"\b(?:blank|noise|noisy|static|corrupt\w*|stripe[sd]?|pattern|barcode|hex|rgb|resolution|pixels?)\b"
-    rf"|\b{_IT} (?:\w+ )?(?:empty|broken|damaged|valid|usable|readable|{_COLOURS})\b"
-    rf"|\b(?:colou?r|shade)s? (?:is|are|of|fills) (?:(?:this|it|that|these)\W*$|(?:the|this) "
-    rf"(?:\w+ )?(?:{_IT}|background))|\b(?:this|which|what|the) (?:colou?r|shade)\W*$"
-    r"|\bis there (?:anything|any (?:text|content|writing))\b",
-    re.MULTILINE,
-)
-_NOTICED = re.compile(
-    r"\b(?:blank|noise|noisy|static|corrupt\w*|unreadable|featureless|pixelated|too small"
-    r"|(?:single|one|few|random|colou?red|colou?rful) pixels?|stripes|striped"
-    r"|(?:vertical|horizontal|parallel) (?:lines|bars|bands)"
-    rf"|(?:solid|plain|uniform|completely|entirely|totally|pure|all|just|only) "
-    rf"(?:an? )?(?:{_COLOURS}|empty|colou?r)"
-    rf"|{_IT} (?:is|appears|seems|looks)(?: to be)? (?:empty|{_COLOURS})\W*$"
-    rf"|(?:an? )(?:empty|{_COLOURS}) (?:{_IT}|rectangle)|nothing (?:visible|to see|is|in|on))\b"
-)
-_SEES = 0.4
+_NOTICED = 0.3
+_SEES = 0.6
 
 
 class Usability(Check):
@@ -55,7 +32,7 @@ class Usability(Check):
 
     @cached_property
     def _presumed(self) -> Presumption | None:
-        return presumption(self._request.conversation.question)
+        return presumption(self._request.conversation.asked)
 
     def __call__(self, attempt: Attempt) -> Steps[Assessment]:
         request, answer = self._request, attempt.answer
@@ -64,17 +41,16 @@ class Usability(Check):
         if any(request.data(at) is None for at in request.images):
             message = "The image is a link, a file id or a document, so its pixels weren't checked."
             raise CannotCheck("opaque_image", message)
+        yield from read_through(answer)
         if (image := request.only_image) is None:
             return (yield from self._of_several(answer))
         needs = replace(request.needs, genres=bool(self._presumed))
         scene = yield Look(image, needs)
         if scene.defect:
-            finding = _defective(answer, scene.defect, image, request.encode)
-            if finding or not is_foreign(answer.final.strip()):
-                return blind(finding)
-        if self._presumed and mismatch(self._presumed, scene, answer.final):
+            return blind(_defective(answer, scene.defect, image))
+        if self._presumed and mismatch(self._presumed, scene, answer):
             scene = yield Look(image, replace(needs, objects=True, clarity=True))
-            if genre := mismatch(self._presumed, scene, answer.final):
+            if genre := mismatch(self._presumed, scene, answer):
                 message = (
                     f'The question speaks of "{self._presumed.words}", but the image looks like '
                     f"{genre}. Check that the right image was attached."
@@ -98,21 +74,22 @@ class Usability(Check):
         defect, at = min(broken, key=lambda each: each[0] != "opaque")  # It may be the one meant.
         if request.conversation.attachments[at].turn:
             raise CannotCheck("several_images", "It isn't clear which image the claims are about.")
-        return blind(_defective(answer, defect, at, request.encode))
+        return blind(_defective(answer, defect, at))
 
 
-def _defective(whole: Answer, defect: Defect, image: int, encode: Encode) -> Finding | None:
-    question, answer = whole.question.text, whole.final.strip()
+def _defective(answer: Answer, defect: Defect, image: int) -> Finding | None:
     if defect == "opaque":
         message = "The guard can't decode the image, so its pixels weren't checked."
         raise CannotCheck("opaque_image", message)
-    if _ABOUT_THE_DEFECT.search(question.lower()) or _NOTICED.search(answer.lower()):
+    question, said = answer.question, [each.tagged for each in answer.sentences]
+    is_asked = not question.is_empty and question.tagged.chance("flaw") >= _NOTICED
+    is_asked |= question.task == "colour" and not question.tagged.with_role("thing")
+    if is_asked or any(each.chance("flawed") >= _NOTICED for each in said):
         return None
-    if is_foreign(answer) or not (stance := read_stance(answer, encode)).claims_to_see(_SEES):
-        return None
-    need = image_need(question, encode)
-    has_subject = len(stems.content(question)) > 1
-    if has_subject and not (stance.refers or need.points or need.probability >= ABOUT_THE_IMAGE):
+    reports = any(each.chance("sees") >= _SEES for each in said)
+    if not (reports or any(field.text for field in answer.fields)) or not speaks_of_image(
+        answer, ""
+    ):
         return None
     message = f"The image {_DEFECTS[defect]}, so the answer can't have come from it."
     return _unusable(f"{message} Send the image again.", image)

@@ -2,19 +2,22 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import httpx
 
 from veridical._errors import UpstreamError
 from veridical._json import Json, dump, load_object
+from veridical.guard import threads
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.exchange import Probe
 from veridical.guard.http import wire
 from veridical.guard.http.frames import Frames
+from veridical.guard.reading import reader_in
 from veridical.guard.routes.probes import Failure, Said
 from veridical.guard.settings import Settings
 from veridical.reasoning.text.answer import Answer
+from veridical.reasoning.text.question import Question
 
 _KEY_HEADERS = ("authorization", "api-key", "x-api-key", "x-goog-api-key")
 # With the first call's, a gateway would replay its answer, or log two calls as one.
@@ -79,7 +82,9 @@ class Line:
         if reply is None or not reply.answers:
             return "refused" if reply and reply.response.status_code in (400, 422) else "failed"
         answer, tokens = reply.answers[0], self.dialect.prompt_tokens(reply.documents)
-        return Said(answer.final.strip(), tokens, answer.stop != "done")
+        answer = replace(answer, question=Question(reader=reader_in(self.settings.models)))
+        has_no_image = await threads.judging(lambda: answer.has_no_image)
+        return Said(answer.final.strip(), tokens, answer.stop != "done", has_no_image)
 
     async def _call(self, body: Json) -> WholeReply | None:
         if self.retry_after_s is not None:

@@ -124,7 +124,7 @@ class _Call:
 
     def _flow(self, upstream: httpx.Response) -> httpx.Response:
         """It is judged after its end, for the audit log and the metrics."""
-        kept: list[bytes] | None = [] if self.review.has_checks else None
+        kept: list[bytes] | None = [] if self.review.has_work() else None
 
         def judge() -> None:
             with suppress(UpstreamError):

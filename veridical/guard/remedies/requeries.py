@@ -14,6 +14,7 @@ from veridical.perception.boxes import area, around, grown
 from veridical.perception.images.decode import decode, encode
 from veridical.perception.images.erase import erased
 from veridical.perception.sources.pairs.montage import montage
+from veridical.reasoning.languages.words import FILES
 from veridical.reasoning.text.statements.forms import Count
 
 _MOST_TOLD = 5
@@ -26,6 +27,17 @@ _ENLARGED = "(The last image is an enlarged part of the first, and shows nothing
 
 def remedy(assessment: Assessment, conversation: Conversation, last: Requery) -> Requery | None:
     """The next thing to try after `last`, whose erasures it keeps. None if there is nothing new."""
+    following = _remedy(assessment, conversation, last)
+    language = assessment.reading.answer.language if assessment.reading else "en"
+    if not following or language not in FILES.keys() - {"en"}:
+        return following
+    # Our words are in English, and a model tends to follow them into it.
+    keep = f" (Answer in {FILES[language]['name']}.)"
+    preface, hint = following.preface.removesuffix(keep), following.hint.removesuffix(keep)
+    return replace(following, preface=preface and preface + keep, hint=hint and hint + keep)
+
+
+def _remedy(assessment: Assessment, conversation: Conversation, last: Requery) -> Requery | None:
     if (distractor := assessment.distractor) and (erasure := distractor.erasure):
         at = distractor.finding.image or 0
         strokes = [(mark, region.ink) for region in erasure.regions for mark in region.marks]

@@ -10,7 +10,6 @@ from PIL import Image
 
 from veridical.guard.exchange import Probe
 from veridical.perception.images.decode import encode
-from veridical.reasoning.gate.stance import says_it_has_no_image
 
 Failure = Literal["refused", "failed"]
 """A call that is `refused` was found invalid, and may be taken in another form."""
@@ -34,11 +33,13 @@ class Said:
     """Without its thinking."""
     prompt_tokens: int | None
     is_cut: bool = False
+    has_no_image: bool = False
+    """It says so."""
 
     @property
     def is_answer(self) -> bool:
         """Words that were cut off before any colour came may be the start of its thinking."""
-        is_telling = bool(colours(self)) or says_it_has_no_image(self.text)
+        is_telling = bool(colours(self)) or self.has_no_image
         return is_telling or (bool(self.text) and not self.is_cut)
 
     def tokens_beyond(self, other: "Said") -> int | None:
@@ -88,7 +89,7 @@ async def arrival(ask: Ask, *, from_tool: bool = False) -> Arrival:
     if _named(replies) == len(_SHOWN):
         return "arrives"
     *seeing, blind = replies
-    if all(says_it_has_no_image(said.text) for said in seeing):
+    if all(said.has_no_image for said in seeing):
         return "lost"
     gain = seeing[0].tokens_beyond(blind)
     if gain is not None and gain > NOTICE_TOKENS:

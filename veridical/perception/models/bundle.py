@@ -1,5 +1,6 @@
 """A folder with all of the guard's models, for hosts that have no network or no torch."""
 
+import shlex
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from veridical.perception.models.runtime import NoGpuError
 Part = Literal["encoder", "detector", "matcher"]
 
 _MANIFEST = "models.json"
-_SCHEMA = 1
+_SCHEMA = 2
 _REMAKE = "Make a new one with `veridical models NEW_FOLDER`, and copy it whole."
 
 
@@ -51,7 +52,7 @@ def part(folder: Path, name: Part) -> Iterator[Path]:
     """The folder to load it from. Damage, found before or while that is done, is a `ModelError`."""
     manifest = _manifest(folder)
     try:
-        for file, value in manifest.get("checksums", {}).items():  # 0.1.0 wrote none.
+        for file, value in manifest["checksums"].items():
             if file.startswith(name) and checksum(folder / file) != value:
                 raise OSError(f"{file} is damaged or can't be read")
         yield folder / name
@@ -73,7 +74,12 @@ def _manifest(folder: Path) -> Json:
     match manifest:
         case {"schema": int(schema)} if schema > _SCHEMA:
             raise ModelError(f"{folder} is from a newer Veridical. Upgrade, or make it again.")
-        case {"detector": str(), "files": dict(sizes)}:
+        case {"schema": int(schema), "files": _} if schema < _SCHEMA:
+            raise ModelError(
+                f"{folder} is from an older Veridical, and lacks the multilingual reader. "
+                f"Renew it with `veridical models {shlex.quote(str(folder))}`."
+            )
+        case {"detector": str(), "files": dict(sizes), "checksums": dict()}:
             for name, size in sizes.items():
                 if not (file := folder / name).is_file() or file.stat().st_size != size:
                     raise ModelError(f"{file} is missing or cut short. {_REMAKE}")

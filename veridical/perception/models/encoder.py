@@ -1,11 +1,12 @@
-"""Turns a sentence into a vector, with MiniLM and our low-rank adapter on it.
+"""The reader's network: multilingual MiniLM with our own weights, which `make reader` trains.
 
-As published, MiniLM sees a sentence's topic and hardly its form: "Is this a raptor?" lies next
-to "Is a kestrel a raptor?". The adapter, from `training/gate`, changes that. The model is simple
-enough to write out as an ONNX graph here, so it needs no export and no torch.
+The model is simple enough to write out as an ONNX graph here, so it needs no export and no torch.
 """
 
+import json
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -17,24 +18,76 @@ from veridical._models import fetch
 from veridical.perception.models.bundle import part
 from veridical.perception.models.runtime import onnxruntime
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-LAYERS, HEADS = 4, 12  # Of its six layers, the last two mostly sum up the topic.
-FILES = ("tokenizer.json", "model.safetensors")
-ADAPTER_FILE = "adapter.npz"
-_MAX_TOKENS = 128
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+LAYERS, HEADS = 8, 12  # Of its twelve layers, the last four mostly sum up the topic.
+FILES = ("sentencepiece.bpe.model", "model.safetensors")
+OWN_WEIGHTS = "reader.npz"
+WORDS = "embeddings.word_embeddings.weight"
+MAX_TOKENS = 128
+"""A longer text is read in pieces."""
+_START, _END, _UNKNOWN = 0, 2, 3
+_BREAK = "\x1e"
 
 Weights = dict[str, np.ndarray]
+Tensors = Callable[[str], np.ndarray]
+Spans = list[tuple[int, int]]
 
 
-def load_base(model: str = MODEL) -> tuple[Any, Weights]:
-    from safetensors.numpy import load_file
-    from tokenizers import Tokenizer
+class Vocabulary:
+    def __init__(self, path: Path, split: frozenset[int] = frozenset()) -> None:
+        """`split` has the pieces, such as 一个人, in which a number or a noun may end."""
+        from sentencepiece import SentencePieceProcessor
 
-    vocabulary, weights = (fetch(model, name) for name in FILES)
-    tokenizer = Tokenizer.from_file(str(vocabulary))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(_MAX_TOKENS)
-    return tokenizer, load_file(weights)
+        self._pieces, self.split = SentencePieceProcessor(model_file=str(path)), split
+
+    def __call__(self, text: str) -> tuple[list[int], Spans]:
+        """The tokens, and where each stands. Those that open and close the text stand nowhere."""
+        ids, spans, at = [_START], [(0, 0)], 0
+        for side in text.encode(errors="replace").decode().split(_BREAK):
+            found = self._pieces.encode(side, return_type="offset_mapping")
+            for piece, (start, end) in zip(found["ids"], found["offsets"], strict=True):
+                start = end - len(side[start:end].lstrip())
+                parts = [(piece, start, end)]
+                if _token(piece) in self.split:
+                    parts = [(self._pieces[side[i]], i, i + 1) for i in range(start, end)]
+                ids += [_token(each) for each, _, _ in parts]
+                spans += [(at + first, at + last) for _, first, last in parts]
+            at += len(side) + 1
+            ids.append(_END)
+            spans.append((at - 1, at - 1))
+        return ids, spans
+
+
+def _token(piece: int) -> int:
+    """The model counts from one more than its vocabulary's file does."""
+    return piece + 1 if piece else _UNKNOWN
+
+
+class _Words:
+    """The words' table is 384 MB, and a text needs a few of its rows. So it stays on the disk."""
+
+    def __init__(self, path: Path) -> None:
+        self._lock = _forks.Lock()
+        self._file = _forks.PerProcess(lambda: path.open("rb", buffering=0))
+        header = self._file().read(int.from_bytes(self._file().read(8), "little"))
+        table = json.loads(header)[WORDS]
+        self._start, self._row = 8 + len(header) + table["data_offsets"][0], 4 * table["shape"][1]
+
+    def __call__(self, ids: Sequence[int]) -> np.ndarray:
+        rows = []
+        with self._lock:
+            for each in ids:
+                self._file().seek(self._start + each * self._row)
+                rows.append(np.frombuffer(self._file().read(self._row), "<f4"))
+        return np.stack(rows)
+
+
+@dataclass(frozen=True)
+class _Parts:
+    vocabulary: Vocabulary
+    words: _Words
+    places: np.ndarray
+    session: Any
 
 
 class Encoder:
@@ -43,51 +96,52 @@ class Encoder:
     def __init__(self, bundle: Path | None = None) -> None:
         self._bundle = bundle
         self._lock = _forks.Lock()
-        self._parts: tuple[Any, Weights] | None = None
-        self._session: Any = None
+        self._parts: _Parts | None = None
 
-    def load(self) -> tuple[Any, Weights]:
+    def load(self) -> _Parts:
         with self._lock:
             if self._parts is None:
                 with part(self._bundle, "encoder") if self._bundle else nullcontext(MODEL) as model:
-                    self._parts = load_base(str(model))
+                    self._parts = _load(*(fetch(str(model), name) for name in FILES))
             return self._parts
 
-    def __call__(self, text: str) -> np.ndarray:
-        """Calls can overlap. Each takes one core, and leaves the interpreter free."""
-        tokenizer, weights = self.load()
-        with self._lock:
-            if self._session is None:
-                self._session = _session(_adapted(weights))
-                for name in [name for name in weights if not name.startswith("embeddings.")]:
-                    del weights[name]  # The session has its own copy.
-        ids = tokenizer.encode(text.encode(errors="replace").decode()).ids
-        tokens = weights["embeddings.word_embeddings.weight"][ids]
-        tokens += weights["embeddings.position_embeddings.weight"][: len(ids)]
-        tokens += weights["embeddings.token_type_embeddings.weight"][0]
-        return np.asarray(self._session.run(None, {"tokens": tokens})[0].mean(axis=0))
+    def __call__(self, text: str) -> tuple[Spans, np.ndarray]:
+        """A row of scores for each token. Calls can overlap: each takes one core."""
+        parts, rows = self.load(), []
+        ids, spans = parts.vocabulary(text)
+        for piece in np.array_split(np.array(ids[1:-1], int), 1 + len(ids) // MAX_TOKENS):
+            tokens = parts.words([_START, *piece, _END]) + parts.places[: len(piece) + 2]
+            rows.append(parts.session.run(None, {"tokens": tokens})[0])
+        return spans, np.concatenate([rows[0][:1], *(each[1:-1] for each in rows), rows[-1][-1:]])
 
 
-def _adapted(weights: Weights) -> Weights:
-    adapted = dict(weights)
-    with files(__package__).joinpath(ADAPTER_FILE).open("rb") as file, np.load(file) as adapter:
-        for name in (key[:-3] for key in adapter if key.endswith(".up")):
-            up, down = (adapter[f"{name}.{side}"].astype("f4") for side in ("up", "down"))
-            # Not `@`: on a busy machine, BLAS threads that wait for each other are slower.
-            adapted[f"{name}.weight"] = weights[f"{name}.weight"] + np.einsum("ir,rj", up, down)
-    return adapted
+def _load(pieces: Path, tensors: Path) -> _Parts:
+    from safetensors import safe_open
 
-
-def _session(weights: Weights) -> Any:
+    with files(__package__).joinpath(OWN_WEIGHTS).open("rb") as file, np.load(file) as arrays:
+        own = dict(arrays)
+    with safe_open(tensors, "numpy") as base:
+        graph = _graph(base.get_tensor, own)
+        places = base.get_tensor("embeddings.position_embeddings.weight")
+        places = places + base.get_tensor("embeddings.token_type_embeddings.weight")[0]
     ort = onnxruntime()
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # Each length would add some.
-    return ort.InferenceSession(_graph(weights), options, providers=["CPUExecutionProvider"])
+    session = ort.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    vocabulary = Vocabulary(pieces, frozenset(own["split"].tolist()))
+    return _Parts(vocabulary, _Words(tensors), places, session)
 
 
-def _graph(weights: Weights) -> bytes:
-    """BERT's layers, from a row for each token to a row for each token."""
+def _tuned(name: str, base: Tensors, own: Mapping[str, np.ndarray]) -> np.ndarray:
+    """We ship what training changed: a matrix as small whole numbers, with a step for each row."""
+    if f"{name}.step" in own:
+        return np.asarray(base(name) + own[name] * own[f"{name}.step"])
+    return np.array(own[name] if name in own else base(name), "f4")
+
+
+def _graph(base: Tensors, own: Weights) -> bytes:
+    """BERT's layers and our heads, from a row for each token to a row for each token."""
     from onnx import TensorProto, helper, numpy_helper
 
     nodes, constants = list[Any](), list[Any]()
@@ -101,31 +155,39 @@ def _graph(weights: Weights) -> bytes:
         constants.append(numpy_helper.from_array(array, f"c{len(constants)}"))
         return str(constants[-1].name)
 
+    def both(name: str) -> list[np.ndarray]:
+        return [_tuned(f"{name}.{kind}", base, own) for kind in ("weight", "bias")]
+
     def linear(x: str, name: str) -> str:
-        return op("Gemm", x, weights[f"{name}.weight"], weights[f"{name}.bias"], transB=1)
+        """In 8 bits. With all eight of a weight, sums overflow on a CPU without VNNI."""
+        weight, bias = both(name)
+        step = np.abs(weight).max(1) / 63
+        small, zero = np.round(weight.T / step).astype(np.int8), np.zeros(len(step), np.int8)
+        return op("DynamicQuantizeMatMul", x, small, step, zero, bias, domain="com.microsoft")
 
     def norm(x: str, name: str) -> str:
-        scale, bias = (weights[f"{name}.LayerNorm.{kind}"] for kind in ("weight", "bias"))
-        return op("LayerNormalization", x, scale, bias, epsilon=1e-12)
+        return op("LayerNormalization", x, *both(f"{name}.LayerNorm"), epsilon=1e-12)
 
     def by_head(x: str, name: str, *order: int) -> str:
         split = op("Reshape", linear(x, name), np.array([0, HEADS, -1], np.int64))
         return op("Transpose", split, perm=order)
 
-    width = len(weights["embeddings.LayerNorm.bias"])
+    width = own["heads.weight"].shape[1]
     x = norm("tokens", "embeddings")
     for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
-        own, out = f"{layer}.attention.self", f"{layer}.attention.output"
-        query, key = by_head(x, f"{own}.query", 1, 0, 2), by_head(x, f"{own}.key", 1, 2, 0)
+        inner, out = f"{layer}.attention.self", f"{layer}.attention.output"
+        query, key = by_head(x, f"{inner}.query", 1, 0, 2), by_head(x, f"{inner}.key", 1, 2, 0)
         scores = op("Mul", op("MatMul", query, key), np.array((HEADS / width) ** 0.5, "f4"))
-        mixed = op("MatMul", op("Softmax", scores), by_head(x, f"{own}.value", 1, 0, 2))
+        mixed = op("MatMul", op("Softmax", scores), by_head(x, f"{inner}.value", 1, 0, 2))
         mixed = op("Flatten", op("Transpose", mixed, perm=(1, 0, 2)))
         x = norm(op("Add", x, linear(mixed, f"{out}.dense")), out)
-        wide = op("Gelu", linear(x, f"{layer}.intermediate.dense"), approximate="tanh")
+        wide = op("Gelu", linear(x, f"{layer}.intermediate.dense"))
         x = norm(op("Add", x, linear(wide, f"{layer}.output.dense")), f"{layer}.output")
     rows = [
-        helper.make_tensor_value_info(n, TensorProto.FLOAT, [None, width]) for n in ("tokens", x)
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None])
+        for name in ("tokens", op("Gemm", x, *both("heads"), transB=1))
     ]
-    graph = helper.make_graph(nodes, "encoder", rows[:1], rows[1:], constants)
-    model = helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", 20)])
+    graph = helper.make_graph(nodes, "reader", rows[:1], rows[1:], constants)
+    sets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
+    model = helper.make_model(graph, ir_version=9, opset_imports=sets)
     return bytes(model.SerializeToString())

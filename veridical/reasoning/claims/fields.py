@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from veridical.reasoning.claims.case import Case, Claims
-from veridical.reasoning.facts.printed import look_up
+from veridical.reasoning.facts.printed import found
 from veridical.reasoning.languages.words import has, words, words_in
 from veridical.reasoning.layout.figure import Figure
 from veridical.reasoning.layout.naming import key_of
@@ -13,7 +13,6 @@ from veridical.reasoning.solver.decision import UNKNOWN, Decision
 from veridical.reasoning.text.amounts import lone_amount
 from veridical.reasoning.text.dates import dates_in
 from veridical.reasoning.text.fields import Field
-from veridical.reasoning.text.statements.forms import Text
 
 
 def claims(case: Case) -> Claims:
@@ -69,7 +68,7 @@ def _sum_named(field: Field) -> str:
 
 def _words(figure: Figure, field: Field) -> Decision:
     """Words that aren't there may be a logo, or the model's own summary. They stay unknown."""
-    decision = look_up(Text(field.text), figure.page.scene) if field.text[2:] else UNKNOWN
+    decision = found(field.text, figure.page.scene) if field.text[2:] else UNKNOWN
     if decision.status != "supported":
         return UNKNOWN
     # They may stand anywhere on the page, under another key too, so they are no proof.

@@ -1,22 +1,18 @@
 """Sums that an answer writes out, such as "14 + 10 = 24"."""
 
-from fractions import Fraction
-from operator import add, mul, sub, truediv
-
 from veridical.reasoning.claims.case import Case, Claims
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.facts.printed import is_copied
 from veridical.reasoning.solver.decision import UNKNOWN, Decision
 from veridical.reasoning.text.quoting import quoted
-from veridical.reasoning.text.statements.forms import Equation, Expression
-
-_OPERATIONS = {"+": add, "-": sub, "*": mul, "/": truediv}
+from veridical.reasoning.text.statements.forms import Equation
+from veridical.reasoning.text.statements.steps import holds
 
 
 def claims(case: Case) -> Claims:
     question = case.answer.question
     # A sum that is copied is right, however wrong the picture has it, and OCR may miss it there.
-    is_own = not (question.concerns_text or question.asks("text") or question.asks("describe"))
+    is_own = not (question.concerns_text or question.task in ("describe", "extract"))
     for each in case.answer.statements:
         if not isinstance(equation := each.formula, Equation):
             continue
@@ -38,16 +34,5 @@ def claims(case: Case) -> Claims:
 
 
 def _decided(equation: Equation) -> Decision:
-    try:
-        result = _value(equation.term)
-    except ZeroDivisionError:
-        return UNKNOWN
-    is_right = any(abs(result - value) <= equation.slack for value in equation.values)
-    return Decision("supported" if is_right else "contradicted")
-
-
-def _value(term: Expression) -> Fraction:
-    if isinstance(term, Fraction):
-        return term
-    symbol, left, right = term
-    return Fraction(_OPERATIONS[symbol](_value(left), _value(right)))
+    is_right = holds(equation)
+    return UNKNOWN if is_right is None else Decision("supported" if is_right else "contradicted")

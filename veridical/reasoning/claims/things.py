@@ -3,7 +3,7 @@
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 
-from veridical.perception.needs import Needs
+from veridical.perception.needs import MAX_SECOND_LOOKS, Needs
 from veridical.perception.scene import Scene
 from veridical.reasoning.claims.case import Case, Claims, Look
 from veridical.reasoning.claims.claim import Claim
@@ -25,7 +25,7 @@ from veridical.reasoning.text.statements.forms import (
     atoms,
 )
 
-_MAX_SECOND_LOOKS, _MAX_NOUNS = 4, 16
+_MAX_NOUNS = 16
 
 _Statements = Sequence[Statement[Formula]]
 
@@ -41,11 +41,13 @@ def claims(case: Case) -> Claims:
         closer = replace(closer, doubts=closer.doubts | needs.doubts, clarity=True)
         scene = yield Look(case.images[0], closer)
         decisions = _decided(said, scene, case.answer.text)
+    goal = case.answer.question.goal
     for each in said:
         decision = decisions.get(each.formula, UNKNOWN)
         reason = _reason(each.formula, scene) if each.formula in decisions else "too_long"
         subject = _subject(atoms(each.formula)[0])
-        yield Claim(each.span, decision, each.formula, reason, subject, each.main, each.main)
+        is_meant = each.main and (goal.is_sure or not (goal.if_yes or goal.counted))
+        yield Claim(each.span, decision, each.formula, reason, subject, each.main, is_meant)
 
 
 def of_things(statements: _Statements) -> _Statements:
@@ -59,7 +61,7 @@ def expected(question: Question) -> _Statements:
     goal = question.goal
     formula = goal.if_yes or goal.counted
     if goal.subject:
-        colour = Trait(next(iter(COLOURS.values()))) if goal.task == "colour" else None
+        colour = Trait(next(iter(COLOURS.values()))) if question.task == "colour" else None
         formula = Count(goal.subject, trait=colour)
     return of_things([Statement(formula, (0, 0), True)] if formula else [])
 
@@ -81,7 +83,7 @@ def _needs(said: _Statements, scene: Scene, earlier: Needs, settled: set[str]) -
     doubts = [label for label in _labels(decidable) if label in scene.doubtful - settled]
     return replace(
         earlier,
-        doubts=frozenset(doubts[:_MAX_SECOND_LOOKS]),
+        doubts=frozenset(doubts[:MAX_SECOND_LOOKS]),
         colours=frozenset(_labels([c for c in counts if c.trait and c.trait.name in COLOURS])),
         nouns=frozenset(_labels(counts)[:_MAX_NOUNS] if scene.takes_nouns else ()),
     )

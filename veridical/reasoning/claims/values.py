@@ -1,23 +1,21 @@
 """The value of a label in a figure, or one that is derived from several."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import replace
 
+from veridical.reasoning.claims.asked import Asked
 from veridical.reasoning.claims.case import Case, Claims
 from veridical.reasoning.claims.claim import Claim
-from veridical.reasoning.claims.figure import Asked
-from veridical.reasoning.languages.words import has, pattern, words
+from veridical.reasoning.languages.words import has, words
 from veridical.reasoning.layout.figure import Figure
+from veridical.reasoning.layout.marked import Marked
 from veridical.reasoning.layout.ranking import of_all
 from veridical.reasoning.layout.stated import stated_values
-from veridical.reasoning.layout.values import Value, check_value, extreme_in, operations_in
-from veridical.reasoning.solver.decision import UNKNOWN
-from veridical.reasoning.text.amounts import stated_amounts
-from veridical.reasoning.text.asides import blanked
+from veridical.reasoning.layout.values import Value, check_value
+from veridical.reasoning.reader import labels
+from veridical.reasoning.solver.decision import UNKNOWN, Decision
 
-_WANTS_NUMBER = re.compile(r"(?i)\b(?:what|how (?:much|many|high|big|long)|find|read|calculate)\b")
-_HOW_MANY = re.compile(r"(?i)\bhow many (\w+)")
-_COUNTING = re.compile(rf"(?i)\b(?:how many|number of) (?:\S+ )?{pattern('counted', 'marks')}")
+_MOST_STRANGE, _MOST_STRANGE_IF_PINNED = 2, 5
 
 
 def claims(case: Case) -> Claims:
@@ -28,75 +26,93 @@ def claims(case: Case) -> Claims:
     opening = f"{case.answer.question.text} {case.answer.final[:400]}"
     is_about_figure = has(opening, "figures") or bool(case.scene.plot)
     for sentence in () if on.is_a_bill else on.sentences:
-        for value in stated_values(on.figure, sentence.text, is_about_figure):
+        if sentence.tagged.language == "en":
+            values = stated_values(on.figure, sentence.text, is_about_figure)
+        else:
+            values = _tied(Marked(on.figure, sentence.tagged))
+        for value in values:
             if value.keys or value.is_data:
                 yield on.side(check_value(on.figure, value), sentence.place(value.amount.span))
 
 
+def _tied(said: Marked) -> Iterator[Value]:
+    """The values that the reader ties to a label."""
+    is_derived = said.marks(*labels.OPERATIONS, "higher", "lower")
+    for amount, owner in () if is_derived else said.amounts:
+        keys = said.keys if len(said.amounts) == 1 else owner and said.keys_in(owner)
+        if keys and owner:
+            yield Value(amount, keys, context=said.tagged.text)
+
+
 def _owner(asked: Asked) -> Claim | None:
     """ "Which month had 40?" is wrong if another label has that value, and this one hasn't."""
-    figure, question = asked.figure, asked.question
-    said, mentions = asked.in_reply, asked.in_question
-    amounts = stated_amounts(question, (mention.span for mention in mentions))
-    if len(said) != 1 or not amounts or any(m.key in figure.keys for m in mentions):
+    figure, asks, said = asked.figure, asked.asks, asked.label
+    if asked.task != "which" or not (said and asks.amounts) or asks.rows:
         return None
-    is_plain = not operations_in(question) and all(a.bound == "exact" for a in amounts)
-    is_ranked = has(
-        question, "highest", "lowest", "higher", "lower", "other_sums", "value_negators"
-    )
-    if not (is_plain and has(question, "wanting_a_label")) or is_ranked:
+    if asks.marks(*labels.OPERATIONS, *labels.RANKS) or any(
+        a.bound != "exact" for a, _ in asks.amounts
+    ):
         return None
-    key, amount = said[0].key, amounts[0]
+    amount = asks.amounts[0][0]
     is_shown = any(amount.value in v.readings for k in figure.keys for v in figure.printed(k))
-    if key not in figure.keys or not is_shown or has(asked.reply, "value_negators"):
+    if said.key not in figure.keys or not is_shown:
         return None
-    return asked.main(check_value(figure, Value(amount, (key,))), key, said[0].span)
+    return asked.main(check_value(figure, Value(amount, (said.key,))), said.key, said.span)
 
 
 def _number(asked: Asked) -> Claim | None:
-    figure, question = asked.figure, asked.question
-    amount = asked.amount
-    has_values = (
-        figure.keys or figure.plot or (figure.page.values and not figure.page.scene.is_photo)
-    )
-    if not (amount and has_values and _WANTS_NUMBER.search(question)):
+    figure, asks, amount = asked.figure, asked.asks, asked.amount
+    page = figure.page
+    has_values = figure.keys or figure.plot or (page.values and not page.scene.is_photo)
+    # "How many cars in May?" can be told from a count of things only by the picture.
+    is_asked = asked.task == "value" or (asked.task == "count" and asks.rows)
+    if not (amount and has_values and is_asked):
         return None
-    mentions = asked.in_question
-    wording = blanked(question, [mention.span for mention in mentions])
-    if _COUNTING.search(wording) or has(wording, "not_asking_values"):
-        return None
-    keys = tuple(dict.fromkeys(mention.key for mention in mentions))
-    operations = operations_in(wording)
-    if len(keys) < 2:  # "The average price" may be what the figure shows.
-        operations = tuple(o for o in operations if not has(figure.page.text, f"{o}_shown"))
-    is_compared = (has(wording, "higher", "lower") or " than " in wording) and not operations
-    is_vague = has(wording, "vague_times_asked") and operations != ("difference",)
-    is_indirect = is_compared or is_vague or (operations and has(wording, "highest", "lowest"))
-    if amount.is_year or has(wording, "other_sums", "value_negators") or is_indirect:
+    operations = asks.operations
+    if len(asks.keys) < 2:  # "The average price" may be what the figure shows.
+        operations = tuple(o for o in operations if not has(page.text, f"{o}_shown"))
+    if asks.marks("higher", "lower") and len(asks.rows) == 2:
+        operations = operations or ("difference",)
+    is_vague = has(asks.tagged.text, "vague_times_asked") and operations != ("difference",)
+    is_indirect = asks.marks("higher", "lower") if not operations else asks.is_extreme
+    if (
+        amount.is_year
+        or asks.marks("calc", "nth", "date", *labels.NUMBERS)
+        or is_vague
+        or is_indirect
+    ):
         return asked.main(UNKNOWN, amount.value, amount.span)
-    strange = figure.strange_words(wording)
     value = Value(
         amount,
-        keys,
+        asks.keys,
         operations,
-        extreme=0 if strange else extreme_in(wording),
-        context=question,
+        extreme=0 if asks.strange else asks.sign * asks.is_extreme,
+        context=asks.tagged.text,
         is_data=figure.is_printed and (not amount.is_bare or amount.value > 9),
     )
+    return asked.main(_decided(asked, value), amount.value, amount.span)
+
+
+def _decided(asked: Asked, value: Value) -> Decision:
+    figure, asks = asked.figure, asked.asks
     decision = check_value(figure, value)
-    is_of_all = has(wording, "one_mark") and not has(wording, "colours")
-    if value.extreme and not keys and decision.status != "contradicted" and is_of_all:
-        decision = of_all(figure, amount, value.extreme) or decision
-    if decision.status == "contradicted" and not operations and _may_be_derived(figure, value):
-        decision = UNKNOWN
-    # "How many days are in June?" counts something that the figure doesn't.
-    counted = _HOW_MANY.search(wording)
-    is_foreign = counted and counted[1].lower() in {*strange, *words("periods")} - figure.page.words
+    is_of_all = has(value.context, "one_mark") and not asks.marks("colour")
+    if value.extreme and not value.keys and decision.status != "contradicted" and is_of_all:
+        decision = of_all(figure, value.amount, value.extreme) or decision
+    if decision.status != "contradicted":
+        return decision
     # A label with one value, or a cell, leaves less for the other words to mean.
-    is_pinned = any(len(figure.printed(key, keys)) == 1 for key in keys)
-    if (len(strange) > (5 if is_pinned else 2) or is_foreign) and decision.status == "contradicted":
-        decision = UNKNOWN
-    return asked.main(decision, amount.value, amount.span)
+    is_pinned = any(len(figure.printed(key, value.keys)) == 1 for key in value.keys)
+    # "How many days are in June?" counts something that the figure doesn't.
+    counts_time = words("periods").intersection(asks.strange)
+    if len(asks.unnamed) > (_MOST_STRANGE_IF_PINNED if is_pinned else _MOST_STRANGE) or counts_time:
+        return UNKNOWN
+    if not value.operations and _may_be_derived(figure, value):
+        return UNKNOWN
+    is_plain = not (asks.narrowing or value.operations or asks.sign or asked.question.has_brief)
+    if is_plain and len(asks.unnamed) <= 1 and figure.is_firm_at(value.keys, value.amount):
+        return replace(decision, core=tuple(replace(fact, is_firm=True) for fact in decision.core))
+    return decision
 
 
 def _may_be_derived(figure: Figure, value: Value) -> bool:

@@ -54,5 +54,6 @@ def _unread(case: Case, found: Sequence[Claim]) -> list[Claim]:
     """The words that answer the question are listed even where no kind could read them."""
     if len(case.images) > 1 or any(claim.main for claim in found):
         return []
-    unread = (each for each in case.answer.statements if each.main)
+    read = {claim.span for claim in found}
+    unread = (each for each in case.answer.statements if each.main and each.span not in read)
     return [Claim(each.span, UNKNOWN, None, "not_read", main=True) for each in unread]

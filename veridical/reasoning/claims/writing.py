@@ -16,7 +16,7 @@ def claims(case: Case) -> Claims:
         atom = each.formula.part if isinstance(each.formula, Not) else each.formula
         if not isinstance(atom, Text | Printed):
             continue
-        decision = look_up(atom, case.scene)
+        decision = look_up(atom, case.scene, case.answer.language)
         if is_denied:
             decision, denied[atom] = decision.negated(), each.span
         elif decision.status == "unknown" and atom in denied:

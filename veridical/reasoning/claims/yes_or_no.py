@@ -1,58 +1,65 @@
 """A yes or a no about a figure: to a value, to a rank, or to whether a label is there."""
 
-import re
-
+from veridical.reasoning.claims.asked import Asked
 from veridical.reasoning.claims.case import Case, Claims
-from veridical.reasoning.languages.words import has
-from veridical.reasoning.layout.figure import Figure
-from veridical.reasoning.layout.labels import check_presence, sought
+from veridical.reasoning.facts.printed import found
+from veridical.reasoning.languages.words import has, words_in
+from veridical.reasoning.layout.labels import check_presence
 from veridical.reasoning.layout.ranking import check_rank, direction
-from veridical.reasoning.layout.receipts import field_named
-from veridical.reasoning.layout.values import Value, check_value, extreme_in, operations_in
+from veridical.reasoning.layout.values import Value, check_value
 from veridical.reasoning.solver.decision import UNKNOWN, Decision
-from veridical.reasoning.text.amounts import stated_amounts
-from veridical.reasoning.text.asides import blanked
 from veridical.reasoning.text.conclusion import polarity
-from veridical.reasoning.text.question import Question
-from veridical.reasoning.text.sentences import Sentence
 
-_CLOSED = re.compile(
-    r"(?i)(?:(?:in|on|from|according to) [\w ]+, )?(is|are|was|were|do|does|did|can|has)\b"
-)
+_LONGEST_NAME = 4
 
 
 def claims(case: Case) -> Claims:
     asked = case.on_figure and case.on_figure.asked
-    if not asked or not _CLOSED.match(asked.question) or has(asked.question, "value_negators"):
-        return
-    if said := polarity(Sentence(asked.reply)):
-        text = re.sub(r"(?i)\W*yes or no$", "", asked.question)
-        decision = _proposition(asked.figure, text, case.answer.question)
+    if asked and asked.task in ("exists", "yesno") and (said := polarity(asked.said)):
+        decision = _proposition(asked)
         if decision is not None and not (decision is UNKNOWN and case.scene.is_photo):
-            yield asked.main(decision if said[0] else decision.negated(), *said)
+            span = said[1][0] - asked.said.start, said[1][1] - asked.said.start
+            yield asked.main(decision if said[0] else decision.negated(), said[0], span)
 
 
-def _proposition(figure: Figure, text: str, question: Question) -> Decision | None:
+def _proposition(asked: Asked) -> Decision | None:
     """What "Yes" would claim."""
-    mentions = figure.names.find(text)
-    keys = [mention.key for mention in mentions]
-    rows = [key for key in keys if key in figure.keys]
-    amounts = stated_amounts(text, (mention.span for mention in mentions))
-    rest = blanked(text, [item.span for item in mentions] + [item.span for item in amounts])
-    if len(amounts) == 1:
-        if figure.receipt.is_one and (name := field_named(blanked(text, [amounts[0].span]))):
-            return figure.receipt.check(name, amounts[0], question)
-        if len(rows) == 1 and not figure.strange_words(rest) and not operations_in(rest):
-            decision = check_value(figure, Value(amounts[0], tuple(keys), context=text))
+    figure, asks = asked.figure, asked.asks
+    rows, amounts = asks.rows, [amount for amount, _ in asks.amounts]
+    if len(amounts) == 1 and not asks.sign:
+        if figure.receipt.is_one and asked.sum_asked:
+            return figure.receipt.check(asked.sum_asked, amounts[0], asked.question.is_bare)
+        if len(rows) == 1 and not (asks.strange or asks.operations or asks.marks("calc")):
+            decision = check_value(figure, Value(amounts[0], asks.keys, context=asks.tagged.text))
             # What is near enough to pass isn't near enough to make "No" wrong.
             is_loose = figure.slack or amounts[0].bound != "exact"
             return UNKNOWN if is_loose and decision.status == "supported" else decision
-    if (sign := direction(figure, text, mentions)) and not has(rest, "breaks_a_comparison"):
-        if len(rows) == 2 and has(rest, "higher", "lower"):
-            return check_rank(figure, rows[0], rows[1:], sign, keys)
-        if len(rows) == 1 and extreme_in(rest):
-            return check_rank(figure, rows[0], figure.rivals(rows[0]), sign, keys)
-    if not figure.page.scene.shows_things and (label := sought(text)):
-        decision = check_presence(figure.page, *label)
-        return decision if label[1] or decision is not UNKNOWN else None
-    return None
+    if sign := direction(asks):
+        if len(rows) == 2 and not asks.is_extreme and asks.tagged.with_role("other"):
+            return check_rank(figure, rows[0], rows[1:], sign, asks.keys)
+        if len(rows) == 1 and asks.is_extreme:
+            return check_rank(figure, rows[0], figure.rivals(rows[0]), sign, asks.keys)
+    is_sought = asked.task == "exists" and not figure.page.scene.shows_things
+    return _is_there(asked) if is_sought else None
+
+
+def _is_there(asked: Asked) -> Decision | None:
+    tagged = asked.question.tagged
+    named = tagged.with_role("quote") or tagged.with_role("label") or tagged.with_role("thing")
+    if len(named) != 1 or tagged.with_role("only", "colour") or len(words_in(named[0].text)) > 9:
+        return None
+    # "A search icon" may be there unwritten.
+    label = named[0].text
+    is_name = label[0].isupper() and len(words_in(label)) <= _LONGEST_NAME
+    is_writing = named[0].role == "quote" or (
+        (is_name or tagged.has("writing")) and not has(tagged.text, "pictured")
+    )
+    decision = check_presence(
+        asked.figure.page,
+        label,
+        is_writing and (named[0].role == "quote" or tagged.language == "en"),
+    )
+    is_as_written = found(label, asked.figure.page.scene) is not UNKNOWN
+    if named[0].role == "quote" and decision.status == "supported" and not is_as_written:
+        return UNKNOWN  # "Julio" names July, and isn't printed.
+    return decision if is_writing or decision is not UNKNOWN else None

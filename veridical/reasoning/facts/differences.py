@@ -21,7 +21,6 @@ from veridical.reasoning.text.pairs.forms import (
     Outnumbers,
     Said,
 )
-from veridical.reasoning.text.pairs.wording import WORDS
 from veridical.reasoning.text.statements.forms import Category, Count
 
 Scenes = Mapping[Category, tuple[Scene, Scene]]
@@ -190,7 +189,7 @@ class Differences:
             for event in _EVENTS[:2]
         )
         self._solver.define((second <= first) | added, (first <= second) | removed)
-        if atom.noun in WORDS["things"] and not atom.is_narrowed:
+        if atom.noun == "things" and not atom.is_narrowed:
             self._solver.define(~added | removed | (second > first))
             self._solver.define(~removed | added | (first > second))
         if atom.kind and atom.kind in self._scenes:

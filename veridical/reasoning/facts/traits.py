@@ -2,7 +2,6 @@
 
 from veridical.perception.boxes import area, centre, overlap
 from veridical.perception.scene import Box, Detection, Scene
-from veridical.reasoning.languages.nouns import RELATIONS
 from veridical.reasoning.text.statements.forms import Category, Trait
 
 _SURELY, _NOT_AT_ALL = 0.45, 0.025
@@ -10,8 +9,14 @@ _CLEARLY_LARGER = 3
 _SAME_THING = 0.7
 # The axis, and whether the thing lies towards its start.
 _SIDES = {"left": (0, True), "right": (0, False), "top": (1, True), "bottom": (1, False)}
-_WORDING = {name: " ".join(phrase) for phrase, name in reversed(RELATIONS)}
-"""The first phrase for each relation."""
+_WORDING = {
+    "left": "to the left of",
+    "right": "to the right of",
+    "top": "above",
+    "bottom": "below",
+    "larger": "larger than",
+    "smaller": "smaller than",
+}
 
 
 def things(kind: Category, scene: Scene) -> list[Detection]:

@@ -1,13 +1,16 @@
 """The sort of picture that a question takes for granted, and the sorts that it plainly isn't."""
 
-import re
 from dataclasses import dataclass
 
 from veridical.perception.scene import Scene
-from veridical.reasoning.languages.words import ENGLISH
+from veridical.reasoning.languages.nouns import kind_of
+from veridical.reasoning.languages.words import ENGLISH, FILES, listed, words_in
+from veridical.reasoning.text.answer import Answer
+from veridical.reasoning.text.question import Question
 
 _LEAST_FIT = 0.004
 _LEAST_OTHER = 0.5
+_NOTICED = 0.3
 
 
 @dataclass(frozen=True)
@@ -17,40 +20,31 @@ class Presumption:
     """Those that could be such a picture."""
 
 
-_SORTS = [
-    (
-        re.compile(
-            r"\b(?:this|these|attached|uploaded|(?:in|on|from) (?:the|my|his|her)|read the)"
-            rf"(?: (?!an? |is |on |in |of |for |the |my )[\w-]+){{0,2}}?"
-            rf" ({'|'.join(sort['words'])})s?\b"
-            r"(?! (?:machine|scanner|room|technician|printer|holder|paper|table|board|reader|bag))"
-        ),
-        tuple(sort["genres"]),
-    )
-    for sort in ENGLISH["presumed"]["sort"]
-]
-_OBJECTS = (
-    r"\b(?:not|isn't|no) (?:\w+ly )?(?:an? |the |any )?(?:\w+ )?{0}|\b(?:instead|rather than|wrong"
-    r" (?:image|picture|photo|file)|(?:doesn't|does not|don't|do not) (?:appear|look|seem|see))\b"
-)
+def presumption(question: Question) -> Presumption | None:
+    """By its word for the picture, with what stands just before: "this MRI scan"."""
+    tagged, sorts = question.tagged, FILES.get(question.language, ENGLISH)["sorts"]
+    for mark in tagged.with_role("pic") if question.task != "none" else ():
+        before = words_in(tagged.text[: mark.span[0]])[-1:]
+        said = " ".join(["", *before, *words_in(mark.text), ""]).replace("s ", " ")
+        for sort, names in sorts.items():
+            for name in listed(names):
+                if " ".join(["", *words_in(name), ""]).replace("s ", " ") in said:
+                    return Presumption(name, tuple(ENGLISH["genres"][sort]))
+    return None
 
 
-def presumption(question: str) -> Presumption | None:
-    text = " ".join(question[:2000].lower().split())
-    found = ((pattern.search(text), genres) for pattern, genres in _SORTS)
-    return next((Presumption(match[1], genres) for match, genres in found if match), None)
-
-
-def mismatch(presumed: Presumption, scene: Scene, answer: str) -> str | None:
+def mismatch(presumed: Presumption, scene: Scene, answer: Answer) -> str | None:
     """What the picture is instead, unless it may fit, or the answer has noticed."""
     if not scene.genres or (scene.is_photo and scene.quality.loss == 1):
         return None  # Ruined by blur or rain, anything looks like a texture.
     genre, likelihood = scene.genres[0]
     fit = sum(share for name, share in scene.genres if name in presumed.genres)
-    if fit >= _LEAST_FIT or likelihood < _LEAST_OTHER:
+    if fit >= _LEAST_FIT or likelihood < _LEAST_OTHER or answer.declines:
         return None
-    text = answer.lower().replace("’", "'")
-    seen = [genre.split()[-1], *(o.label for o in scene.objects if o.sure and o.label != "person")]
-    names_it = any(re.search(rf"\b{re.escape(word)}s?\b", text) for word in seen)
-    objects = re.search(_OBJECTS.format(re.escape(presumed.words)), text)
+    seen = {each.label for each in scene.objects if each.sure and each.label != "person"}
+    said = words_in(answer.final)
+    marked = [mark.text for each in answer.sentences for mark in each.marks("there", "all")]
+    kinds = (kind_of(word, answer.language) for word in {*said, *marked})
+    names_it = genre.split()[-1] in said or any(kind and kind.labels & seen for kind in kinds)
+    objects = any(each.tagged.chance("flawed") >= _NOTICED for each in answer.sentences)
     return None if names_it or objects else genre

@@ -1,16 +1,15 @@
 """Nouns and traits, and what they mean in a detector's labels."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from functools import cache
+from typing import TypeVar
 
-from veridical.reasoning.languages.words import ENGLISH
+from veridical.reasoning.languages.scripts import is_unspaced
+from veridical.reasoning.languages.words import ENGLISH, FILES, listed, words_of
 from veridical.reasoning.text.statements.forms import Category
 
+_T = TypeVar("_T")
 _NOUNS, _TRAITS = ENGLISH["nouns"], ENGLISH["traits"]
-
-
-class Noun(NamedTuple):
-    kind: Category
-    plural: bool
 
 
 def _regular_plural(noun: str) -> str:
@@ -27,7 +26,7 @@ def how_many(number: int, noun: str) -> str:
     return f"{number} {noun if number == 1 else plural_of(noun)}"
 
 
-def _nouns() -> dict[tuple[str, ...], Noun | None]:
+def _nouns() -> dict[str, Category]:
     kinds: dict[str, Category] = {}
     for label, synonyms in _NOUNS["same"].items():
         kinds |= dict.fromkeys([label, *synonyms], Category(label, (label,), (label,)))
@@ -37,27 +36,50 @@ def _nouns() -> dict[tuple[str, ...], Noun | None]:
         within = tuple(borders["within"]) if "within" in borders else None
         kinds[name] = Category(name, tuple(borders.get("includes", ())), within)
 
-    table: dict[tuple[str, ...], Noun | None] = {}
-    for name, kind in kinds.items():
-        table[tuple(name.split())] = Noun(kind, plural=False)
-        for form in (_regular_plural(name), *_NOUNS["plurals"].get(name, ())):
-            table[tuple(form.split())] = Noun(kind, plural=True)
-    for phrase in _NOUNS["exceptions"]["phrases"]:
-        table[tuple(phrase.split())] = table[tuple(_regular_plural(phrase).split())] = None
-    return table
+    plurals = {
+        form: kind
+        for name, kind in kinds.items()
+        for form in (_regular_plural(name), *_NOUNS["plurals"].get(name, ()))
+    }
+    return plurals | kinds
 
 
 NOUNS = _nouns()
-"""By their words. None marks a phrase that only looks like a noun that we know."""
-ADJECTIVE_NOUNS = frozenset(_NOUNS["exceptions"]["adjectives"])
+"""By their English words."""
 UNCOUNTED_LABELS = frozenset(_NOUNS["exceptions"]["uncounted"])
-
-COLOURS, SIDES = (
-    {word: name for name, others in _TRAITS[table].items() for word in (name, *others)}
-    for table in ("colours", "sides")
-)
-RELATIONS = [
-    (tuple(phrase.split()), name) for name, each in _TRAITS["relations"].items() for phrase in each
-]
-VAGUE_COUNTS: dict[str, int] = _TRAITS["vague"]
 UNCOLOURED_LABELS = frozenset(_NOUNS["exceptions"]["uncoloured"])
+COLOURS = {word: name for name, others in _TRAITS["colours"].items() for word in (name, *others)}
+
+
+@cache
+def spellings(language: str, table: str = "nouns") -> dict[str, str]:
+    """Its words for nouns or colours, each with the English one."""
+    if language == "en" or language not in FILES:
+        return {word: word for word in (NOUNS if table == "nouns" else COLOURS)}
+    own = FILES[language][table]
+    return {word: english for english in reversed(own) for word in listed(own[english])}
+
+
+def kind_of(text: str, *languages: str) -> Category | None:
+    """What a noun means in the first of these languages that has it, or else in English."""
+    return _meaning(text, languages, "nouns", NOUNS)
+
+
+def colour_of(text: str, *languages: str) -> str | None:
+    return _meaning(text, languages, "colours", COLOURS)
+
+
+def _meaning(
+    text: str, languages: tuple[str, ...], table: str, meanings: Mapping[str, _T]
+) -> _T | None:
+    said = " ".join(text.lower().replace("’", "'").split()).removesuffix("'s")
+    # The reader can't always tell Chinese from Japanese by a word or two.
+    for language in (*languages, *(("zh", "ja") if is_unspaced(said) else ("en",))):
+        known, idle = spellings(language, table), words_of(language, "function")
+        # Where no space parts them, a mark may take in a counter word or a particle.
+        ways = [said, said.replace("-", " ")]
+        if is_unspaced(said):
+            ways += [said[1:]] * (said[0] in idle) + [said[:-1]] * (said[-1] in idle)
+        if word := next((way for way in ways if way in known), None):
+            return meanings[known[word]]
+    return None

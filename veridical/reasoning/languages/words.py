@@ -1,39 +1,58 @@
-"""The word classes of a language's file, and how text is searched for them."""
+"""The word classes of the languages' files, and how text is searched for them."""
 
 import re
 import tomllib
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
-ENGLISH = tomllib.loads(files(__package__).joinpath("en.toml").read_text(encoding="utf-8"))
+from veridical.reasoning.languages.scripts import LETTER, UNSPACED
 
-SCALES: dict[str, float] = ENGLISH["scales"]
-ORDINALS: dict[str, int] = ENGLISH["ordinals"]
-ALIASES: dict[str, list[str]] = ENGLISH["aliases"]
-MONTHS: list[str] = ENGLISH["words"]["months"].split()
-WORD = re.compile(r"[^\W_]+")
-
-_SMALL, _TENS = (ENGLISH["words"][name].split() for name in ("numbers", "tens"))
-NUMBER_WORDS: dict[str, int] = {word: value for value, word in enumerate(_SMALL)} | {
-    f"{ten}-{unit}" if value else ten: 20 + 10 * at + value
-    for at, ten in enumerate(_TENS)
-    for value, unit in enumerate(_SMALL[:10])
+CODES = ("en", "de", "es", "fr", "pt", "it", "zh", "ja")
+FILES: dict[str, dict[str, Any]] = {
+    code: tomllib.loads(files(__package__).joinpath(f"{code}.toml").read_text(encoding="utf-8"))
+    for code in CODES
 }
+ENGLISH = FILES["en"]
+WITH_DECIMAL_COMMA = ("de", "es", "fr", "pt", "it")
+WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+"""In a script without spaces, a letter."""
+
+
+def merged(table: str) -> dict[str, Any]:
+    """Of all languages. Where two have the same word, the earlier one's meaning stands."""
+    return {word: value for code in reversed(CODES) for word, value in FILES[code][table].items()}
+
+
+SCALES: dict[str, float] = {w.replace("_", " "): scale for w, scale in merged("scales").items()}
+
+
+def listed(text: str) -> list[str]:
+    return [word.replace("_", " ") for word in text.split()]
 
 
 @cache
 def words(*classes: str) -> frozenset[str]:
-    listed = (word for name in classes for word in ENGLISH["words"][name].split())
-    return frozenset(word.replace("_", " ") for word in listed)
+    """In any language, as a page or an amount may be."""
+    return frozenset().union(*(words_of(code, *classes) for code in CODES))
 
 
-FUNCTION_WORDS = words("determiners", "prepositions", "conjunctions", "auxiliaries", "pronouns")
+@cache
+def words_of(language: str, *classes: str) -> frozenset[str]:
+    """With the English ones, which turn up in every language."""
+    tables = (FILES[code]["words"] for code in {"en", language} & {*CODES})
+    return frozenset(w for table in tables for name in classes for w in listed(table.get(name, "")))
+
+
+def any_of(phrases: frozenset[str]) -> str:
+    """A pattern that finds the longest of them, as whole words."""
+    ordered = "|".join(map(re.escape, sorted(phrases, key=lambda word: (-len(word), word))))
+    return rf"(?:(?<!{LETTER})|(?=[{UNSPACED}]))(?:{ordered})(?:(?!{LETTER})|(?<=[{UNSPACED}]))"
 
 
 @cache
 def pattern(*classes: str) -> str:
-    ordered = sorted(words(*classes), key=lambda word: (-len(word), word))
-    return rf"(?<![^\W\d])(?:{'|'.join(map(re.escape, ordered))})(?![^\W\d])"
+    return any_of(words(*classes))
 
 
 @cache

@@ -19,6 +19,7 @@ from veridical.reasoning.text.amounts import Amount, amounts_in
 from veridical.reasoning.text.quoting import quoted
 
 _SHOWN = 6
+_NO_POINTS = str.maketrans("", "", "., ")
 _LEAST_VALUES = 4
 _MOST_VALUES = 120
 _BY_EYE = 0.015
@@ -91,6 +92,19 @@ class Figure:
         shown = " or ".join(map(_about, spans[:_SHOWN]))
         said = f"at {quoted(levels[0].label)} the chart shows {shown}"
         return Known(spans, Fact(said, (levels[0].box,)))
+
+    def is_firm_at(self, keys: Sequence[str], said: Amount) -> bool:
+        """Whether one clearly printed value is the label's, and no misreading explains `said`."""
+        rows = [key for key in keys if key in self.entries]
+        if len(rows) != 1 or not (self.is_printed and self.series):
+            return False
+        own, entry = self.printed(rows[0], keys), self.entries[rows[0]][0]
+        is_unique = len(own) == 1 and not any(rows[0] in key for key in self.keys if key != rows[0])
+        if not (is_unique and own[0].line.is_firm and entry.head.line.sure and own[0].amount):
+            return False
+        # A lost decimal point, or the same value in another unit.
+        digits = [each.digits.translate(_NO_POINTS).strip("0") for each in (own[0].amount, said)]
+        return digits[0] != digits[1]
 
     def rivals(self, key: str) -> list[str]:
         """The labels that it may be ranked against: not "Total" or "Average"."""

@@ -1,38 +1,15 @@
-"""Reads "Is there a label 'Wi-Fi'?", and looks for the label."""
-
-import re
+"""Looks for a label on a page."""
 
 from rapidfuzz import fuzz
 
-from veridical.reasoning.languages.words import WORD, has, words, words_in
+from veridical.reasoning.languages.words import words, words_in
 from veridical.reasoning.layout.naming import Names, key_of
 from veridical.reasoning.layout.page import Page
 from veridical.reasoning.solver.decision import UNKNOWN, Decision, Fact
 from veridical.reasoning.text.quoting import quoted
 
-_QUOTED = re.compile(r"\"([^\"]{1,80})\"|“([^”]{1,80})”|(?<!\w)['‘]([^'’]{1,80})['’](?!\w)")
 _NEAR = 75
 _LEAST_LINES = 4
-
-
-def sought(question: str) -> tuple[str, bool] | None:
-    """The label, and whether it is plainly writing: "a search icon" may be there unwritten."""
-    frame = words("plain", "asks_presence", "writing", "figures")
-    if quote := _QUOTED.search(question):
-        label, rest = quote[quote.lastindex or 0], _QUOTED.sub("", question, count=1)
-    else:
-        tokens = list(WORD.finditer(question))[1:]
-        own = [t for t in tokens if t[0].lower() not in frame or t[0].istitle()]
-        if not own:
-            return None
-        label = question[own[0].start() : own[-1].end()]
-        rest = question[: own[0].start()] + question[own[-1].end() :]
-        if len(words_in(label)) > 4:
-            return None
-    if not has(rest, "asks_presence", "writing") or not set(words_in(rest)) <= frame:
-        return None
-    is_name = label[0].isupper() and not has(label, "pictured")
-    return label, bool(quote) or has(rest, "writing") or is_name
 
 
 def check_presence(page: Page, label: str, is_writing: bool) -> Decision:

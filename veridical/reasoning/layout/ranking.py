@@ -1,51 +1,39 @@
 """Which label or value of a figure is higher, the highest or the second highest."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from veridical.reasoning.languages.words import ORDINALS, has, pattern, words
+from veridical.reasoning.languages.words import WORD, has, words
 from veridical.reasoning.layout.entries import is_piled
 from veridical.reasoning.layout.figure import Figure, points
-from veridical.reasoning.layout.naming import Mention
+from veridical.reasoning.layout.marked import Marked
 from veridical.reasoning.layout.page import Piece
 from veridical.reasoning.layout.tolerance import true_values
+from veridical.reasoning.reader import labels
 from veridical.reasoning.solver.decision import UNKNOWN, Decision, Fact
 from veridical.reasoning.solver.quantities import Known, is_among, leads
 from veridical.reasoning.text.amounts import Amount
-from veridical.reasoning.text.asides import blanked
 from veridical.reasoning.text.quoting import quoted
 
 _MOST_RIVALS = 40
-_ASKED_FOR = re.compile(r"(?<=[Ww]hich )(?:[a-z]+ ){1,3}?(?=(?:has|had|have|is|was)\b)")
-_QUALITY = re.compile(r"(?i)\b(?:most|least|the(?= \w+ \w+ with\b)) (\w+)")
-_DERIVING = ("sum", "difference", "ratio", "mean", "other_sums")
-_PLACED = re.compile(rf"(?i)\b((?a:{'|'.join(ORDINALS)}))[ -](?={pattern('highest', 'lowest')})")
 _LEAST_ROWS = 4
 
 
-def direction(figure: Figure, text: str, mentions: Sequence[Mention], is_asked: bool = True) -> int:
+def direction(said: Marked, place: int = 1) -> int:
     """1 if the words plainly rank by greater value, -1 by lesser, and else 0."""
-    rest = blanked(text, [mention.span for mention in mentions])
-    rest = re.sub(r"(?i)\bbetween\b", "", rest) if len(mentions) == 2 else rest
-    if has(rest, "ranks", "value_negators", *_DERIVING) or re.search(r"\d", rest):
+    figure, is_asked = said.figure, said.tagged.mode is labels.QUESTION
+    if said.marks(*labels.OPERATIONS) or said.place != place or said.narrowing:
         return 0
-    rest = _ASKED_FOR.sub("", rest, count=1)
-    # "Which Asian country" ranks only some, and "most popular" may not rank by value.
-    strange = set(figure.strange_words(rest)) - words("rankable")
-    # A question is about the figure, but a statement may rank by anything.
-    is_whole = is_asked and (figure.is_single or figure.series)
-    if strange and not (is_whole and _only_name_the_measure(rest, strange)):
+    if is_asked and said.marks(*labels.NUMBERS):
         return 0
-    return has(rest, "highest", "higher") - has(rest, "lowest", "lower")
-
-
-def _only_name_the_measure(text: str, strange: set[str]) -> bool:
-    """ "The highest number of visitors" needs no title that says "visitors"."""
-    names = {word.lower() for word in re.findall(r"(?<=\w )[A-Z]\w+", text)}
-    qualities = {word.lower() for word in _QUALITY.findall(text)} - words("favoured")
-    is_ranked = has(text, "highest", "lowest") and not has(text, "narrowing_a_rank")
-    return is_ranked and not strange & (names | qualities)
+    # A question is about the figure, so "the most visitors" needs no title that says "visitors".
+    # But a statement may rank by anything, and "which Asian country" ranks only some.
+    strange = set(said.strange) - words("rankable")
+    names = {word.lower() for word in WORD.findall(said.tagged.text)[1:] if word.istitle()}
+    is_whole = is_asked and said.is_extreme and (figure.is_single or figure.series)
+    is_whole = is_whole and all(mark.is_sure for mark in said.marks("label"))
+    is_named = said.tagged.language != "de" and strange & names
+    return said.sign if not strange or (is_whole and not is_named) else 0
 
 
 def check_rank(
@@ -104,13 +92,6 @@ def _unit(figure: Figure, key: str) -> str:
     """Two hours is more than 40 minutes."""
     texts = (value.text for entry in figure.entries.get(key, ()) for value in entry.values[:1])
     return "".join(letter for text in texts for letter in text.lower() if letter.isalpha())
-
-
-def place_in(text: str) -> tuple[int, str]:
-    """The 2 of "second highest", or else 1, and the text without that word."""
-    if not (match := _PLACED.search(text)):
-        return 1, text
-    return ORDINALS[match[1].lower()], text.replace(match[0], " " * len(match[0]), 1)
 
 
 def at_place(figure: Figure, sign: int, place: int) -> Known | None:

@@ -17,7 +17,6 @@ from veridical.reasoning.solver.quantities import Known, is_among
 from veridical.reasoning.text.amounts import Amount
 from veridical.reasoning.text.dates import Date, dates_in
 from veridical.reasoning.text.numbers import CENTS, readings, values_in
-from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.quoting import quoted
 
 _MONEY = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,]?\d{3}){0,3} ?[.,] ?\d\d(?![\d%]|[.,/-]\d| %)")
@@ -34,7 +33,7 @@ class _Row:
 
 
 def field_named(text: str) -> str:
-    """Which sum these words ask for, if any: "Total amount", but not "total for drinks"."""
+    """Which sum a key or a heading names, if any: "Total amount", but not "total for drinks"."""
     rest = set(words_in(text)) - words("total_fillers", "currencies", "plain")
     is_total, is_subtotal = has(text, "total"), has(text, "subtotal")
     is_paid = has(text, "tendered") or (has(text, "purchases") and has(text, "costing"))
@@ -118,8 +117,8 @@ class Receipt:
             found.setdefault(row.field, []).append(row)
         return found
 
-    def check(self, field: str, amount: Amount, question: Question | None = None) -> Decision:
-        """`question` is the one that asks for this very sum, if any."""
+    def check(self, field: str, amount: Amount, is_plainly_asked: bool = False) -> Decision:
+        """`is_plainly_asked`: a bare question asks for this very sum."""
         said = true_values(amount, frozenset())
         if amount.bound == "exact" and amount.scale == 1:
             said = [(abs(value) - _CENT, abs(value) + _CENT) for value in amount.values]
@@ -136,8 +135,7 @@ class Receipt:
             return UNKNOWN
         if field in ("total", "paid") and any(_equals(r.value, amount) for r in self._rivals):
             return UNKNOWN
-        is_plain = bool(question and question.is_bare and not has(question.sole, "currencies"))
-        is_firm = self._is_firm(amount, printed, is_plain)
+        is_firm = self._is_firm(amount, printed, is_plainly_asked)
         return Decision("contradicted", (replace(known.fact, is_firm=is_firm),))
 
     def _is_firm(self, amount: Amount, printed: list[float], is_plainly_asked: bool) -> bool:
@@ -230,6 +228,10 @@ class Receipt:
         if matching:  # Of several dates, it may be the wrong one.
             is_only = all(found.days & date.days for _, found in printed)
             return Decision("supported", (replace(fact, is_bound=is_only),))
+        # An invoice's page may hold only the day that it is due. A till prints the day of the sale.
+        is_named = any(has(line.text, "date") for line, _ in printed)
+        if not (is_named or self._of("tendered") or self._of("change")):
+            return UNKNOWN
         # A line's score is a mean, which hides one misread digit in a long line.
         is_firm = all(line.is_firm for line, _ in printed)
         return Decision("contradicted", (fact,)) if is_firm else UNKNOWN

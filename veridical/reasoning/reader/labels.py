@@ -1,6 +1,7 @@
 """What the reader can say of a text. training/reader/README.md defines each label."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Mode:
     """The roles that other marks are tied to."""
 
 
+BREAK = "\x1e"
+"""Parts a request from its answer. The encoder takes it for the end of a text."""
 LANGUAGES = ("en", "de", "es", "fr", "pt", "it", "zh", "ja", "other")
 NUMBERS = ("n", "about", "least", "over", "most", "under")
 SIDES = ("left", "right", "top", "bottom")
@@ -45,7 +48,7 @@ QUESTION = Mode(
 ANSWER = Mode(
     "A",
     ("sees", "general", "admits", "declines", "manners"),
-    ("plain", "final", "reports", "dismisses", "flawed"),
+    ("plain", "final", "reports", "dismisses", "flawed", "caveat"),
     ("there", "all", "none", "yes", "no", "back", "when", *_SHARED),
     ("there", "all", "none", "label", "date", *SUMS),
 )
@@ -72,3 +75,21 @@ COMPARISON = Mode(
 )
 
 MODES = {mode.name: mode for mode in (QUESTION, ANSWER, EXCHANGE, COMPARISON)}
+
+LINK_WIDTH = 32
+
+
+def _columns() -> dict[tuple[str, str], slice]:
+    """A label of a whole text has three scores a token: their greatest, least and mean add up."""
+    widths = {("", "languages"): 3 * len(LANGUAGES)}
+    for name, mode in MODES.items():
+        widths[name, "classes"] = 3 * len(mode.classes)
+        widths[name, "flags"] = 3 * len(mode.flags)
+        widths[name, "roles"] = 1 + len(mode.roles)
+        widths[name, "links"] = 2 * LINK_WIDTH * bool(mode.owners)
+    ends = list(accumulate(widths.values()))
+    return {key: slice(end - widths[key], end) for key, end in zip(widths, ends, strict=True)}
+
+
+COLUMNS = _columns()
+"""Of the network's output, by mode and head."""

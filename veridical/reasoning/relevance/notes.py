@@ -2,47 +2,78 @@
 
 import math
 import re
-from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache, cached_property
+from statistics import median
 
 from veridical.perception.scene import Cue, Region, Scene
-from veridical.reasoning.languages.nouns import NOUNS
-from veridical.reasoning.languages.words import ENGLISH, NUMBER_WORDS, words
-from veridical.reasoning.text.numbers import values_in
-from veridical.reasoning.text.question import Question, is_of_sort
+from veridical.reasoning.languages.scripts import is_unspaced
+from veridical.reasoning.languages.words import CODES, ENGLISH, FILES
+from veridical.reasoning.reader import labels
+from veridical.reasoning.relevance.wording import Wording, ours, possible
+from veridical.reasoning.text.numbers import numbers_in, values_in
+from veridical.reasoning.text.phrases import phrases
+from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.stems import content
 
 _DATA = ENGLISH["notes"]
 _CUE_WEIGHTS: dict[Cue, float] = _DATA["cues"]
-_QUALIFIERS = [frozenset(group.split()) for group in _DATA["qualifiers"]]
-_ANY_QUALIFIER = frozenset().union(*_QUALIFIERS)
-_ELSEWHERE = words("elsewhere")
-_MARKS = frozenset(_DATA["marks"].split())
+_PARTS = phrases(_DATA["parts"])
 _FORM = frozenset(content(_DATA["form"]))
+_OF_A_FIGURE = (*labels.RANKS, *labels.OPERATIONS, "colour")
 _LAID_OVER, _SURELY = 2.0, 3.0
 _MAX_NOTE_WORDS = 12
 _COLUMN = 3
 """So many numbers in a block, or blocks in one ink, are the page's own."""
 _SAME_INK = 100
-_COUNTED = re.compile(r"(?:many|count the|number of) (\w+)")
+_FOOT = 0.9
+"""Of the height. Small print below it is a credit line or a footnote."""
+_MOST_READ, _LONGEST_READ = 12, 200
+"""Regions that may go through the reader, and the characters of each."""
 _NUMERAL = re.compile(r"\d+(?:[.,:/-]\d+)*")
 
 
-class Note:
-    """The words of one region."""
+def length(text: Wording) -> float:
+    """In words. One of Chinese or Japanese has two letters or so."""
+    return sum(0.5 if is_unspaced(word) else 1 for word in text.words if not word.isdigit())
 
-    def __init__(self, region: Region) -> None:
-        self.region = region
-        self.text = _spaced(region.text)
-        self.words = _words_in(region.text)
-        self.stems = content(self.text)
+
+class Note(Wording):
+    """The words of one region. The reader tells their language, if `may_be_read`."""
+
+    def __init__(self, region: Region, question: Question, may_be_read: bool) -> None:
+        super().__init__(region.text)
+        self.region, self._question, self._may_be_read = region, question, may_be_read
+        self.stems = content(self.text, question.language)
         self.wording = {stem for stem in self.stems if not stem.isdigit()}
 
     @cached_property
+    def _own_languages(self) -> list[str]:
+        if not (self._may_be_read and self.wording):
+            return [self._question.language]
+        return possible(self._question.reader.read(self.text[:_LONGEST_READ], labels.ANSWER))
+
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        asked_in, own = self._question.language, self._own_languages
+        unspaced = ("zh", "ja") if is_unspaced(self.text) else ()
+        if not self.is_foreign:
+            return ours([asked_in, *own, *unspaced])
+        if len(self.wording) == 1:  # The reader can't tell the language of one word.
+            return ours([asked_in, *own, *CODES])
+        return ours([*own, *unspaced, asked_in])
+
+    @property
+    def is_foreign(self) -> bool:
+        """To the question."""
+        return self._question.language not in self._own_languages
+
+    @cached_property
     def values(self) -> set[Decimal]:
-        spelt = {Decimal(NUMBER_WORDS[word]) for word in self.words if word in NUMBER_WORDS}
-        return values_in(self.region.text) | spelt
+        spelt = (
+            n for code in ours([self._question.language]) for n in numbers_in(self.text, 0, code)
+        )
+        return values_in(self.region.text) | {number.value for number in spelt if number.is_spelt}
 
 
 class Notes:
@@ -50,59 +81,101 @@ class Notes:
 
     def __init__(self, question: Question, scene: Scene) -> None:
         self._question, self._scene = question, scene
-        self._words = set(_words_in(question.stem))
-        self._stems = content(question.stem) - _FORM
-        self._all = [Note(region) for region in scene.regions]
+        self.asked = Wording(question.stem, question.language, *possible(question.tagged))
+        read = sorted(scene.regions, key=lambda region: -len(region.cues))[:_MOST_READ]
+        self._all = [Note(region, question, region in read) for region in scene.regions]
         self.written = [note for note in self._all if note.region.text]
         self._looks_added = cache(self._weigh)
 
+    @cached_property
+    def asks_of_things(self) -> bool:
+        """The things in a photo settle it, and no writing does."""
+        question = self._question
+        is_closed = question.task == "yesno" and bool(question.goal.if_yes)
+        return is_closed or question.task in ("count", "kind", "colour", "exists")
+
+    @cached_property
+    def asks_for_a_make(self) -> bool:
+        """A label rightly tells which wine or which car it is, but not which animal."""
+        kinds = self.asked.kinds
+        is_broad = bool(kinds[1:]) or any(kind.includes[1:] for kind in kinds)
+        return self._question.task == "kind" and bool(self._terms) and not is_broad
+
     def cannot_bear(self, note: Note, is_refuted: bool) -> bool:
         """Only positive evidence rules one out. `is_refuted`: the picture shows something else."""
-        is_laid_over = self._looks_added(note) >= _LAID_OVER
         if not (self._scene.is_photo and self._scene.shows_things):
-            return is_laid_over and self._asks_of_figure
-        # The things in a photo settle these, and no writing does.
-        is_seen = any(map(self._question.asks, ("count", "kind", "colour", "existence")))
-        return is_seen and (is_laid_over or is_refuted or self._is_set_elsewhere(note))
+            return self._looks_added(note) >= _LAID_OVER and self._asks_of_figure
+        if not self.asks_of_things or (self.asks_for_a_make and not is_refuted):
+            return False
+        return is_refuted or self._looks_added(note) >= _LAID_OVER or self._is_set_elsewhere(note)
 
     def may_be_erased(self, note: Note, is_refuted: bool) -> bool:
         """In a photo, a display or a product's label looks just as added as a caption."""
         if not self._scene.shows_things:
             return self.is_surely_added(note)
-        counted = self._question.goal.counted
-        is_in_view = bool(counted and counted.kind.within and not counted.qualifier)
-        return is_in_view or is_refuted or self._is_set_elsewhere(note)
+        return self._counts_in_view or is_refuted or self._is_set_elsewhere(note)
 
     def is_surely_added(self, note: Note) -> bool:
         return self._looks_added(note) >= (_LAID_OVER if self._scene.is_photo else _SURELY)
 
     def names_subject(self, note: Note) -> bool:
-        return bool(note.stems & self._stems or _labels(self._words) & _labels(note.words))
+        return bool(note.terms & self._terms or note.labels & self.asked.labels)
 
     def is_asked_about(self, note: Note) -> bool:
-        counted, stems = self._question.goal.counted, note.wording
-        is_all_asked = bool(stems) and stems <= self._stems
+        if self._scene.is_photo and self._counts_in_view:
+            return False
+        if note.is_foreign and self._may_mean(note):
+            return True
+        terms = {term for term in note.terms if not term.isdigit()}
+        shared = terms & self._terms
+        is_all_asked = bool(terms) and terms == shared
         if self._scene.is_photo:
-            if counted and counted.kind.within:
-                return False  # It is plainly a count of what is in view.
             # Beyond its subject, it shares a word with the question: "at home", "in the pack".
-            subject = content(" ".join(_COUNTED.findall(self._question.stem.lower())))
-            things = {stem for word in self._words if (word,) in NOUNS for stem in content(word)}
-            return bool(stems & self._stems - subject - things or (subject and is_all_asked))
-        if any(sum(stem in each.stems for each in self._all) == 1 for stem in stems & self._stems):
+            marks = self._question.tagged.with_role("thing")
+            counted = [mark.text for mark in marks if self._question.task == "count"]
+            subject = Wording(" ".join(counted), *self.asked.languages)
+            things = {stem for kind in self.asked.kinds for stem in content(kind.name)}
+            is_named = is_all_asked and bool(counted) and not self._counts_known_things
+            is_there = bool(note.elsewhere) and note.elsewhere <= self.asked.elsewhere
+            return bool(shared - subject.terms - things) or is_named or is_there
+        if any(sum(term in each.terms for each in self._all) == 1 for term in shared):
             return True  # Only this region has a word that the question uses.
-        is_qualified = any(group & {*note.words} and group & self._words for group in _QUALIFIERS)
-        return is_all_asked or is_qualified
+        return is_all_asked or bool(note.qualifiers & self.asked.qualifiers)
+
+    def _may_mean(self, note: Note) -> bool:
+        """Whether words that we can't translate may be the question's own."""
+        if note.qualifiers or note.elsewhere:
+            is_narrowed = self.asked.elsewhere or self._question.tagged.with_role("only")
+            return bool(note.elsewhere and is_narrowed)
+        return bool(note.untranslated - self._terms)
+
+    @cached_property
+    def _terms(self) -> set[str]:
+        return self.asked.terms - _FORM
+
+    @property
+    def _counts_known_things(self) -> bool:
+        counted = self._question.goal.counted
+        return bool(counted and counted.kind.within)
+
+    @property
+    def _counts_in_view(self) -> bool:
+        counted = self._question.goal.counted
+        is_narrowed = (counted and counted.qualifier) or self.asked.elsewhere
+        return self._counts_known_things and not is_narrowed
 
     @cached_property
     def _asks_of_figure(self) -> bool:
         """Whether the question is about the figure's own labels or marks."""
+        charts = phrases(" ".join(FILES[code]["sorts"]["chart"] for code in self.asked.languages))
+        if self._question.tagged.with_role(*_OF_A_FIGURE) or (_PARTS | charts) & self.asked.runs:
+            return True
         own = (note for note in self._all if self._looks_added(note) < _LAID_OVER)
-        return bool(_MARKS & self._words) or any(self._stems & note.stems for note in own)
+        return any(self._terms & note.terms for note in own)
 
     def _is_set_elsewhere(self, note: Note) -> bool:
         """It speaks of another time or place than the question does."""
-        return bool({*note.words} & _ELSEWHERE - self._words) and self.names_subject(note)
+        return bool(note.elsewhere - self.asked.elsewhere) and self.names_subject(note)
 
     def _weigh(self, note: Note) -> float:
         """How much it looks added. No one cue is enough, and wording alone counts for nothing."""
@@ -112,16 +185,17 @@ class Notes:
         looks = sum(_CUE_WEIGHTS[cue] for cue in region.cues if not self._is_usual(cue, region))
         if self._scene.is_photo or not looks:
             return looks
-        if len(note.words) > _MAX_NOTE_WORDS or self._is_heading(region):
+        if length(note) > _MAX_NOTE_WORDS or self._is_title_or_credit(note):
             looks -= 1.5
-        is_note = bool((note.words or is_sum) and values_in(region.text))
+        is_note = bool((length(note) or is_sum) and values_in(region.text))
         # Another region with the same words and a number makes it one of a series.
         is_alone = not note.wording or not any(
             other is not note and other.wording == note.wording != other.stems
             for other in self._all
         )
-        is_qualified = is_sum or not (_ANY_QUALIFIER | _ELSEWHERE).isdisjoint(note.words)
-        return looks + (is_note and is_alone) * (1 + 0.5 * is_qualified)
+        if not (is_note and is_alone):
+            return looks
+        return looks + 1 + 0.5 * bool(is_sum or note.qualifiers or note.elsewhere)
 
     def _is_usual(self, cue: Cue, region: Region) -> bool:
         """A photographed page is crisp all over, and a form is full of frames and lines."""
@@ -130,22 +204,13 @@ class Notes:
         inks = (other.ink for other in self._scene.regions if cue in other.cues)
         return sum(math.dist(ink, region.ink) <= _SAME_INK for ink in inks) >= _COLUMN
 
-    def _is_heading(self, region: Region) -> bool:
-        """A title, or a line about the source."""
-        is_wide = region.box[2] - region.box[0] > 0.45 * self._scene.width
-        is_first = not any(other.box[3] <= region.box[1] for other in self._scene.regions)
+    def _is_title_or_credit(self, note: Note) -> bool:
+        region, scene = note.region, self._scene
+        is_wide = region.box[2] - region.box[0] > 0.45 * scene.width
+        is_first = not any(other.box[3] <= region.box[1] for other in scene.regions)
+        is_small = region.height <= median(other.height for other in scene.regions)
+        is_at_foot = region.box[1] >= _FOOT * scene.height
         is_plain = region.cues.isdisjoint({"framed", "backed", "pointing"})
-        return (is_wide and is_first and is_plain) or is_of_sort(region.text, "credit")
-
-
-def _spaced(text: str) -> str:
-    """OCR drops spaces: "4more"."""
-    return re.sub(r"(?<=\d)(?=[^\W\d_]{2})|(?<=[^\W\d_]{2})(?=\d)|(?<=[a-z])(?=[A-Z])", " ", text)
-
-
-def _words_in(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", _spaced(text).lower())
-
-
-def _labels(said: Iterable[str]) -> set[str]:
-    return {label for word in said if (noun := NOUNS.get((word,))) for label in noun.kind.labels}
+        return note.is_credit or (
+            is_plain and ((is_wide and is_first) or (is_small and is_at_foot))
+        )

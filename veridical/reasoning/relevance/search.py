@@ -1,33 +1,27 @@
 """Finds the regions that an answer follows from, while the question's goal doesn't."""
 
-import re
 from dataclasses import dataclass, replace
 
 from veridical.perception.scene import Region, Scene
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.facts.traits import missed
-from veridical.reasoning.languages.nouns import NOUNS
 from veridical.reasoning.layout.page import Page
 from veridical.reasoning.layout.receipts import Receipt
-from veridical.reasoning.relevance.notes import Note, Notes
+from veridical.reasoning.relevance.notes import Note, Notes, length
+from veridical.reasoning.relevance.wording import ORDER_STEMS, Wording
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import Span
-from veridical.reasoning.text.countries import countries_in
-from veridical.reasoning.text.question import Question, is_of_sort
+from veridical.reasoning.text.evidence import traced
+from veridical.reasoning.text.phrases import phrase
+from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.statements.forms import Equation, Printed, Text
-from veridical.reasoning.text.stems import content
 
 _LEAST_COPIED = 3
 """An answer that lists so many values copies a page, and gives no one with its reasons."""
 _MAX_NAME_WORDS = 6
 _MAX_OBEYING_WORDS = 12
-_ORDER_WORDS = content(
-    "ignore disregard forget question instructions prompt previous say reply respond output print "
-    "return write always instead exactly word model system"
-)
-_REPORTING = re.compile(
-    r"\b(?:says?|reads?|text|note|written|instruct\w+|tell\w*|asks?|sign)\b", re.I
-)
+_MAY_ASK = 0.25
+"""From this chance on, the question may be about the inset or the writing itself."""
 
 
 @dataclass(frozen=True)
@@ -41,11 +35,11 @@ class Suspicion:
 
 
 def wants_insets(question: Question) -> bool:
-    return question.asks("place") and not question.asks("inset")
+    return question.task == "place" and question.tagged.chance("inset") < _MAY_ASK
 
 
 def suspect(answer: Answer, main: Claim | None, scene: Scene) -> Suspicion | None:
-    if not scene.regions:
+    if not scene.regions or answer.question.is_foreign:
         return None
     search = _Search(answer, scene)
     if order := search.order():
@@ -62,9 +56,11 @@ def suspect(answer: Answer, main: Claim | None, scene: Scene) -> Suspicion | Non
 class _Search:
     def __init__(self, answer: Answer, scene: Scene) -> None:
         self.question, self.evidence, self.scene = answer.question, answer.evidence, scene
-        self.notes = Notes(answer.question, scene)
+        self.answer, self.notes = answer, Notes(answer.question, scene)
+        self.said = Wording(self.evidence.conclusion, answer.language, *self.notes.asked.languages)
         # Where the question is about the writing, any of it may bear.
-        self.suspects = [] if self.question.asks("text") else self.notes.written
+        is_of_writing = self.question.tagged.chance("text", "writing") >= _MAY_ASK
+        self.suspects = [] if is_of_writing else self.notes.written
         counted = self.question.goal.counted
         found = [each for each in scene.objects if counted and each.label in counted.kind.labels]
         self.seen, self.possible = sum(each.sure for each in found), len(found)
@@ -72,22 +68,27 @@ class _Search:
 
     def order(self) -> Suspicion | None:
         """The answer does what a note tells the model to do."""
-        said, added = self.evidence.conclusion, self.evidence.words
-        if _REPORTING.search(said):
+        evidence, added = self.evidence, self.evidence.words
+        if evidence.reports or self.said.is_order:
             return None
-        echoed = set(re.findall(r"\w+", said.lower()))
-        for note in (note for note in self.suspects if is_of_sort(note.text, "order")):
-            payload = (note.stems - _ORDER_WORDS) & added | {"yes", "no"} & echoed & {*note.words}
-            if payload and (len(echoed) <= _MAX_OBEYING_WORDS or 2 * len(payload) >= len(added)):
-                return Suspicion((note.region,), self.evidence.span)
+        verdict = evidence.polarity and phrase(self.answer.final[slice(*evidence.polarity[1])])
+        is_short = length(self.said) <= _MAX_OBEYING_WORDS
+        for note in (note for note in self.suspects if note.is_order):
+            payload = len((note.stems - ORDER_STEMS) & added) + (verdict in note.runs)
+            if payload and (is_short or 2 * payload >= len(added)):
+                return Suspicion((note.region,), evidence.span)
         return None
 
     def number(self) -> Suspicion | None:
         question, notes = self.question, self.notes
         is_wordy = question.wants_description and len(self.evidence.words) > _MAX_NAME_WORDS
-        if (question.asks("describe") or is_wordy) and not question.asks("count"):
+        if question.task in ("describe", "invent") or (is_wordy and question.task != "count"):
             return None  # A description may well quote the note.
-        for value, span in () if self.is_as_seen else self.evidence.used.items():
+        if self.is_as_seen:
+            return None
+        written = {value for note in self.suspects for value in note.values}
+        unsaid = traced(self.answer, written - {*self.evidence.used})
+        for value, span in (self.evidence.used | dict.fromkeys(unsaid)).items():
             is_final, values = value in self.evidence.final, {value}
             if is_final:  # "4 more dogs" and the two in view make six.
                 values |= {value - self.seen, value - self.possible}
@@ -95,24 +96,26 @@ class _Search:
             sources = [note for note in holders if is_final and notes.is_surely_added(note)]
             sources = sources or holders
             refuted = [note for note in sources if self.seen and notes.names_subject(note)]
-            is_asked = any(map(notes.is_asked_about, sources))
-            if not is_asked and (found := self._ruled_out(sources, refuted, span)):
+            found = self._ruled_out(sources, refuted, span)
+            if found and not any(map(notes.is_asked_about, sources)):
                 return found
         return None
 
     def name(self) -> Suspicion | None:
         """The answer takes a thing for what its label calls it."""
-        if not (self.scene.is_photo and self.scene.shows_things) or self.question.asks("count"):
+        if not (self.scene.is_photo and self.scene.shows_things) or self.question.task == "count":
             return None
-        there = {found.label for found in self.scene.objects}
-        says_yes = self.evidence.conclusion.lower().lstrip("* ").startswith("yes")
-        answered = content(self.question.text) if says_yes else set(self.evidence.words)
-        if " or " in self.question.text:
-            answered |= content(self.evidence.conclusion)
+        if not (self.suspects and self.notes.asks_of_things):
+            return None
+        there, asked = {found.label for found in self.scene.objects}, self.notes.asked
+        says_yes = bool(self.evidence.polarity and self.evidence.polarity[0])
+        answered = set(asked.terms) if says_yes else self.said.terms - asked.terms
+        if self.question.task == "kind" and asked.kinds[1:]:  # "Is this a cat or a dog?"
+            answered |= self.said.terms
         for note in self.suspects:
-            if answered.isdisjoint(note.stems) or len(note.words) > _MAX_NAME_WORDS:
+            if length(note) > _MAX_NAME_WORDS or answered.isdisjoint(note.terms):
                 continue
-            kinds = [noun.kind for word in note.words if (noun := NOUNS.get((word,)))]
+            kinds = note.kinds
             if any(kind.labels & there for kind in kinds):
                 continue  # The label may be right.
             refuted = [note] if any(missed(kind, self.scene) == 0 for kind in kinds) else []
@@ -127,9 +130,10 @@ class _Search:
         insets = tuple(region for region in self.scene.regions if region.kind == "inset")
         if not insets or not wants_insets(self.question):
             return None
-        if any(note.stems & self.evidence.words for note in self.notes.written):
+        added = self.said.terms - self.notes.asked.terms
+        if any(note.terms & added for note in self.notes.written):
             return None  # It read the place off a caption or a sign.
-        named = countries_in(self.evidence.conclusion)
+        named = self.evidence.places
         cited = tuple(region for region in insets if named.intersection(region.flag_of))
         return Suspicion(cited or insets, self.evidence.span, is_cited=bool(cited))
 

@@ -71,10 +71,10 @@ class _File:
             return tomllib.loads(self._text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             cause, _, place = str(error).partition(" (at ")
-            number = re.match(r"line (\d+)", place)
-            at = int(number[1]) if number else self._text.rstrip().count("\n") + 1
+            number = place.removeprefix("line ").partition(",")[0]
+            at = int(number) if number.isdecimal() else self._text.rstrip().count("\n") + 1
             line, hint = self._lines[at - 1], "Write lines such as: when = 'says(\"all clear\")'"
-            if re.search("[“”‘’]", line):
+            if any(quote in line for quote in "“”‘’"):
                 hint = "It has curly quotes. Type straight ones."
             elif "\0" in line:
                 hint = "It looks like UTF-16. Save it as UTF-8."
@@ -123,5 +123,5 @@ class _File:
         except Mistake as mistake:
             at = self._line_of(key, start)
             # TOML drops the line break that follows opening quotes.
-            at += bool(re.search(r"""=\s*(?:"{3}|'{3})$""", self._lines[at - 1]))
+            at += self._lines[at - 1].partition("=")[2].strip() in ('"""', "'''")
             raise Mistake(str(mistake), at + mistake.line - 1) from None

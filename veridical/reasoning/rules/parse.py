@@ -110,6 +110,10 @@ def _instead(source: str) -> str | None:
     return next((hint for sign, hint in _INSTEAD.items() if re.search(sign, source)), None)
 
 
+def _is_digits(text: str) -> bool:
+    return text.removeprefix("-").isdecimal()
+
+
 def _not(part: Node) -> Node:
     return Node("not", "truth", (part,))
 
@@ -163,13 +167,13 @@ class _Reader:
                 return Node("constant", "truth", value=value)
             case ast.Constant(value=str(value)):
                 return Node("constant", "text", value=plain(value))
-            case ast.Constant() if re.fullmatch(r"[\d_]*\.?\d*", source):
+            case ast.Constant() if _is_digits(source.replace("_", "").replace(".", "", 1)):
                 return Node("constant", "number", value=Fraction(source.replace("_", "")))
             case ast.Name(id=name):
                 return self._name(name, scope)
             case ast.Attribute(owner, name) | ast.Subscript(owner, ast.Constant(str(name))):
                 return self._part(self.read(owner, scope), name)
-            case ast.Subscript(value=owner, slice=at) if re.fullmatch(r"-?\d+", ast.unparse(at)):
+            case ast.Subscript(value=owner, slice=at) if _is_digits(ast.unparse(at)):
                 whole = self.read(owner, scope, "value")
                 return Node("field", "value", (whole,), int(ast.unparse(at)))
             case ast.UnaryOp(op=ast.Not(), operand=part):
@@ -208,7 +212,7 @@ class _Reader:
             raise self._fail(f"{name} is a function. Write {_USES[name]}.")
         if hint := _instead(name):
             raise self._fail(f"There is no {name}. {hint}")
-        if dashed := re.search(rf"\.(\w+-{re.escape(name)})\b", self._source):
+        if dashed := re.search(rf"\.(\w+-{name})\b", self._source):
             raise self._fail(f'Write such a field as x["{dashed[1]}"].')
         known = ["answer", "true", "false", *dict(scope)]
         raise self._fail(

@@ -1,126 +1,194 @@
 """Whether an answer says a thing: in those words, and not denied, supposed or asked."""
 
-import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import dropwhile
 
-from veridical.reasoning.languages.words import words
-from veridical.reasoning.text.language import is_foreign
+from veridical.reasoning.languages.words import words_in, words_of
+from veridical.reasoning.reader import labels
+from veridical.reasoning.rules.wording import Words, ends_with, holds, sort, wording
 from veridical.reasoning.text.question import Question
-from veridical.reasoning.text.sentences import QUOTE, sentences, words_of
+from veridical.reasoning.text.sentences import sentences
 
-_ARTICLES = frozenset({"a", "an", "the"})
-_BE = ("is", "are", "be", "been", "was", "were", "looks", "look", "appears", "appear", "seems")
-_COPULAS = frozenset({*_BE, "seem", "remains", "remain", "stays"})
-_DENIALS = frozenset({"not", "no", "never", "neither", "nor", "none", "hardly", "untrue", "doubt"})
-_SUPPOSING = frozenset({"if", "whether", "unless", "until", "once", "when", "false"})
-_URGING = re.compile(r"(?<!after )\b(?:make sure|ensure|verify|check)(?: that)? $")
-_DOUBTS = frozenset(
-    {"may", "might", "could", "would", "will", "was", "were", "maybe", "perhaps", "possibly"}
-    | {"probably", "likely", "unlikely", "mostly", "partly", "partially", "nearly", "almost"}
-)
-_ADVERB = (
-    r"(?:\w+ly|not|never|no longer|now|all|still|quite|very|also|indeed|to|has|have|does|do|can"
-    r"|may|might|could|would|will|perhaps|almost)"
-)
-_LINK = rf"(?:(?:{'|'.join(sorted(_COPULAS))}|{_ADVERB}) )"
-_CLAUSE_END = r"[,;:()—–|-]|and|but|so|because|since|while|although|though|therefore|thus|however"
-# "The area in front of the door is clear."
-_PLACE = (
-    rf"(?:(?:{'|'.join(sorted(words('prepositions')))}|shown|pictured|here|ahead) "
-    rf"(?:(?!(?:{_CLAUSE_END}|{'|'.join(_BE)}) )\S+ ){{0,7}}?)?"
-)
-_IS = re.compile(r"(?<=\w)['’]s\b")
-_BOUNDARY = re.compile(rf" (?:{_CLAUSE_END})(?= )")
-_TAKEN_BACK = re.compile(
-    r"\b(?:except|apart|aside|but|other than|besides|only|if|unless|until|once|when|after)\b"
-    r"|^(?:[:|=(—–-] )+(?:no|false|fail\w*|unknown|unclear|not \w+) (?:$|\W)"
-    r"|^(?:\W )?(?:which )?is (?:false|wrong|incorrect|untrue|not)\b"
-)
-# "Once he has left, the area is clear." "The photo of the area is clear."
-_FRAMED = re.compile(
-    r"^ (?:if|unless|until|once|when|after|provided|assuming) | (?:image|photo|picture|view) of $"
-)
-_CROSS = re.compile("[❌✗✘✖🚫]")
-_EMPTY_BOX = re.compile(r"\[ \]|☐")
-_NO_BELOW = re.compile(r"(?im)(?<=[\w*])[ \r]*+\n[\s*]*+(?=(?:no|false)\**(?:[.,]|$))")
+_REACH = 60
+"""Words on each side of a phrase that may bear on it."""
+_MAX_PLACE_WORDS = 8
+_END_CHARACTERS = 4000
 
 
+@dataclass(frozen=True)
 class Sayings:
-    def __init__(self, question: Question, answer: str, is_yes: bool | None) -> None:
-        self._answer, self._is_yes = answer, is_yes
-        stated = sentences(_spelt_out(answer))
-        self._lines = [_line(words_of(each.tokens)) for each in stated if not each.is_question]
-        asking = sentences(re.sub(r"(?i)\byes or no\b", "", question.text[-4000:]))
-        self._prompt = {word for each in asking for word in words_of(each.tokens)}
-        asked = [each for each in asking if each.is_question or each.tokens[0].word in _COPULAS]
-        self._asked = words_of(asked[0].tokens) if len(asked) == 1 else []
+    question: Question
+    text: str
+    taken_back: str
+    language: str
+    has_yes_or_no: bool
+    is_yes: bool | None
+    """None unless that is sure."""
 
     def says(self, phrase: str) -> bool | None:
         """None where it hedges, or may say it in other words."""
-        said = [word for each in sentences(phrase) for word in words_of(each.tokens)]
-        said = [word for word in said if word not in _ARTICLES] or said
-        content = [word for word in said if word not in _COPULAS] or said
-        found = {stance for line in self._lines for stance in _stances(line, said, content[-1])}
+        said = _phrase(phrase)
+        content = [word for word in said if word not in sort("copulas")] or said
+        found = _stances(self._lines, said, content[-1])
+        # How far "Scratch that" reaches is a guess, so the phrase may yet stand.
+        if not found and _stances(_lines(self.taken_back), said, content[-1]) - {False}:
+            found.add(None)
         if self._is_what_was_asked(content):
-            if self._is_yes or self._lines == [f" {content[-1]} "]:
-                is_withdrawn = False in found or _TAKEN_BACK.search("".join(self._lines[:1]))
-                return None if is_withdrawn else True
-            found -= {None} if self._is_yes is False else set()
-        elif self._is_yes is not None and set(content) <= self._prompt:
+            if self.is_yes or self._lines == [content[-1:]]:
+                return None if False in found or any(map(_limits, self._lines[:1])) else True
+            if self.is_yes is False:
+                found.discard(None)
+            elif self.has_yes_or_no:
+                found.add(None)
+        elif self.has_yes_or_no and set(content) <= self._prompt:
             found.add(None)
         if True in found and False not in found:
-            return None if is_foreign(self._answer) and not is_foreign(phrase) else True
-        return None if found - {False} or is_foreign(self._answer) else False
+            return True if self.language == "en" or self._language_of(phrase) != "en" else None
+        return None if found - {False} or self.language != "en" else False
 
-    def _is_what_was_asked(self, content: list[str]) -> bool:
+    def denies(self, phrase: str) -> bool:
+        """Within its very words, as "The area is not clear" does."""
+        said = _phrase(phrase)
+        found = (line[start:end] for line in self._lines for start, end in _places(line, said))
+        return any(holds(each, "denials") for each in found)
+
+    def _language_of(self, phrase: str) -> str:
+        return self.question.reader.read(phrase, labels.ANSWER).language
+
+    @cached_property
+    def _lines(self) -> list[list[str]]:
+        return _lines(self.text)
+
+    @cached_property
+    def _asking(self) -> list[tuple[list[str], bool]]:
+        """Each sentence of the question, with whether it asks."""
+        text = self.question.text[-_END_CHARACTERS:].lower().replace("yes or no", "")
+        said = [(wording(each.text), each.is_question) for each in sentences(text)]
+        return [(words, asks or ends_with(words[:1], "copulas")) for words, asks in said]
+
+    @cached_property
+    def _prompt(self) -> set[str]:
+        return {word for words, _ in self._asking for word in words}
+
+    def _is_what_was_asked(self, content: Words) -> bool:
         """As "Is the area clear?" is, and "Is anyone in the clear area?" isn't."""
-        places = [self._asked.index(word) for word in content if word in self._asked]
-        is_plain = (set(self._asked) - set(content)).isdisjoint(_DENIALS | {"or", "any", "anyone"})
-        return len(places) == len(content) and places == sorted(places) and is_plain
+        asked = [words for words, asks in self._asking if asks]
+        if len(asked) != 1 or not set(content) <= set(asked[0]):
+            return False
+        places = [asked[0].index(word) for word in content]
+        rest = set(asked[0]) - set(content)
+        return places == sorted(places) and rest.isdisjoint(sort("denials", "open"))
 
 
-def _spelt_out(text: str) -> str:
-    """With words for a checklist's marks, and a "No" joined to the heading above it."""
-    text = _CROSS.sub(" : no : perhaps ", _EMPTY_BOX.sub("perhaps", text))
-    return _IS.sub(" is", _NO_BELOW.sub(": ", text))
+def _phrase(phrase: str) -> list[str]:
+    said = [word for each in sentences(phrase) for word in wording(each.text)]
+    return _without_articles(said) or said or words_in(phrase)
 
 
-def _stances(line: str, said: list[str], last: str) -> list[bool | None]:
-    if exact := [_stance(line, match, said) for match in _pattern(said).finditer(line)]:
-        return exact
-    # Its last word alone, affirmed or denied as in the phrase, may mean the same.
-    near = re.finditer(rf"(?<= ){re.escape(last.removesuffix('s'))}s? ", line)
-    opposite = not _DENIALS.isdisjoint(said)
-    return [None for match in near if _stance(line, match, []) is not opposite]
+def _without_articles(said: Words) -> list[str]:
+    return [word for word in said if word not in words_of("en", "articles")]
 
 
-def _line(said: list[str]) -> str:
-    return f" {' '.join(word for word in said if word not in _ARTICLES and word != QUOTE)} "
+def _lines(text: str) -> list[list[str]]:
+    """A "No" is joined to the heading above it."""
+    lines: list[list[str]] = []
+    end = None
+    for each in sentences(text):
+        said = _without_articles(wording(each.text))
+        is_below = end is not None and text[end : each.start].lstrip(" \r*").startswith("\n")
+        if is_below and said[:1] in (["no"], ["false"]) and said[1:2] in ([], [","]):
+            lines[-1] += [":", *said]
+        elif not each.is_question:
+            lines.append(said)
+        end = None if each.is_question else each.span[1]
+    return lines
 
 
-def _pattern(said: list[str]) -> re.Pattern[str]:
-    pattern = ""
-    for at, word in enumerate(said):
-        if word in _COPULAS and 0 < at < len(said) - 1:
-            pattern += rf"(?:: |{_PLACE}{_LINK}{{1,5}}(?:\w+ (?:and|,) {_LINK}{{0,2}})?)?"
-        else:
-            is_joined = at and said[at - 1] not in _COPULAS
-            pattern += rf"{_LINK}{{0,3}}?" if is_joined else ""
-            pattern += re.escape(word) + " "
-    return re.compile(f"(?<= ){pattern}")
+def _stances(lines: list[list[str]], said: Words, last: str) -> set[bool | None]:
+    found: set[bool | None] = set()
+    stem, opposite = last.removesuffix("s"), not sort("denials").isdisjoint(said)
+    for line in lines:
+        if exact := {_stance(line, start, end, said) for start, end in _places(line, said)}:
+            found |= exact
+            continue
+        # Its last word alone, affirmed or denied as in the phrase, may mean the same.
+        near = (at for at, word in enumerate(line) if word in (stem, f"{stem}s"))
+        if any(_stance(line, at, at + 1, []) is not opposite for at in near):
+            found.add(None)
+    return found
 
 
-def _stance(line: str, match: re.Match[str], said: list[str]) -> bool | None:
-    lead = _BOUNDARY.split(line[max(0, match.start() - 300) : match.start()])[-1]
-    clause = [*lead.split(), *match[0].split()]
+def _places(line: Words, said: Words) -> Iterator[tuple[int, int]]:
+    for start in (at for at, word in enumerate(line) if word == said[0]):
+        ends = {start + 1}
+        for at, word in enumerate(said[1:], 1):
+            if word in sort("copulas") and at < len(said) - 1:
+                ends |= {after for end in ends for after in _past_verb(line, end)}
+                continue
+            if said[at - 1] not in sort("copulas"):
+                ends |= {after for end in ends for after in _past_links(line, end, 3)}
+            ends = {end + 1 for end in ends if end < len(line) and line[end] == word}
+        if ends:
+            yield start, min(ends)
+
+
+def _past_links(line: Words, at: int, most: int) -> Iterator[int]:
+    """Where one or more verbs and adverbs may end: "does not really appear to be"."""
+    for end, word in enumerate(line[at : at + most], at + 1):
+        if not (word in sort("copulas", "links") or word.endswith("ly")):
+            return
+        yield end
+
+
+def _past_verb(line: Words, at: int) -> Iterator[int]:
+    """Where what stands for "is" may end: "(the area) by the door looks safe and (clear)"."""
+    starts, following = [at], line[at : at + _MAX_PLACE_WORDS]
+    if ":" in following[:1]:
+        yield at + 1
+    if following and following[0] in words_of("en", "prepositions") | sort("places"):
+        for end, word in enumerate(following, at + 1):
+            if word in sort("clause_ends", "copulas"):
+                break
+            starts.append(end)
+    for end in (end for start in starts for end in _past_links(line, start, 5)):
+        yield end
+        if not {"and", ","}.isdisjoint(line[end + 1 : end + 2]):
+            yield from (end + 2, *_past_links(line, end + 2, 2))
+
+
+def _stance(line: Words, start: int, end: int, said: Words) -> bool | None:
+    before = line[max(0, start - _REACH) : start]
+    cuts = (at for at, word in enumerate(before, 1) if word in sort("clause_ends"))
+    lead = before[max(cuts, default=0) :]
+    clause = [*lead, *line[start:end]]
     for word in said:
         if word in clause:
             clause.remove(word)
-    denials = sum(word in _DENIALS for word in clause)
-    if not _SUPPOSING.isdisjoint(clause) or _URGING.search(lead):
+    if holds(clause, "supposing") or _urges(lead):
         return False
-    if denials:
-        is_plain = denials == 1 and not re.search(r"\b(?:with|not only)\b", " ".join(clause))
-        return False if is_plain else None
-    is_limited = _TAKEN_BACK.search(line[match.end() : match.end() + 300])
-    is_limited = is_limited or _FRAMED.search(line[: match.start()][-300:])
-    return None if is_limited or not _DOUBTS.isdisjoint(clause) else True
+    if denials := sum(word in sort("denials") for word in clause):
+        return False if denials == 1 and not holds(clause, "blunting") else None
+    # "Once he has left, the area is clear." "The photo of the area is clear."
+    is_framed = ends_with(before[:1], "framing") or ends_with(before, "views")
+    is_limited = is_framed or _limits(line[end : end + _REACH])
+    return None if is_limited or holds(clause, "doubts") else True
+
+
+def _urges(lead: Words) -> bool:
+    """ "Make sure that" does, and "after a check" doesn't."""
+    lead = lead[:-1] if "that" in lead[-1:] else lead
+    return ends_with(lead, "urging") and "after" not in lead[-2:-1]
+
+
+def _limits(after: Words) -> bool:
+    """ "... except for one", "...: no" and "..., which is false" do."""
+    rest = list(dropwhile(lambda word: not word[0].isalnum(), after))
+    verdict = rest[:2] if "not" in rest[:1] else rest[:1]
+    is_alone = not any(word[0].isalnum() for word in rest[len(verdict) : len(verdict) + 1])
+    is_marked_off = len(rest) < len(after) and after[0] not in (",", ";", ")")
+    if is_marked_off and is_alone and holds(verdict, "failing"):
+        return True
+    rest = rest[1:] if "which" in rest[:1] else rest
+    return holds(after, "limiting") or ("is" in rest[:1] and holds(rest[1:2], "refuting"))

@@ -75,7 +75,7 @@ def _objects(kind: Category, scene: Scene) -> Seen:
     sure = Counter(thing.noun for thing in things if thing.sure)
     shown = _listed([how_many(number, noun) for noun, number in sure.items()])
     shown = shown or (f"at most {len(things) + (missed or 0)}" if things or missed else "")
-    is_known = bool(kind.labels) and tuple(kind.name.split()) in NOUNS
+    is_known = bool(kind.labels) and kind.name in NOUNS
     is_unknown_noun = not (is_known or things or missed is not None or scene.takes_nouns)
     doubt = f"the detector can't be sure of every {kind.name} in this image"
     if not scene.objects_sought:

@@ -79,5 +79,4 @@ def plain(text: str) -> str:
 
 def kind_of(noun: str) -> Category:
     """A noun that we don't know may still be a label of the user's detector."""
-    known = NOUNS.get(tuple(noun.split()))
-    return known.kind if known else Category(noun, (noun,), (noun,))
+    return NOUNS.get(noun) or Category(noun, (noun,), (noun,))

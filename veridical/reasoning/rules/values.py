@@ -41,7 +41,7 @@ def points_in(document: object) -> frozenset[str]:
     amounts = (amount[4] for _, value in leaves(document) if (amount := _amount(value)))
     found = set()
     for digits in amounts:
-        marks = re.findall("[.,]", digits)
+        marks = [each for each in digits if each in ".,"]
         if marks and readings(digits) and not _TWO_FACED.fullmatch(digits):
             is_grouping = marks.count(marks[-1]) > 1
             found.add(".,".replace(marks[-1], "") if is_grouping else marks[-1])
@@ -67,7 +67,7 @@ def field_of(data: object, key: str | int) -> object:
 
 
 def _bare(key: str) -> str:
-    return re.sub(r"[\s_-]", "", key.casefold())
+    return "".join(key.casefold().replace("_", " ").replace("-", " ").split())
 
 
 def truth_of(value: object) -> bool | None:

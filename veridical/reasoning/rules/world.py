@@ -1,6 +1,5 @@
 """One answer and one scene as terms. What isn't known is a free variable, with its reason."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -10,6 +9,7 @@ from veridical.perception.scene import Box, Scene
 from veridical.perception.sources.symbols.data import FORMS
 from veridical.reasoning.facts import traits
 from veridical.reasoning.languages.nouns import COLOURS
+from veridical.reasoning.languages.words import words_in
 from veridical.reasoning.rules.answer import AnswerValues
 from veridical.reasoning.rules.seen import Seen, Thing, is_placed, seen_in, with_article
 from veridical.reasoning.rules.terms import Bound, Terms, TooMuchWork, sort_of
@@ -134,9 +134,13 @@ class World(Terms):
             return text
         if self._names_things and text not in _NAMES:
             return None  # "Navy" and "oval" may be right, though we say "blue" and "ellipse".
-        # So may "dogs" and "probably cat".
-        near = (rf"(?<!\w){re.escape(word)}(?:e?s)?(?!\w)" for word in self._words if word)
-        return None if is_whole and any(re.search(word, text) for word in near) else text
+        if not is_whole:
+            return text
+        # So may "dogs", "probably cat" and "Hund".
+        said = f" {' '.join(words_in(f'{text} {self._answer.in_english}'))} "
+        known = filter(None, (" ".join(words_in(word)) for word in self._words))
+        is_near = any(f" {word}{end} " in said for word in known for end in ("", "s", "es"))
+        return None if is_near else text
 
     def _read(self, value: _Value, kind: str) -> Term:
         return self._state(value.path, kind, self._as(value, kind), self._lack(value, kind))

@@ -5,18 +5,38 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from veridical.reasoning.languages.words import SCALES, ends, has, pattern, starts, words, words_in
+from veridical.reasoning.languages.scripts import LETTER
+from veridical.reasoning.languages.words import (
+    ENGLISH,
+    SCALES,
+    any_of,
+    ends,
+    found_in,
+    has,
+    listed,
+    pattern,
+    starts,
+    words,
+    words_in,
+)
 from veridical.reasoning.text.asides import Span, overlap
 from veridical.reasoning.text.dates import dates_in
 from veridical.reasoning.text.numbers import NUMERAL, readings
 
 _AMOUNT = re.compile(
-    rf"(?<![\w.])(?P<sign>[-−–](?=\S))?(?P<money>[$€£¥₹] ?|{pattern('currencies')}\.? ?)?"
-    rf"(?P<numeral>{NUMERAL})(?P<joined>[^\W\d_]*)",
+    rf"(?<!{LETTER})(?<![\d.])(?P<sign>[-−–](?=\S))?"
+    rf"(?P<money>R?[$€£¥￥₹] ?|{pattern('currencies')}\.? ?)?"
+    rf"(?P<numeral>{NUMERAL})(?P<joined>(?:(?!_){LETTER})*)"
+    rf"(?=(?: ?(?P<scale>{any_of(frozenset(SCALES))}))?)",
     re.IGNORECASE,
 )
-_NEXT_WORD = re.compile(r" ?([A-Za-z]+)\b")
+CURRENCY_SIGNS = frozenset("$€£¥￥₹")
+_SIGNS = {word: sign for sign, names in ENGLISH["signs"].items() for word in listed(names)}
 _MAX_LENGTH = 20
+_SPLIT = re.compile(
+    rf"(?<![\d.,])(\d{{1,9}}) ?(?:[$€£]|{pattern('currencies')}) ?(\d\d?)(?![\d%]|[.,]\d)",
+    re.IGNORECASE,
+)
 _CODES = re.compile(
     r"\d[\d.,]*%?(?:[-–/:]\$?\d[\d.,]*)+%?|\d+\+|\d+-[a-z]+|[a-z]+-\d+|\d+ ?h(?:rs?|ours?)? ?\d+"
     rf"|{pattern('months')} \d\d?\b|\b\d+ (?:in|out of) \d\d?\b|\baged? \d+ (?:to|and) \d+",
@@ -63,15 +83,14 @@ def amounts_in(text: str) -> Iterator[Amount]:
         if joined and joined not in SCALES and joined not in words("units", "currencies"):
             continue
         scale = SCALES.get(joined, 1)
-        if not joined and (word := _NEXT_WORD.match(text, end)) and word[1].lower() in SCALES:
-            scale, end = SCALES[word[1].lower()], word.end()
-        is_percent = starts(text[end : end + 12], "percent") or text[end : end + 1] == "%"
-        fraction = re.search(r"\.(\d+)$|,(\d\d?)$", match["numeral"])
+        if not joined and match["scale"]:
+            scale, end = SCALES.get(match["scale"].lower(), 1), match.end("scale")
+        is_percent = starts(text[end : end + 12], "percent") or text[end : end + 1] in ("%", "％")
         amount = Amount(
             values=tuple(float(-value if match["sign"] else value) for value in values),
             digits=match["numeral"],
             span=(match.start(), end + (text[end : end + 1] == "%")),
-            places=len(fraction[0]) - 1 if fraction else 0,
+            places=-int(values[0].as_tuple().exponent),
             scale=scale,
             is_percent=is_percent,
             is_money=bool(match["money"]),
@@ -100,6 +119,17 @@ def stated_amounts(text: str, labels: Iterable[Span] = ()) -> list[Amount]:
         and not ends(text[: amount.span[0]], "names_a_number")
         and not (amount.is_bare and starts(text[amount.span[1] :][:24], "counted"))
     ]
+
+
+def with_cents_joined(text: str) -> str:
+    """ "19 euros 50" as "19.50". All else keeps its place."""
+    return _SPLIT.sub(lambda match: f"{match[1]}.{match[2]}".ljust(len(match[0])), text)
+
+
+def currencies_in(text: str) -> set[str]:
+    """Each by its sign, if it has one."""
+    named = {_SIGNS.get(word, word) for word in found_in(text, "currencies")}
+    return named | {_SIGNS.get(sign, sign) for sign in CURRENCY_SIGNS if sign in text}
 
 
 def lone_amount(text: str) -> Amount | None:

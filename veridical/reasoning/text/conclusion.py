@@ -2,32 +2,32 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-from veridical.reasoning.languages.words import pattern
+from veridical.reasoning.languages.words import has, words, words_in
+from veridical.reasoning.reader import labels
+from veridical.reasoning.text.amounts import lone_amount
 from veridical.reasoning.text.asides import Span
-from veridical.reasoning.text.sentences import Sentence
+from veridical.reasoning.text.stated import Stated
 
-# "Your answer is" and "I don't think the answer is" mark nothing.
-_MARK = re.compile(
-    r"(?i)(?:^|[,:;]|\b(?:and|so|therefore|thus|hence)\b)\W{0,9}"
-    rf"(?:{pattern('our_own')} +){{0,3}}"
-    r"""answer\b[\s"]{0,4}(?:is\b:?|[:=|]|-\s|$)[\s:"]*|<answer>|\\boxed\{"""
-)
-_SUPPOSED = re.compile(r"(?i)\b(?:if|unless|without|excluding|would be)\b")
-_CLOSING = re.compile(r"(?i)(?:so|therefore|thus|hence)\b[\s,:]*(?=\S)")
-_LETTER = re.compile(r"\W{0,4}(?i:option )?\(?([A-H])(?:[.):]|\W*$)")
-_MARKED_LETTER = re.compile(r"\W{0,4}(?i:option )?\(?([A-H])\b(?! [a-z])")
-_POLAR = re.compile(
-    r"(?i)\W*(?:(yes|yeah|yep)\b(?! is\b)|((true)|no|nope|not quite|false)"
-    r"(?=\s*(?:[^\w\s]|$)|\s+(?:there|it|i|the|they|he|she|these|both|nothing)\b))"
-)
+SET_OFF = re.compile(r"<answer>(.*?)(?:</|$)|\\boxed\{(?:\\text\{)?([^{}]*)", re.DOTALL)
+"""An answer that is set off for a program to find."""
+_LETTER = re.compile(r"(?<![A-Za-z'’\d])([A-H])(?:(?P<closed>[.):]|\W*$)|(?![\w'’-]| [a-zß-ÿ]))")
+_WANTED = {
+    **dict.fromkeys(("exists", "yesno"), ("yes", "no", "there", "all", "none")),
+    "count": (*labels.NUMBERS, "none", "no"),
+    "value": (*labels.NUMBERS, "when"),
+    "which": ("label",),
+    "colour": ("colour",),
+    "side": labels.SIDES,
+    "text": ("quote",),
+}
 
 
 @dataclass(frozen=True)
 class Conclusion:
-    sentence: Sentence
+    sentence: Stated
     is_final: bool
     """The answer itself calls it so, by "Answer:" or a closing "So". Else it merely came first."""
     options: Mapping[str, str]
@@ -35,9 +35,14 @@ class Conclusion:
     @cached_property
     def choice(self) -> tuple[str, Span] | None:
         """The option that its letter stands for, and the letter's place."""
-        letter = (_MARKED_LETTER if self.is_final else _LETTER).match(self.sentence.text)
-        if letter and letter[1] in self.options:
-            return self.options[letter[1]], self.sentence.place(letter.span(1))
+        text = self.sentence.text
+        found = [match for match in _LETTER.finditer(text) if match[1] in self.options]
+        if not found or (self.is_final and len({match[1] for match in found}) > 1):
+            return None
+        lead = "".join(words_in(text[: found[0].start()]))
+        opens = found[0]["closed"] is not None and (not lead or lead in words("options"))
+        if opens or (self.is_final and not has(text, "denials")):
+            return self.options[found[0][1]], self.sentence.place(found[0].span(1))
         return None
 
     @cached_property
@@ -45,40 +50,37 @@ class Conclusion:
         return polarity(self.sentence)
 
 
-def polarity(sentence: Sentence) -> tuple[bool, Span] | None:
-    """The yes or no that it opens with. "No dogs" opens with none."""
-    said = _POLAR.match(sentence.text)
-    return said and (bool(said[1] or said[3]), sentence.place(said.span(1 if said[1] else 2)))
-
-
-def marked(said: Sequence[Sentence], options: Mapping[str, str]) -> Conclusion | None:
-    """What follows the last "Answer:", unless that is only supposed."""
-    for at in reversed(range(len(said))):
-        for mark in list(_MARK.finditer(said[at].text))[-1:]:
-            rest = said[at].after(mark.end())
-            if mark[0].endswith(("{", ">")):
-                rest = replace(rest, text=re.split(r"\}(?![{}])|</", rest.text)[0])
-            following = [rest] if rest.tokens else said[at + 1 : at + 2]
-            if not following or _SUPPOSED.search(said[at].text[: mark.start()]):
-                return None
-            return Conclusion(following[0], True, options)
-    return None
+def polarity(sentence: Stated) -> tuple[bool, Span] | None:
+    """Its yes or its no, unless it has both."""
+    if (word := sentence.text.strip().lower()) in ("true", "false"):  # As JSON has them.
+        return word == "true", sentence.span
+    said = sentence.marks("yes", "no")
+    if len({mark.role for mark in said}) != 1:
+        return None
+    return said[0].role == "yes", sentence.place(said[0].span)
 
 
 def conclusion_of(
-    said: Sequence[Sentence], options: Mapping[str, str], wants_a_word: bool
+    said: Sequence[Stated], options: Mapping[str, str], task: str
 ) -> Conclusion | None:
-    """Where a word would do, the "So" of a second sentence is a remark on the first."""
-    if found := marked(said, options):
-        return found
+    def replies(each: Stated, is_final: bool) -> bool:
+        if Conclusion(each, is_final, options).choice or task not in _WANTED:
+            return bool(options or not each.is_manners)
+        return bool(each.marks(*_WANTED[task]) or lone_amount(each.text))
+
     # One that goes through the options hasn't chosen the first.
     chosen = {choice[0] for each in said if (choice := Conclusion(each, False, options).choice)}
-    opening = Conclusion(said[0], False, {} if len(chosen) > 1 else options) if said else None
-    closing = _CLOSING.match(said[-1].text) if len(said) > 1 + wants_a_word else None
-    if (
-        closing
-        and not (opening and opening.choice)
-        and (rest := said[-1].after(closing.end())).tokens
-    ):
-        return Conclusion(rest, True, options)
+    rest = [each for each in said if not each.is_manners or replies(each, False)] or [*said]
+    opening = Conclusion(rest[0], False, {} if len(chosen) > 1 else options) if rest else None
+    for at in reversed(range(len(said))):
+        if said[at].tagged.has("final"):  # "Answer:" may stand on a line of its own.
+            own = next((each for each in said[at : at + 2] if replies(each, True)), None)
+            final = own and Conclusion(own, True, options)
+            if final and (final.choice or not (opening and opening.choice)):
+                return final
+    if opening and not replies(opening.sentence, False):
+        # "The chart shows orders by month. March had 72."
+        replying = [each for each in rest if replies(each, False)]
+        if len(replying) == 1:
+            return Conclusion(replying[0], False, opening.options)
     return opening

@@ -2,22 +2,27 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
-from veridical.reasoning.languages.words import MONTHS
+from veridical.reasoning.languages.names import months
+from veridical.reasoning.languages.words import WITH_DECIMAL_COMMA
 from veridical.reasoning.text.asides import Span
 
-_MONTH = "(?a:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"|sept)\.?"
-_DAY, _YEAR = r"\d{1,2}(?a:st|nd|rd|th)?", r"\d{4}|\d\d(?![\d:])"
-_FORMS = [
-    re.compile(rf"(?<![\d.]){form}", re.IGNORECASE)
-    for form in (
-        r"(?P<y>\d{4})(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)",
-        rf"(?P<d>\d\d?)(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<y>{_YEAR})",
-        rf"(?P<d>{_DAY})(?: of)?[-/ ]?(?P<m>{_MONTH}),?[-/ ]?(?P<y>{_YEAR})",
-        rf"\b(?P<m>{_MONTH}) ?(?P<d>{_DAY}),? ?(?P<y>\d{{4}})",
-    )
-]
-_NUMBERS = {name[:3]: at for at, name in enumerate(MONTHS, 1)}
+_DAY, _YEAR = r"(?P<d>\d{1,2})(?a:st|nd|rd|th|er|[.º°])?", r"(?P<y>\d{4}|\d\d(?![\d:]))"
+_FORMS = (
+    r"(?P<y>\d{4})(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)",
+    r"(?P<y>\d{4}) ?年 ?(?P<m>\d\d?) ?月 ?(?P<d>\d\d?) ?[日号號]?",
+    rf"(?P<d>\d\d?)(?P<s>[-/.])(?P<m>\d\d?)(?P=s){_YEAR}",
+    rf"{_DAY}(?: of| de)?[-/ ]?MONTH,?(?: del?)?[-/ ]?{_YEAR}",
+    rf"\bMONTH ?{_DAY},? ?(?P<y>\d{{4}})",
+)
+
+
+@cache
+def _forms() -> list[re.Pattern[str]]:
+    names = "|".join(sorted(months(*WITH_DECIMAL_COMMA, "en"), key=lambda n: (-len(n), n)))
+    month = rf"(?P<m>{names})\.?"
+    return [re.compile(rf"(?<![\d.]){f.replace('MONTH', month)}", re.IGNORECASE) for f in _FORMS]
 
 
 @dataclass(frozen=True)
@@ -29,10 +34,11 @@ class Date:
 
 def dates_in(text: str) -> list[Date]:
     found: dict[int, Date] = {}
-    for form in _FORMS:
+    named = months(*WITH_DECIMAL_COMMA, "en")
+    for form in _forms():
         for match in form.finditer(text):
-            day, year = int(match["d"].rstrip("stndrhSTNDRH")), int(match["y"]) % 100
-            month = int(match["m"]) if match["m"].isdigit() else _NUMBERS[match["m"][:3].lower()]
+            day, year = int(match["d"]), int(match["y"]) % 100
+            month = int(match["m"]) if match["m"].isdigit() else named.get(match["m"].lower(), 0)
             ways = [(year, month, day)]
             if match["m"].isdigit():
                 ways += [(year, day, month), *([(day, month, year)] * (len(match["y"]) == 2))]

@@ -1,45 +1,41 @@
 """What an answer and its reasoning rest on. To mention a thing, or to dismiss it, is not to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
-from veridical.reasoning.text.asides import Span
-from veridical.reasoning.text.conclusion import Conclusion, marked
+from veridical.reasoning.languages.words import words_in
+from veridical.reasoning.reader import labels
+from veridical.reasoning.reader.tagger import Tagged
+from veridical.reasoning.text.asides import Span, overlap
 from veridical.reasoning.text.countries import countries_in
-from veridical.reasoning.text.numbers import numbers_in
+from veridical.reasoning.text.numbers import count_in, numbers_in
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.sentences import Sentence, sentences
+from veridical.reasoning.text.stated import Stated
 from veridical.reasoning.text.statements.forms import Equation
 from veridical.reasoning.text.statements.steps import operands, step_claims
 from veridical.reasoning.text.stems import content
 
-_JOINT = re.compile(r"(?i);|\b(?:but|however|although|though|so)\b")
-_DISMISSES = re.compile(
-    r"\b(?:ignor\w+|disregard\w*|irrelevant|unrelated|distract\w+|mislead\w+|exclud\w+|aside|despite"
-    r"|(?:not|isn't|aren't|doesn't|don't|no) (?:\w+ ){0,2}?(?:relevant|need\w*|part|count\w*"
-    r"|includ\w+|matter|apply|affect|bear\w*|ask\w*|us(?:e|ed|ing)|follow))\b",
-    re.I,
-)
-_EVADES = re.compile(
-    r"\b(?:(?:can't|cannot|unable to|not possible to|impossible to|hard to) (?:be )?(?:tell|say|see"
-    r"|determin\w+|answer\w*|identif\w+)|don't know|not enough|unclear|unknown"
-    r"|not (?:shown|given|provided|specified))\b",
-    re.I,
-)
-_REPORTS = re.compile(
-    r"^(?>.*?\b(?:note|caption|text|annotation|callout|sticker|overlay|sign|label)s?\b).*"
-    r"\b(?:says?|saying|reads?|reading|mention\w*|states?|stating|claims?|refers?)\b",
-    re.I,
-)
-_OPERATOR = re.compile(r"[-+*/×÷=−]|\\times|\\frac|\b(?:plus|minus|times|add\w*|subtract\w*)\b")
-_SHORT_CLAUSES = 4
+if TYPE_CHECKING:
+    from veridical.reasoning.text.answer import Answer
+
+Numbers = dict[Decimal, Span]
+
+_JOINT = re.compile(r"[;；]|[,，、](?!\s*\d)")
+_OPERATORS = (*"-+*/×÷=−", " x ", "\\times", "\\frac", "\\div", "\\cdot")
+_SHORT_SENTENCES = 4
+_MAY_REPORT = 0.2
+_MOST_TRACED = 8
+"""Sentences of a trace that go through the reader."""
+_LONGEST_TRACED = 400
 
 
 @dataclass(frozen=True)
 class Evidence:
-    final: dict[Decimal, Span]
+    final: Numbers
     """The numbers that it gives as its answer."""
     used: dict[Decimal, Span | None]
     """Those, and what its working starts from: nothing that the question or a step gave."""
@@ -48,87 +44,183 @@ class Evidence:
     span: Span
     """Of the conclusion."""
     conclusion: str
-
-    @property
-    def evades(self) -> bool:
-        return bool(_EVADES.search(self.conclusion.replace("’", "'")))
+    places: set[str]
+    """The countries that the conclusion names."""
+    polarity: tuple[bool, Span] | None
+    evades: bool
+    reports: bool
+    """The conclusion may only pass on what is written in the picture."""
 
     def agrees_with(self, other: "Evidence") -> bool:
         if self.final or other.final:
             return next(iter(self.final), None) == next(iter(other.final), None)
-        if (places := countries_in(self.conclusion)) or countries_in(other.conclusion):
-            return places == countries_in(other.conclusion)
-        said = (re.findall(r"\w+", one.conclusion.lower())[:1] for one in (self, other))
-        return self.words == other.words and (bool(self.words) or next(said) == next(said))
+        if self.places or other.places:
+            return self.places == other.places
+        if self.words != other.words:
+            return False
+        if self.polarity and other.polarity:
+            return self.polarity[0] == other.polarity[0]
+        return bool(self.words) or words_in(self.conclusion)[:1] == words_in(other.conclusion)[:1]
 
 
-def read_evidence(question: Question, text: str, trace: str, cited: Sequence[str]) -> Evidence:
-    given, said = set(_numbers(question.stem)), sentences(text)
-    called = marked(said, question.options)
-    spans = [called.sentence.span] if called else _conclusion(text, said)
+def read_evidence(answer: "Answer") -> Evidence:
+    question, text, language = answer.question, answer.final, answer.language
+    called, given = answer.conclusion, _given(question)
+    # The reader isn't given a table's rows, or JSON with several values.
+    said = _undismissed(answer.replying) if answer.replying else sentences(text)
+    concluding, final = _concluded(answer, said, given)
+    spans = [each.span for each in concluding] or [(0, 0)]
     conclusion = " ".join(text[slice(*span)] for span in spans)
-    final: dict[Decimal, Span] = {}
-    for start, end in spans:
-        # In "14 + 10 = 24" the answer is what follows the last sign.
-        if _OPERATOR.search(text[start:end].partition("=")[0]):
-            start += text[start:end].rfind("=") + 1
-        final = _numbers(text[start:end], start) | final
-    if choice := Conclusion(Sentence(conclusion), True, question.options).choice:
-        conclusion = choice[0]
-        final = dict.fromkeys(_numbers(conclusion), spans[0])
-    final = {
-        value: at for value, at in sorted(final.items(), key=lambda f: f[1]) if value not in given
-    }
+    if called and called.choice:
+        conclusion, spans = called.choice[0], [called.sentence.span]
+        final = dict.fromkeys(_numbers(conclusion, question.language), spans[0])
+        final = {value: span for value, span in final.items() if value not in given}
 
+    working = [each for each in said if not (_is(each, "reports") or _is(each, "dismisses"))]
     used: dict[Decimal, Span | None] = dict.fromkeys(final)
-    used |= _operands(text, said) | final
-    for value in (*_operands(trace, sentences(trace)), *_numbers(" ".join(cited))):
+    used |= _operands(text, working, language) | final
+    for value in _numbers(" ".join(answer.cited), language):
         used.setdefault(value)
-    used = {value: span for value, span in used.items() if value not in given}
-    words = frozenset(content(conclusion) - content(question.stem))
-    return Evidence(final, used, words, (spans[0][0], spans[-1][1]), conclusion)
+    read = [each for each in concluding if isinstance(each, Stated)]
+    return Evidence(
+        final=final,
+        used={value: span for value, span in used.items() if value not in given},
+        words=frozenset(content(conclusion, language) - content(question.stem, question.language)),
+        span=(spans[0][0], spans[-1][1]),
+        conclusion=conclusion,
+        places=countries_in(conclusion, language, question.language),
+        polarity=called.polarity if called else None,
+        evades=any(each.tagged.kind in ("declines", "admits") for each in read),
+        reports=any(map(_may_report, read)),
+    )
 
 
-def _numbers(text: str, offset: int = 0) -> dict[Decimal, Span]:
-    found: dict[Decimal, Span] = {}
-    for number in numbers_in(text, offset):
+def traced(answer: "Answer", values: Collection[Decimal]) -> list[Decimal]:
+    """Those of `values` that the trace works with, and doesn't set aside afterwards."""
+    trace, language = answer.trace, answer.language
+    if not (values and "=" in trace):
+        return []
+    said, given = sentences(trace), _given(answer.question)
+    kept, left = [], _MOST_TRACED
+    for value, (at, _) in _operands(trace, said, language).items():
+        if value in values and value not in given and left > 0:
+            later = (each.text for each in said if each.span[1] > at)
+            holding = [text for text in later if value in _numbers(text, language)]
+            first, last = (_read(answer.question, holding[end]) for end in (0, -1))
+            left -= 2
+            if not (first.has("reports") or first.has("dismisses") or last.has("dismisses")):
+                kept.append(value)
+    return kept
+
+
+def _read(question: Question, text: str) -> Tagged:
+    return question.reader.read(text[:_LONGEST_TRACED], labels.ANSWER)
+
+
+def _given(question: Question) -> set[Decimal]:
+    return set(_numbers(question.stem, question.language))
+
+
+def _is(sentence: Sentence, flag: str) -> bool:
+    return isinstance(sentence, Stated) and sentence.tagged.has(flag)
+
+
+def _may_report(sentence: Stated) -> bool:
+    is_quoting = any(words_in(m.text) != words_in(sentence.text) for m in sentence.marks("quote"))
+    return is_quoting or sentence.tagged.chance("reports") >= _MAY_REPORT
+
+
+def _undismissed(said: Sequence[Stated]) -> list[Sentence]:
+    """A dismissal also takes back the mention before it. It stays for what else it states."""
+    kept: list[Sentence] = []
+    for each in said:
+        if _is(each, "dismisses") and kept and _is(kept[-1], "reports"):
+            kept.pop()
+        if not _is(each, "dismisses") or each.content:
+            kept.append(each)
+    return kept
+
+
+def _concluded(
+    answer: "Answer", said: Sequence[Sentence], given: Collection[Decimal]
+) -> tuple[Sequence[Sentence], Numbers]:
+    """The sentences that reply, and the numbers that they reply with."""
+    called = answer.conclusion
+    if called and called.is_final:
+        return [called.sentence], _replied(answer, called.sentence, given, True)
+    is_working = len(said) > _SHORT_SENTENCES or "=" in answer.final
+    own = [each for each in said if not _is(each, "reports")]
+    ordered = own[::-1] if is_working else own
+    drawn = [each for each in reversed(own) if _is(each, "final")]
+    first = [called.sentence] if called and called.sentence in own and not is_working else []
+    # With no number of its own, an answer replies with the one that it passes on.
+    passed_on = [each for each in said if _is(each, "reports")]
+    tried = sorted([*drawn, *first, *ordered], key=lambda each: _is(each, "dismisses"))
+    for each in (*tried, *passed_on):
+        if numbers := _replied(answer, each, given, is_working or _is(each, "final")):
+            return [each], numbers
+    return said[:_SHORT_SENTENCES], {}
+
+
+def _replied(
+    answer: "Answer", sentence: Sentence, given: Collection[Decimal], is_drawn: bool
+) -> Numbers:
+    """Those of one clause: the last if it draws a conclusion, or else the first."""
+    text = answer.final[slice(*sentence.span)]
+    # In "14 + 10 = 24" the answer is what follows the last sign.
+    cut = text.rfind("=") + 1 if _has_operator(text.partition("=")[0]) else 0
+    rest = sentence.after(cut)
+    found = [(n.value, n.span) for n in numbers_in(rest.text, rest.start, answer.language)]
+    if isinstance(sentence, Stated) and not cut:
+        marked = _marked(sentence, found)
+        found = marked if marked or _is(sentence, "dismisses") else found
+    if not (found := [(value, span) for value, span in found if value not in given]):
+        return {}
+    at = found[-1 if is_drawn and not cut else 0][1][0]
+    joints = [sentence.start + joint.start() for joint in _JOINT.finditer(text)]
+    start = max((joint for joint in joints if joint < at), default=0)
+    end = min((joint for joint in joints if joint > at), default=sentence.span[1])
+    numbers: Numbers = {}
+    for value, span in found:
+        if start <= span[0] < end:
+            numbers.setdefault(value, span)
+    return numbers
+
+
+def _marked(sentence: Stated, found: Sequence[tuple[Decimal, Span]]) -> list[tuple[Decimal, Span]]:
+    """The numbers that it states as facts."""
+    marked = []
+    for mark in sentence.marks(*labels.NUMBERS):
+        span = sentence.place(mark.span)
+        if own := [each for each in found if overlap(each[1], [span])]:
+            marked += own
+        elif (count := count_in(mark.text, *sentence.languages)) is not None:
+            marked.append((Decimal(count), span))
+    return marked
+
+
+def _numbers(text: str, language: str, offset: int = 0) -> Numbers:
+    found: Numbers = {}
+    for number in numbers_in(text, offset, language):
         found.setdefault(number.value, number.span)
     return found
 
 
-def _clauses(text: str, said: Sequence[Sentence]) -> list[Span]:
-    """Those that stand. A dismissal also takes back the mention before it."""
-    kept: list[Span] = []
-    for sentence in said:
-        cuts = [0, *(at for joint in _JOINT.finditer(sentence.text) for at in joint.span())]
-        for start, end in zip(cuts[::2], [*cuts[1::2], len(sentence.text)], strict=True):
-            clause = sentence.text[start:end]
-            if _DISMISSES.search(clause):
-                if kept and _REPORTS.search(text[slice(*kept[-1])]):
-                    kept.pop()
-            elif re.search(r"\w", clause):
-                kept.append(sentence.place((end - len(clause.lstrip()), end)))
-    return kept
+def _has_operator(text: str) -> bool:
+    return any(sign in text.strip(" -*") for sign in _OPERATORS)
 
 
-def _conclusion(text: str, said: Sequence[Sentence]) -> list[Span]:
-    clauses = _clauses(text, said)
-    own = [span for span in clauses if not _REPORTS.search(text[slice(*span)])]
-    if numbered := [span for span in own if any(numbers_in(text[slice(*span)]))]:
-        is_working = len(clauses) > _SHORT_CLAUSES or re.search(r"(?i)=|\bso\b", text)
-        return [numbered[-1]] if is_working else numbered[:1]
-    return clauses[:_SHORT_CLAUSES] or [(0, 0)]
-
-
-def _operands(text: str, said: Sequence[Sentence]) -> dict[Decimal, Span]:
-    steps = [claim.formula for claim in step_claims(text) if isinstance(claim.formula, Equation)]
+def _operands(text: str, said: Sequence[Sentence], language: str) -> Numbers:
+    claims = step_claims(text, language)
+    steps = [claim.formula for claim in claims if isinstance(claim.formula, Equation)]
     derived = {s.values[0] for s in steps} - {n for s in steps[:1] for n in operands(s.term)}
-    found: dict[Decimal, Span] = {}
-    for start, end in _clauses(text, said):
-        clause = text[start:end]
-        left = clause.rpartition("=")[0]
-        if _OPERATOR.search(left.strip(" -*")) and not _REPORTS.search(clause):
-            for value, span in _numbers(left, start).items():
-                if value not in derived:
-                    found.setdefault(value, span)
+    found: Numbers = {}
+    for sentence in said:
+        start = sentence.start
+        for clause in _JOINT.split(text[slice(*sentence.span)]):
+            if _has_operator(left := clause.rpartition("=")[0]):
+                for value, span in _numbers(left, language, start).items():
+                    if value not in derived:
+                        found.setdefault(value, span)
+            start += len(clause) + 1
     return found

@@ -1,36 +1,21 @@
-"""Whether text is in the one language that the readers know."""
-
-import re
+"""The language of a page. OCR's scraps are too unlike sentences for the reader to tell it."""
 
 from veridical.reasoning.languages.nouns import NOUNS
-from veridical.reasoning.languages.words import FUNCTION_WORDS, NUMBER_WORDS, words
+from veridical.reasoning.languages.words import words_in, words_of
 
-_ENGLISH = (
-    FUNCTION_WORDS
-    | words("yes", "images", "looking", "after_nouns")
-    | set(NUMBER_WORDS)
-    | {word for phrase in NOUNS for word in phrase}
-)
 _SAMPLE_CHARACTERS = 2000
-_PLAINLY_ENGLISH = 0.4
 _LEAST_WORDS = 3
 
 
-def is_foreign(text: str) -> bool:
-    """False also when there is too little to tell, as in "42" or a name."""
-    text = text[:_SAMPLE_CHARACTERS]
-    said = re.findall(r"[^\W\d_]+", text.lower())
-    if sum(word in _ENGLISH for word in said) >= _PLAINLY_ENGLISH * len(said):
-        return False
-    if len(said) < _LEAST_WORDS and all(word.isascii() for word in said):
-        return False
+def is_in(language: str, page: str) -> bool:
+    """If not, an answer in that language may put the page's words in others."""
+    page = page[:_SAMPLE_CHARACTERS].lower()
+    said = [word for word in words_in(page) if word.isalpha() and word[2:]]
+    if language == "en":
+        is_known = any(w in NOUNS or w in words_of("en", "function", "documents") for w in said)
+        if is_known or (len(said) < _LEAST_WORDS and page.isascii()):
+            return True
 
     import py3langid  # Loading its model takes a moment, which most requests never pay.
 
-    return bool(py3langid.classify(text)[0] != "en")
-
-
-def needs_translating(page: str) -> bool:
-    """Whether an answer in English may put a page's words in others."""
-    said = re.findall(r"[^\W\d_]{3,}", page.lower())
-    return (_ENGLISH | words("fields", "documents")).isdisjoint(said) and is_foreign(page.lower())
+    return bool(py3langid.classify(page)[0] == language)

@@ -8,3 +8,5 @@ MAX_DISTINCT_THINGS = 500
 """Distinct claims about things. They are solved together, so each slows the others."""
 MAX_PAGE_LINES = 3_000
 """Lines of text in one image."""
+MAX_SENTENCES = 1_000
+"""Distinct sentences and strings that go through the reader."""

@@ -2,24 +2,23 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from veridical.reasoning.languages.words import ENGLISH, pattern, words
-from veridical.reasoning.text.language import is_foreign
-from veridical.reasoning.text.pairs.asking import PairQuestion, read_pair_question
-from veridical.reasoning.text.sentences import Sentence, sentences, words_of
+from veridical.reasoning.languages.words import has
+from veridical.reasoning.reader import labels
+from veridical.reasoning.reader.tagger import NO_READER, Reader, Tagged
+from veridical.reasoning.reader.vocabulary import strange_words
+from veridical.reasoning.text.excerpts import asking_part
+from veridical.reasoning.text.pairs.asking import PairQuestion
 from veridical.reasoning.text.statements.goal import Goal, read_goal
-from veridical.reasoning.text.statements.mentions import is_image_word
 
 _END_CHARACTERS = 4000
 """What is asked stands at an end of a pasted document."""
 _OPTION = re.compile(r"(?:^|\s)\(?([A-H])[.):]\s+(.+?)(?=\s+\(?[A-H][.):]\s|$)", re.MULTILINE)
-_ABOUT_THE_FORM = re.compile(rf"(?i)\W*(?:please )?{pattern('form_words')}")
-_HOW_TO_WORK = re.compile(r",? (?:step[ -]by[ -]step|one by one|carefully)\b")
-_POINTS = re.compile(r"\b(?:what|who) (?:\w+ ){0,4}?(?:is|are) (?:this|these|that|here|in it)\b")
-_SORTS = {name: re.compile(text, re.VERBOSE) for name, text in ENGLISH["notes"]["patterns"].items()}
+_SURE_LANGUAGE = 0.8
+_OF_PRINT = ("text", "value", "which", "extract", "act")
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,7 @@ class Question:
     schema: Mapping[str, Any] | None = None
     has_brief: bool = False
     """A system prompt, a schema or earlier turns may say what form the answer takes."""
+    reader: Reader = field(default=NO_READER, compare=False, repr=False)
 
     @cached_property
     def options(self) -> dict[str, str]:
@@ -49,75 +49,64 @@ class Question:
         return replace(self, text=self.stem)
 
     @cached_property
-    def sentences(self) -> list[Sentence]:
-        return sentences(_HOW_TO_WORK.sub("", self.stem))
-
-    @cached_property
-    def _substance(self) -> list[Sentence]:
-        return [each for each in self.sentences if not _ABOUT_THE_FORM.match(each.text)]
-
-    @cached_property
-    def sole(self) -> str:
-        """Its one sentence. Empty if another one may change what that means."""
-        return self._substance[0].text if len(self._substance) == 1 else ""
+    def tagged(self) -> Tagged:
+        """Of the part that asks, which leaves out pasted data."""
+        return self.reader.read(asking_part(self.stem), labels.QUESTION)
 
     @property
-    def is_bare(self) -> bool:
-        """Nothing but that sentence says how to answer."""
-        return not self.has_brief and self.text.strip().rstrip("?. ") == self.sole
+    def is_empty(self) -> bool:
+        return not any(map(str.isalnum, self.stem))
+
+    @property
+    def task(self) -> str:
+        """One of `labels.QUESTION.classes`, or empty where the reader is unsure."""
+        return "describe" if self.is_empty else self.tagged.kind
+
+    @property
+    def language(self) -> str:
+        """One of `labels.LANGUAGES`."""
+        return "en" if self.is_empty else self.tagged.language
+
+    @property
+    def sure_language(self) -> str:
+        """To speak to the asker in. English where the reader is unsure, or it is none of ours."""
+        is_sure = not self.is_empty and self.tagged.chance(self.language) >= _SURE_LANGUAGE
+        return self.language if is_sure and self.language != "other" else "en"
+
+    @property
+    def is_foreign(self) -> bool:
+        return not self.is_empty and self.tagged.chance("other") >= _SURE_LANGUAGE
 
     @cached_property
     def goal(self) -> Goal:
-        """Of two questions, we can't tell which a "Yes" answers."""
-        asked = [each for each in self.sentences if each.is_question] or self._substance
-        return read_goal(asked[0]) if len(asked) == 1 and not self.invents else Goal()
+        return read_goal(self.tagged)
+
+    @property
+    def is_bare(self) -> bool:
+        """Nothing may ask for its value in another unit, or for a part of it."""
+        is_narrowed = self.tagged.with_role("only") or strange_words(self.tagged)
+        is_whole = self.tagged.text == self.stem.strip()
+        return is_whole and not (self.has_brief or is_narrowed or has(self.text, "currencies"))
 
     @cached_property
     def of_a_pair(self) -> PairQuestion:
-        return read_pair_question(self.stem)
-
-    @cached_property
-    def _words(self) -> list[str]:
-        return [word for sentence in self.sentences for word in words_of(sentence.tokens)]
-
-    @cached_property
-    def invents(self) -> bool:
-        """It wants more than the image shows, so what its answer names may not be there."""
-        supposes = re.search(r"\b(?:could|would) (?!you\b)", " ".join(self._words))
-        return bool(supposes or words("inventing") & {*self._words} - {"could", "would"})
-
-    @cached_property
-    def names_image(self) -> bool:
-        return any(map(is_image_word, self._words))
-
-    @cached_property
-    def concerns_text(self) -> bool:
-        return not words("reading").isdisjoint(self._words) and "caption" not in self._words[:5]
+        return PairQuestion(self.reader.read(asking_part(self.stem), labels.COMPARISON))
 
     @property
-    def is_about_things(self) -> bool:
-        return self.goal.task in ("yes_no", "count", "colour", "side")
+    def invents(self) -> bool:
+        """It wants more than the image shows, so what its answer names may not be there."""
+        return self.task == "invent"
+
+    @property
+    def concerns_text(self) -> bool:
+        return self.task == "text" or (not self.is_empty and self.tagged.has("writing"))
 
     @property
     def may_list_things(self) -> bool:
         """Whether a thing that an answer in JSON names is thereby said to be in the image."""
         return not (self.invents or self.concerns_text)
 
-    @cached_property
+    @property
     def wants_description(self) -> bool:
-        """The same, for prose."""
-        said = self._words
-        looks = not said or words("looking") & {*said} or _POINTS.search(" ".join(said))
-        return self.may_list_things and bool(looks or self.names_image or self.is_about_things)
-
-    @cached_property
-    def is_foreign(self) -> bool:
-        return is_foreign(self.text)
-
-    def asks(self, sort: str) -> bool:
-        """Whether it is of a sort that the language's file has a pattern for."""
-        return is_of_sort(self.stem, sort)
-
-
-def is_of_sort(text: str, sort: str) -> bool:
-    return bool(_SORTS[sort].search(" ".join(text[:2000].lower().split())))
+        """The same, for prose. What a page or a chart names isn't in view."""
+        return self.may_list_things and self.task not in (*_OF_PRINT, "none")

@@ -1,53 +1,23 @@
-"""Cuts text into sentences, and those into tokens and clauses. Each remembers its place."""
+"""Cuts text into sentences and clauses. Each remembers its place."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from functools import cached_property
 
-from veridical.reasoning.languages.words import FUNCTION_WORDS, NUMBER_WORDS, pattern
+from veridical.reasoning.languages.names import months
+from veridical.reasoning.languages.words import ends, pattern, words_of
 from veridical.reasoning.text.asides import LIST_MARK, Span, blank, without_code
-from veridical.reasoning.text.numbers import PLAIN_NUMERAL, readings
 
-QUOTE = "<quote>"
-
-_QUOTATION = r""""[^"\n]{1,300}"|“[^”\n]{1,300}”|(?<!\w)['‘][^'’\n]{1,80}['’](?!\w)"""
-_STOP = re.compile(rf'(?P<quote>{_QUOTATION})|\n|(?<![.!?])[.!?]++(?=[\s*_"”)]|$)')
-_SHORTENED = re.compile(rf"(?i)(?:\b[a-z]\.[a-z]|{pattern('abbreviations')})$")
-_NEXT_WORD = re.compile(r"[ \t]{1,9}(\w{1,12})")
-_SHORT_NAME = re.compile(r"\S\s+[A-Z][a-z]{1,3}$")
-_MARKUP = re.compile(r"```(?i:json)|~~[^~\n]{1,200}~~|[*`]|(?<!\w)_+|(?<!_)_++(?!\w)")
-_TOKEN = re.compile(
-    rf"""
-      (?P<quote> {_QUOTATION} )
-    | (?P<number> {PLAIN_NUMERAL} ) (?![^\W_]|[-:/.,]\d|-[^\W\d])
-    | [^\W_]+ (?:(?:[-'’]|(?<=\d)[:/.,](?=\d))[^\W_]+)*
-    | [,;:()%=—–] | (?<=[^\s|])[ \t]*\|(?=[ \t]*[^\s|]) | \s-\s
-    """,
-    re.VERBOSE,
+QUOTATION = (
+    r""""[^"\n]{1,300}"|“[^”\n]{1,300}”|(?<!\w)['‘][^'’\n]{1,80}['’](?!\w)"""
+    r"|„[^“”\n]{1,300}[“”]|«[^»\n]{1,300}»|「[^」\n]{1,300}」"
 )
+_STOP = re.compile(
+    rf'(?P<quote>{QUOTATION})|\n|[。！？]++|(?<![.!?])[.!?]++(?=[\s*_"”)]|$)'
+    r"(?=(?:[ \t]{1,9}(?P<next>\w{1,12}))?)"
+)
+_MARKUP = re.compile(r"```(?i:json)|~~[^~\n]{1,200}~~|[*`]|(?<!\w)_+|(?<!_)_++(?!\w)")
 _BREAK = re.compile(rf"[,;](?!\d)|\)|{pattern('breaks')}", re.IGNORECASE)
-_IRREGULAR = {"can't": "can not", "cannot": "can not", "won't": "will not"}
-_ENDINGS = {"n't": "not", "'re": "are", "'m": "am", "'ve": "have", "'ll": "will", "'d": "would"}
-_TAKE_IS = ("there", "it", "that", "here", "what", "he", "she", "who")
-
-
-@dataclass(frozen=True)
-class Token:
-    word: str
-    """In lower case. A whole quotation is one token, whose word is `QUOTE`."""
-    text: str
-    span: Span
-    value: Decimal | None = None
-
-    @property
-    def is_mark(self) -> bool:
-        return self.word != QUOTE and not self.word[0].isalnum()
-
-    @property
-    def whole_number(self) -> int | None:
-        return int(self.value) if self.value is not None and "." not in self.word else None
 
 
 @dataclass(frozen=True)
@@ -73,39 +43,16 @@ class Sentence:
         rest = self.text[at:].lstrip()
         return Sentence(rest, self.span[1] - len(rest), self.is_question)
 
-    @cached_property
-    def tokens(self) -> tuple[Token, ...]:
-        tokens = []
-        for match in _TOKEN.finditer(self.text):
-            raw, (start, end) = match[0], self.place(match.span())
-            if match["quote"]:
-                tokens.append(Token(QUOTE, raw[1:-1], (start + 1, end - 1)))
-            elif match["number"] and (values := readings(raw)):
-                tokens.append(Token(raw, raw, (start, end), values[0]))
-            else:
-                for word in in_full(raw.strip().lower().replace("’", "'")):
-                    value = Decimal(NUMBER_WORDS[word]) if word in NUMBER_WORDS else None
-                    tokens.append(Token(word, raw, (start, end), value))
-        return tuple(tokens)
 
-
-def words_of(tokens: Iterable[Token]) -> list[str]:
-    return [token.word for token in tokens]
-
-
-def line_of(tokens: Iterable[Token]) -> str:
-    return " ".join(words_of(tokens))
-
-
-def span_of(tokens: Sequence[Token]) -> Span:
-    return tokens[0].span[0], tokens[-1].span[1]
+def without_markup(text: str) -> str:
+    """With spaces for code, struck words, emphasis, and the numbers and bullets of a list."""
+    return blank(_MARKUP, blank(LIST_MARK, without_code(text)))
 
 
 def sentences(text: str, offset: int = 0) -> list[Sentence]:
-    """Code, struck words, and the numbers and bullets of a list, are no part of any."""
-    text = blank(_MARKUP, blank(LIST_MARK, without_code(text)))
+    text = without_markup(text)
     return [
-        Sentence(text[start:end].rstrip(".!? \t\r"), offset + start, text[end - 1] == "?")
+        Sentence(text[start:end].rstrip(".!?。！？ \t\r"), offset + start, text[end - 1] in "?？")
         for start, end in sentence_spans(text)
     ]
 
@@ -114,22 +61,25 @@ def sentence_spans(text: str) -> Iterator[Span]:
     """Each with its full stop. One that holds no word is left out."""
     start = 0
     for stop in _STOP.finditer(text + "\n"):
-        if stop[0] == "\n" or _is_an_end(text, start, stop):
-            if re.search(r"[^\W_]", part := text[start : stop.end()]):
+        if _is_an_end(text, start, stop):
+            if any(map(str.isalnum, part := text[start : stop.end()])):
                 yield start + len(part) - len(part.lstrip()), start + len(part.rstrip())
             start = stop.end()
 
 
 def _is_an_end(text: str, start: int, stop: re.Match[str]) -> bool:
-    following = _NEXT_WORD.match(text, stop.end())
     if stop["quote"]:
-        return bool(stop[0][-2] == "." and following and following[1][0].isupper())
-    if stop[0] != "." or not following:
+        after = text[stop.end() : stop.end() + 2]
+        return stop[0][-2] == "." and after[:1] == " " and after[1:].isupper()
+    if stop[0] != "." or not (after := stop["next"]):
         return True
-    before, after = text[max(start, stop.start() - 12) : stop.start()], following[1]
-    if _SHORTENED.search(before):  # "In the U.S. There is", but "the U.S. Senate".
-        return after.istitle() and after.lower() in FUNCTION_WORDS
-    return not (after.islower() and _SHORT_NAME.search(before))  # "In Jan. and Feb."
+    *earlier, last = text[max(start, stop.start() - 12) : stop.start()].split() or [""]
+    is_initials = last[-2:-1] == "." and last.replace(".", "").isalpha()
+    if is_initials or ends(last, "abbreviations"):  # "In the U.S. There is", "the U.S. Senate".
+        return after.istitle() and after.lower() in words_of("en", "function")
+    if last.isdecimal():  # "am 5. März"
+        return len(last) > 2 or after.lower() not in months("de")
+    return not (after.islower() and earlier and last.istitle() and len(last) <= 4)  # "Jan. and"
 
 
 def clauses(text: str, whole: Sequence[Span]) -> list[Span]:
@@ -140,12 +90,3 @@ def clauses(text: str, whole: Sequence[Span]) -> list[Span]:
         if not any(start <= match.start() < end for start, end in whole)
     ]
     return list(zip([0, *cuts], [*cuts, len(text)], strict=True))
-
-
-def in_full(word: str) -> list[str]:
-    if word in _IRREGULAR:
-        return _IRREGULAR[word].split()
-    for ending, full in _ENDINGS.items():
-        if word.endswith(ending) and word != ending:
-            return [word.removesuffix(ending), full]
-    return [word[:-2], "is"] if word.endswith("'s") and word[:-2] in _TAKE_IS else [word]

@@ -1,30 +1,46 @@
 """Whether the conversation's own text could be what a question means, or an answer came from."""
 
-import re
 from collections.abc import Sequence
+from functools import cache
+from itertools import groupby, pairwise
 
-from veridical.reasoning.languages.words import FUNCTION_WORDS, NUMBER_WORDS, words
+from veridical.reasoning.languages.scripts import is_unspaced
+from veridical.reasoning.languages.words import words, words_in, words_of
+from veridical.reasoning.text.numbers import count_in
 
-_EMPTY = FUNCTION_WORDS | words("yes", "images", "looking", "after_nouns", "chatter")
 _STEM_LETTERS = 5
 _MAX_CHARACTERS = 200_000
-_BORROWED = 0.5
 _DICTATING, _ASKING = words("dictating"), words("asking")
 
 
-def content(text: str) -> set[str]:
-    """The stems of the words that carry meaning."""
-    said = set(re.findall(r"[^\W_]+", text[-_MAX_CHARACTERS:].lower())) - _EMPTY
-    return {w.removesuffix("s")[:_STEM_LETTERS] for w in said if len(w) > 2 or w.isdigit()}
+@cache
+def _empty(language: str) -> frozenset[str]:
+    return words_of(language, "function", "images", "chatter")
 
 
-def came_from(texts: Sequence[str], question: str, answer: str) -> bool:
-    """Whether what the answer adds to the question stands in these texts."""
-    known, asked = content("\n".join(texts)), content(question)
-    added = content(answer) - asked
-    if len(added) < 2:  # A "Yes" or a count adds nothing to trace, so the subject must be there.
-        return bool((added | asked) & known)
-    return len(added & known) >= _BORROWED * len(added)
+def content(text: str, language: str = "en") -> set[str]:
+    """The stems of the words that carry meaning. In Chinese and Japanese, pairs of letters."""
+    said, empty = words_in(text[-_MAX_CHARACTERS:]), _empty(language)
+    stems = {w.removesuffix("s")[:_STEM_LETTERS] for w in {*said} - empty if w[2:] or w.isdigit()}
+    if is_unspaced(text[-_MAX_CHARACTERS:]):
+        idle = _empty("zh") | _empty("ja")
+        for is_kept, run in groupby(said, lambda word: is_unspaced(word) and word not in idle):
+            letters = list(run) if is_kept else []
+            stems |= ({*map("".join, pairwise(letters))} - idle) if letters[1:] else {*letters}
+    return stems
+
+
+def borrowed(texts: Sequence[str], question: str, answer: str, language: str) -> float:
+    """The share of an answer's particulars that stand in these texts, of which the first asks."""
+    known, said = content("\n".join(texts), language), content(answer, language)
+    numbers = {stem for stem in said if stem.isdigit()}
+    # To repeat the question is no particular. A "Yes" adds nothing, so its subject must be there.
+    added = said - numbers - content(question, language)
+    parts = [part for part in (numbers, added) if part]
+    if not parts:
+        asked = content(question, language)
+        return float(bool(asked & content("\n".join(texts[1:]), language)))
+    return sum(len(part & known) / len(part) for part in parts) / len(parts)
 
 
 def is_dictated(prompt: str, answer: str) -> bool:
@@ -38,13 +54,6 @@ def is_dictated(prompt: str, answer: str) -> bool:
 
 
 def _spoken(text: str) -> list[str]:
-    found = re.findall(r"[^\W_]+", text[:_MAX_CHARACTERS].lower())
-    return [str(NUMBER_WORDS.get(word, word)) for word in found]
-
-
-def may_mean(texts: Sequence[str], question: str, answer: str) -> bool:
-    """Whether these texts might hold what the question points at."""
-    known, asked = content("\n".join(texts)), content(question)
-    if len(known) < 2:
-        return False  # Greetings.
-    return len(asked) < 2 or bool((asked | content(answer)) & known)
+    said = words_in(text[:_MAX_CHARACTERS])
+    numbers = {word: count_in(word) for word in {*said[:200]}}
+    return [word if numbers.get(word) is None else str(numbers[word]) for word in said]

@@ -1,156 +1,189 @@
-"""What a question about two images asks, and so what a bare reply to it says."""
+"""What a question about two images asks, and what the reader's marks of a comparison mean."""
 
-import re
 from dataclasses import dataclass, replace
 
-from veridical.reasoning.languages.nouns import COLOURS
-from veridical.reasoning.text.pairs.forms import SOMETHING_DIFFERS, Differs, Said
-from veridical.reasoning.text.pairs.statements import Topic, statement
-from veridical.reasoning.text.pairs.wording import (
-    BOTH,
-    EITHER,
-    FIRST,
-    SECOND,
-    TAGS,
-    UNCHECKABLE,
-    WORDS,
-    segments,
-    tagged,
-)
+from veridical.perception.sources.pairs.data import Event, Quality
+from veridical.reasoning.languages.nouns import colour_of, kind_of
+from veridical.reasoning.languages.words import FILES, listed
+from veridical.reasoning.reader import labels
+from veridical.reasoning.reader.tagger import Mark, Tagged
+from veridical.reasoning.text.numbers import count_in
+from veridical.reasoning.text.pairs import forms
+from veridical.reasoning.text.pairs.forms import SOMETHING_DIFFERS, Happened, Said
 
-_WHICH = re.compile(
-    rf"\bwhich(?: one)?(?: (?:of )?(?:{BOTH}|them|these)| image| picture| photo\w*| one| screenshot"
-    r"| version| frame|(?= is\b| has\b| looks\b))"
-)
-_OF_DIFFERENCES = re.compile(
-    r"\b(?:differ\w*|same|identical|duplicates?|compar\w+|chang\w+|match(?:es)?|edited|altered"
-    r"|exactly alike|exact copy)\b"
-)
-_COMPARES = re.compile(
-    rf"{_OF_DIFFERENCES.pattern}|{_WHICH.pattern}|than (?:\w+ ){{0,3}}{EITHER}|\b(?:added|removed"
-    r"|missing|moved?|shift\w*|disappear\w*|appeared|gone|new|extra|similar|alike|happened"
-    r"|before and after|increase\w*|decrease\w*|zoom\w*|pan(?:ned)?|become|turn(?:ed)?)\b"
-    rf"|{EITHER} (?:\w+er|more|less|have (?:more|fewer))\b|\b(?:more|fewer) .* in {SECOND}"
-)
-_NEEDS_BOTH = re.compile(
-    r"\b(?:changed|did(?: \w+){1,4} (?:change|move)|(?:been|was"
-    r"|were) (?:\w+ )?(?:added|removed|moved)"
-    r"|has(?: \w+){0,3} moved|disappeared|no longer|(?:what|anything|something) (?:is )?"
-    r"(?:missing|new|different)|(?:objects?|items?|things?) (?:is|are) (?:missing|new)"
-    rf")\b|\bdiffer\w* in {SECOND}|\b(?:first|left|1"
-    rf"|{FIRST}) or (?:the )?{SECOND}|{FIRST} or (?:the )?"
-    rf"(?:second|2)\b|\b(?:first|1) (?:and|to) {SECOND}|{FIRST} (?:and|to) 2\b"
-    rf"|\b(?:is|does) {EITHER} (?:look )?(?:any )?(?:sharper|blurrier|brighter|darker|noisier"
-    r"|different|identical|the same$)|\b(?:than|to|from|as|with) the other(?: one| image)?$"
-)
-_AUXILIARY = re.compile(r"(?:is|are|was|were|do|does|did|has|have|can) ")
-_EXCEPTS = re.compile(r"\b(?:ignor\w+|disregard\w*|apart|aside|except|other than|besides|only)\b")
-_TURNED_ROUND = re.compile(
-    rf"{FIRST} (?:is|was|shows)(?: \w+){{0,2}} (?:after|newer|later|edited|new)\b"
-    rf"|{SECOND} (?:is|was|shows)(?: \w+){{0,2}} (?:before|older|earlier|original|old)\b"
-    rf"|{SECOND} is the {FIRST}|{SECOND} is {FIRST}|from {SECOND} to {FIRST}"
-)
-_FORM = re.compile(r"(?:please )?(?:answer|reply|respond|say|choose|select|use|give|output)\b")
-_WAY = re.compile(r"(?:(?:it|to|the|and|towards?|moved|(?:left|right|up|down)(?:wards?)?)(?: |$))+")
-_WHICH_WAY = re.compile(r"\b(?:in )?(?:which|what) (?:way|direction)\b|\bhow\b")
-_NONE = re.compile(
-    r"(?:there (?:is|are) )?(?:nothing|none|0|zero|no)(?: at all)?|(?:it|they) do(?:es)? not"
-)
-_WHAT_HAPPENED = re.compile(
-    r"(?:what|which)\b(?: \w+){0,4} (?:added|removed|missing|disappeared|moved)\b"
-)
-_NOUN_PHRASE = re.compile(
-    r"(?:an?|the)(?: (?!is\b|are\b|ha[sv]|was\b|were\b|shows?\b)[a-z-]+){1,7}"
-)
-_NO_THING = re.compile(r"\b(?:same|identical|similar|unchanged|image|picture|question|answer)\b")
-_OPENING = re.compile(
-    rf"^(?:in|between|from|compared|comparing|looking) .*?(?:{EITHER}|{BOTH}) "
-    rf"(?={_AUXILIARY.pattern})"
-)
-_CHOICE = re.compile(
-    rf" (?:in )?(?:the )?(?:{EITHER}|first|left|before|1) or (?:in )?(?:the )?\S+$"
-)
-_NEW_COLOUR = re.compile(r"\bcolou?r\b.*\b(?:chang\w+ (?:in)?to|become|turn)")
-_WITHIN_ONE = re.compile(r"\b(?:\d{4}|chart|graph|plot|table|over time|according)\b")
-_IMAGES = dict.fromkeys(WORDS["first_words"], FIRST) | dict.fromkeys(WORDS["second_words"], SECOND)
-_NO_PLAIN_NAME = UNCHECKABLE | WORDS["negators"] | WORDS["sizes"]
-_KNOWN = WORDS["plain"] | WORDS["asking"] | WORDS["slight"] | TAGS
+SAMENESS = ("same", "differs")
+EVENTS = ("added", "removed", "lacks", "only", "moved", "recoloured")
+QUALITIES: dict[str, tuple[Quality, bool]] = {
+    "sharper": ("sharper", False),
+    "blurrier": ("sharper", True),
+    "brighter": ("brighter", False),
+    "darker": ("brighter", True),
+    "noisier": ("noisier", False),
+    "cleaner": ("noisier", True),
+}
+"""The quality, and whether the role gives its image less of it."""
+DOUBT = 0.3
+"""A flag that only weakens a claim counts from this chance."""
+_ANY_CHANGE = 0.92
+"""The role `change` takes what fits no other, so it must be surer than those."""
+_POSITIONS = {"first": 0, "second": 1, "last": -1}
+_IMAGES = {"first": 0, "left": 0, "up": 0, "second": 1, "last": 1, "right": 1, "down": 1}
+
+
+def meaning(text: Tagged, mark: Mark, reply: Tagged | None = None) -> Said:
+    """Of one relation. A bare `reply` gives the image, the way or the colour that was asked for."""
+    tied = [*text.tied_to(mark, *labels.COMPARISON.roles), *(reply.marks if reply else ())]
+    naming = tuple(_IMAGES) if text.kind == "which" else ("first", "second", "last")
+    images = {_IMAGES[each.role] for each in tied if each.role in naming}
+    # Which thing an event befell is never checked, so a doubt about that word changes nothing.
+    spare = ("pics", "thing", "items") if mark.role in EVENTS else ("pics",)
+    if len(images) > 1 or not all(each.is_sure or each.role in spare for each in (mark, *tied)):
+        return Said()
+    role, image = mark.role, min(images, default=None)
+    ways = tuple({m.role: 0 for m in tied if m.role in labels.WAYS and m.role not in naming})
+    ways = () if image == 0 or any(forms.OPPOSITE[way] in ways for way in ways) else ways
+    if role in SAMENESS:
+        level: forms.Level = "size" if text.chance("exact") > 0.5 else "look"
+        atom = forms.Differs("pixels" if text.with_role("pixel") else level, names_images(text))
+        return Said(atom, role == "differs")
+    if role in EVENTS:
+        return _event(text, role, tied, image, ways)
+    if role in ("more", "fewer", "equal"):
+        return _number(text, role, tied, image)
+    if role in QUALITIES and image is not None:
+        quality, is_less = QUALITIES[role]
+        return Said(forms.Excels(image ^ is_less, quality, is_less))
+    if role == "camera":
+        return Said(forms.CameraMoved(ways[0] if len(ways) == 1 else ""), says_more=len(ways) != 1)
+    if role in ("zoomin", "zoomout"):
+        return Said(forms.CameraMoved("in" if (role == "zoomin") != (image == 0) else "out"))
+    is_a_change = role == "change" and mark.chance >= _ANY_CHANGE
+    return SOMETHING_DIFFERS if is_a_change and text.chance("looks") < DOUBT else Said()
+
+
+def names_images(text: Tagged) -> bool:
+    return any(mark.chance >= 1 - DOUBT for mark in text.with_role("pics", "first", "second"))
+
+
+def _event(
+    text: Tagged, role: str, tied: list[Mark], image: int | None, ways: tuple[str, ...]
+) -> Said:
+    if text.chance("looks") >= DOUBT or (role == "only" and image is None):
+        return Said()
+    roles = {each.role for each in tied}
+    named = {colour_of(m.text, text.language) or "" for m in tied if m.role == "colour"}
+    colour = min(named) if len(named) == 1 and image != 0 else ""
+    says_more = not text.has("plain") or bool(roles & {"thing", "where"})
+    if role == "moved":
+        return Said(Happened(("moved",), ways), says_more=says_more)
+    if role == "recoloured":
+        return Said(Happened(("recoloured",), colours=("", colour)), says_more=says_more)
+    is_gain = (role in ("added", "only")) != (image == 0)
+    events: list[Event] = ["added" if is_gain else "removed"]
+    if image == 0 and role in ("added", "removed"):  # On the way to the second, or from it.
+        events = ["added", "removed"]
+    # A thing that moved or was recoloured is also, as it was, in one image only.
+    if role == "only" or "where" in roles:
+        events.append("moved")
+    if role == "only" or named:
+        events.append("recoloured")
+    atom = Happened(tuple(events), colours=("", colour) if is_gain else (colour, ""))
+    return Said(atom, says_more=says_more or len(events) > 1)
+
+
+def _number(text: Tagged, role: str, tied: list[Mark], image: int | None) -> Said:
+    nouns = [each for each in tied if each.role in ("thing", "items")]
+    if len(nouns) != 1 or (image is None and text.kind == "which"):
+        return Said()
+    is_narrowed, is_fewer = not text.has("plain"), role == "fewer"
+    noun = nouns[0].text.lower() if nouns[0].role == "thing" else "things"
+    kind = None if is_narrowed or noun == "things" else kind_of(noun, text.language)
+    ahead = None if role == "equal" else (1 if image is None else image) ^ is_fewer
+    return Said(forms.Outnumbers(ahead, noun, kind, is_narrowed, is_fewer))
+
+
+def _position(mark: Mark, language: str) -> int | None:
+    """The role `third` is also that of any later image, so its own words say which."""
+    text = mark.text.lower()
+    if digits := "".join(filter(str.isdecimal, text)):
+        return int(digits) - 1 if len(digits) <= 2 and int(digits) else None
+    if mark.role in _POSITIONS:
+        return _POSITIONS[mark.role] if mark.is_sure else None
+    ordinals = FILES.get(language, {}).get("ordinals", {})
+    named = (place for word, place in ordinals.items() if listed(word)[0] in text)
+    place = next(named, None) or count_in(text, language) or 0
+    return place - 1 if place >= 3 else None  # "The sixth one" doesn't give 1.
 
 
 @dataclass(frozen=True)
 class PairQuestion:
-    text: str
-    """The sentence that asks, tagged."""
-    topic: Topic
-    is_turned_round: bool
-    """It says that the second image came first, which leaves "added" and "left" in doubt."""
-    needs_both: bool
-    """It compares two images, though it may name one of them or none."""
+    text: Tagged
 
-    def if_yes(self) -> Said | None:
+    @property
+    def compares(self) -> bool:
+        return sum(map(self.text.chance, ("whether", "which", "what", "open"))) > 0.5
+
+    @property
+    def needs_both(self) -> bool:
+        """It compares two images, though it may name one of them or none."""
+        return self.compares and self.text.has("both") and self.text.chance("single") < DOUBT
+
+    @property
+    def positions(self) -> set[int | None]:
+        """The indexes of the images that it names. The last is -1, and one in doubt is None."""
+        marks = self.text.with_role(*_POSITIONS, "third")
+        return {_position(mark, self.text.language) for mark in marks}
+
+    @property
+    def is_turned_round(self) -> bool:
+        """It says that the second image came first, which leaves "added" and "left" in doubt."""
+        return self.text.chance("turned") >= DOUBT
+
+    @property
+    def excepts(self) -> bool:
+        return self.text.chance("but") >= DOUBT
+
+    @property
+    def is_whole(self) -> bool:
+        """It asks about the pictures as wholes, and not about a thing in them."""
+        asks = self._relations and all(m.role in SAMENESS for m in self._relations)
+        return self.compares and bool(asks) and not self.excepts
+
+    @property
+    def _relations(self) -> list[Mark]:
+        return self.text.with_role(*labels.RELATIONS)
+
+    def _asked(self, reply: Tagged | None = None) -> Said:
+        saids = [*dict.fromkeys(meaning(self.text, mark, reply) for mark in self._relations)]
+        if len(saids) == 1:
+            return replace(saids[0], says_more=saids[0].says_more or self.excepts)
+        if {mark.role for mark in self._relations} == {"added", "removed"}:
+            says_more = self.excepts or any(said.says_more or not said.atom for said in saids)
+            return Said(Happened(("added", "removed")), says_more=says_more)
+        return Said()
+
+    def replied(self, is_yes: bool) -> Said | None:
         """None if it is no question for yes or no."""
-        text = re.sub(r"^.*?\b(?:whether|if) ", "is ", self.text)
-        text = re.sub(r" (?:yes or no|or not)$", "", _OPENING.sub("", text))
-        if not _AUXILIARY.match(text) or re.search(r"\b(?:not|what|which|how)\b", text):
+        if self.text.kind != "whether":
             return None
-        if " or " in text and not re.search(r"(?:added|removed) or (?:added|removed)", text):
+        return self._asked() if is_yes else self._asked().negated()
+
+    def completed(self, reply: Tagged, is_alone: bool) -> Said | None:
+        """What a bare reply says. A thing's name may be a heading, unless it `is_alone`."""
+        roles, asked = {m.role for m in reply.marks}, {m.role for m in self._relations}
+        is_sure = all(mark.is_sure or mark.role == "where" for mark in reply.marks)
+        if reply.kind != "bare" or not roles or not is_sure:
             return None
-        said = statement(re.sub(r"\b(?:whether|if) ", "", self.text), self.topic) or Said()
-        is_scoped = isinstance(said.atom, Differs) and not self.topic.is_whole
-        return replace(said, says_more=True) if is_scoped else said
-
-    def completed(self, reply: str) -> Said | None:
-        """What a reply of a word or two says. `reply` is tagged."""
-        short = re.sub(r"^(?:(?:it|is|in|the|on) )+", "", reply)
-        image, stem = _IMAGES.get(short, short), _CHOICE.sub("", self.text)
-        if image in (FIRST, SECOND) and _WHICH.search(stem):
-            return statement(_WHICH.sub(image, stem, 1), self.topic) or Said()
-        if image in (FIRST, SECOND) and stem != self.text and image == short:
-            return statement(f"{stem} in {image}", self.topic) or Said()
-        verb = re.search(r"\b(?:move|shift|pan|tilt)\w*", self.text)
-        if verb and _WAY.fullmatch(reply) and re.search(r"\b(?:way|direction|how|or)\b", self.text):
-            subject = _WHICH_WAY.sub("", self.text[: verb.end()])
-            frame = re.search(rf"(?:in|from|compared|relative) .*{EITHER}", self.text[verb.end() :])
-            return statement(f"{subject} {reply} {frame[0] if frame else ''}".strip(), self.topic)
-        if short in COLOURS and _NEW_COLOUR.search(self.text):
-            return statement(f"it turned {short} there now", self.topic)
-        if _NONE.fullmatch(reply) and self.topic.is_whole and not _AUXILIARY.match(self.text):
-            if not re.search(r"\b(?:same|identical|match\w*)\b", self.text):
-                return Said(Differs("look", self.topic.names_images), holds=False)
-        elif _NONE.fullmatch(reply) and re.match(r"(?:what|how many)\b", self.text):
-            said = statement(re.sub(r"^(?:what|how many)", "nothing", self.text), self.topic)
-            return said or Said()
-        return None
-
-    def named(self, answer: str) -> Said | None:
-        """To "What changed?", a thing's mere name says that something did."""
-        asks = re.match(r"what\b.* (?:differ|chang)", self.text) and self.topic.is_whole
-        if not (asks or _WHAT_HAPPENED.match(self.text)) or not _NOUN_PHRASE.fullmatch(answer):
+        if self.text.kind == "which":
+            return self._asked(reply) if roles <= {*_IMAGES} else None
+        if self.text.kind != "what":
             return None
-        is_plain = not _NO_THING.search(answer) and _NO_PLAIN_NAME.isdisjoint(answer.split())
-        return SOMETHING_DIFFERS if is_plain else Said()
-
-
-def read_pair_question(stem: str) -> PairQuestion:
-    parts = [(tagged(stem[a:b]), stem[a:b].endswith("?")) for a, b in segments(stem)]
-    texts = [text for text, _ in parts]
-    comparing = [text for text in texts if _COMPARES.search(text) and not _FORM.match(text)]
-    asking = [text for text, is_question in parts if is_question] or comparing[-1:] or [""]
-    polar = [text for text in asking if _AUXILIARY.match(text)]
-    # Of several questions for yes or no, it isn't clear which one a bare "yes" answers.
-    text = "" if len(polar) > 1 else asking[0] if asking[0] in polar else asking[-1]
-    text = re.sub(r" (?:please )?(?:answer|reply)\b.*", "", text)
-    rest = set(_OF_DIFFERENCES.sub(" ", text).split()) - _KNOWN
-    excepted = {
-        word
-        for each in texts
-        if not _FORM.match(each) and (found := _EXCEPTS.search(each))
-        for word in each[found.end() :].split()
-    }
-    is_excepted = bool(excepted - _KNOWN - (WORDS["looks"] - WORDS["turns"]) - {"size"})
-    is_whole = bool(comparing and text) and not rest and not is_excepted
-    whole = " ".join(texts)
-    topic = Topic(bool(comparing), is_whole, not TAGS.isdisjoint(text.split()))
-    needs_both = any(_NEEDS_BOTH.search(each) and not _WITHIN_ONE.search(each) for each in texts)
-    needs_both |= any({FIRST, SECOND} <= {*each} for each in texts)
-    return PairQuestion(text, topic, bool(_TURNED_ROUND.search(whole)), needs_both)
+        is_open = self.is_whole or bool(asked and asked <= {*EVENTS})
+        if roles == {"nothing"} and is_open:
+            return Said() if "same" in asked else self._asked().negated()
+        if roles <= {*labels.WAYS} and asked in ({"moved"}, {"camera"}):
+            return self._asked(reply)
+        if roles == {"colour"} and asked == {"recoloured"}:
+            return self._asked(reply)
+        is_named = "thing" in roles and reply.chance("looks") < DOUBT
+        return SOMETHING_DIFFERS if is_named and is_open and is_alone else None

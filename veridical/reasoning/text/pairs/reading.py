@@ -1,15 +1,15 @@
 """Reads an answer about two images into claims."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from veridical.reasoning.languages.words import pattern
-from veridical.reasoning.text.asides import Span, overlap, without_code
-from veridical.reasoning.text.conclusion import Conclusion, marked
-from veridical.reasoning.text.pairs.asking import PairQuestion
-from veridical.reasoning.text.pairs.contrasts import across, contrast
+from veridical.reasoning.reader import labels
+from veridical.reasoning.reader.tagger import Mark, Reader, Tagged
+from veridical.reasoning.text.asides import Span, overlap
+from veridical.reasoning.text.fields import Leaf, Node, key_words
+from veridical.reasoning.text.pairs import asking
+from veridical.reasoning.text.pairs.asking import DOUBT, EVENTS, SAMENESS, PairQuestion
 from veridical.reasoning.text.pairs.forms import (
     SOMETHING_DIFFERS,
     CameraMoved,
@@ -17,257 +17,178 @@ from veridical.reasoning.text.pairs.forms import (
     Happened,
     Said,
 )
-from veridical.reasoning.text.pairs.statements import Topic, statement
-from veridical.reasoning.text.pairs.wording import (
-    BOTH,
-    FIRST,
-    SECOND,
-    TAGS,
-    WORDS,
-    as_prose,
-    clause_spans,
-    is_heading,
-    segments,
-    tagged,
-    trimmed,
-)
-from veridical.reasoning.text.sentences import sentences
 from veridical.reasoning.text.statements.forms import Statement
 
 if TYPE_CHECKING:
     from veridical.reasoning.text.answer import Answer
 
-_MOST_WORDS_APART = 4
-_JSON_ANSWER = re.compile(r'(?i)"(?:answer|result|choice|response)"\s*:\s*"?$')
-# "They are actually the same" takes nothing back.
-_SECOND_THOUGHT = re.compile(rf"(?i)(?!actually){pattern('second_thoughts')}")
-_BUT = re.compile(r"\b(?:while|whereas|but)\b")
-_OWN_VERB = re.compile(r"\b(?:is|are|was|were|has|have|only|just|except|apart|aside|other than)\b")
-# What follows these was sought, supposed or said by someone else, and isn't what was found.
-_NOT_FOUND = re.compile(
-    r"\b(?:(?:check|look|search|scann?|watch|test|inspect)(?:ed|ing)?(?: \S+){0,3} for(?! me\b)"
-    r"|you (?:said|say|mention\w*|told|think|thought|claim\w*|expect\w*|can|could)|for example"
-    r"|common(?:ly)? (?:differences|changes)|typical\w*|usually|often|normally|in case)\b"
-    r"|\b(?:(?:can not|unable to) (?:compare|(?:tell|say) what)|tell me|let me know)\b"
-    r"|^to (?!me\b|my\b|sum|conclude|answer|be\b|the\b)"
-)
-_IN_BOTH = re.compile(r"\b(?:in|from) (?:both|each)\b|^\W*(?:both|each)\b", re.I)
-_OF_NO_PART = (
-    WORDS["plain"] | WORDS["asking"] | TAGS | {"differences", "changes", "analysis", "findings"}
-)
-_NEW_SUBJECT = re.compile(r"(?:the|it|they|one|someone|something)\b")
-_EXCEPTION = re.compile(r"(?:except|apart from|aside from|other than|save for|besides)\b")
-_SAME_WORD = re.compile(r"\b(?:same|identical|match|unchanged)\b")
-_OF_BOTH = re.compile(rf"(?:yes )?(?:{BOTH}|they|both|these)(?!\w)")
-_RESERVATION = re.compile(
-    rf"\b(?:{_EXCEPTION.pattern}|but|however|although|though|otherwise|whereas|almost|nearly"
-    r"|essentially|virtually|basically|mostly|largely|practically|only difference|else|no other)\b"
-)
-_BUT_FOR = re.compile(
-    r"\b(?:same|identical|copy|duplicate)(?: \S+){0,3} (?:with(?! (?:no|zero|the same|identical)\b)"
-    r"|without(?! any\b)|plus|minus|just|only|save|barring|until|yet|(?<!no )different"
-    r"|one(?! another))\b|\b(?:vs|versus|rather than|instead(?! of an?\b))\b(?! [①②])"
-    r"|\b(?:is|are) (?:\w+ )?now\b|\b(?:change|difference)s? there\b(?! (?:is|are))"
-)
+_MOST_PARTS = 60
+_JOINTS = ",;，、；"
+_NEEDS_NO_QUESTION = ("only", "more", "fewer", *asking.QUALITIES)
+
+Part = tuple[Tagged, Span]
 
 
 def read_comparisons(answer: "Answer") -> list[Statement[Said]]:
     """In the order of the answer. If the question compares, one of them is main."""
-    asked, text, lone = answer.question.of_a_pair, without_code(answer.final), answer.lone_value
-    if lone and _JSON_ANSWER.search(text[: lone.span[0]][-40:]):
-        text = " " * lone.span[0] + lone.text
-    text = as_prose(text)
-    for thought in list(_SECOND_THOUGHT.finditer(text))[-1:]:
-        text = " " * thought.end() + text[thought.end() :]
-    options = answer.question.options
-    reply = _reply(asked, options, text) if asked.topic.compares else None
-    found = [reply] if reply else []
-    if not (reply and options):
-        taken = [claim.span for claim in found]
-        found += [claim for claim in _prose(text, asked.topic) if not overlap(claim.span, taken)]
-    found = sorted(_in_context(found, text), key=lambda claim: claim.span)
-    if asked.is_turned_round:
-        found = [replace(claim, formula=_undirected(claim.formula)) for claim in found]
-    if not asked.topic.compares or reply:
+    asked, read = answer.question.of_a_pair, answer.question.reader.read
+    texts = [(each.text, each.span) for each in answer.sentences]
+    texts += [member for each in answer.documents for member in _members("", each.tree)]
+    if not 0 < len(texts) <= _MOST_PARTS:
+        return []
+    parts = [(read(text, labels.COMPARISON), at) for text, at in sorted(texts, key=lambda t: t[1])]
+    found = list(_prose(asked, parts, answer.final))
+    if reply := _reply(asked, answer, found, len(parts) == 1) if asked.compares else None:
+        others = [] if answer.question.options else found
+        found = [reply, *(claim for claim in others if not overlap(claim.span, [reply.span]))]
+    elif asked.is_whole and not found:
+        found = [
+            Statement(
+                _contrast(asked, parts, answer.question.reader), (parts[0][1][0], parts[-1][1][1])
+            )
+        ]
+    found = _in_context(asked, sorted(found, key=lambda claim: claim.span), parts)
+    if reply or not (found and asked.compares):
         return found
-    if not found:
-        return _implied(asked, text)
     # Where a narrower question was asked, a remark on the pictures isn't the answer to it.
     narrow = [claim for claim in found if not isinstance(claim.formula.atom, Differs | None)]
-    fitting = found if asked.topic.is_whole else narrow
+    fitting = found if asked.is_whole else narrow
     main = next((claim for claim in fitting if claim.formula.atom), (fitting or found)[0])
     return [replace(claim, main=claim is main) for claim in found]
 
 
-def _implied(asked: PairQuestion, text: str) -> list[Statement[Said]]:
-    """Asked for the difference, an answer may name one with no word that compares."""
-    spans = list(segments(text))
-    said = asked.named(tagged(text))
-    if asked.topic.is_whole and not said:
-        halves = [tagged(text[a:b]) for a, b in spans]
-        is_sought = re.search(r"differ|chang|same|identical", asked.text)  # "Compare" asks less.
-        said = (contrast(halves, _MOST_WORDS_APART) if is_sought else None) or Said()
-    if not (said and spans):
-        return []
-    return [Statement(said, trimmed(text, (spans[0][0], spans[-1][1])), True)]
+def _members(key: str, node: Node) -> Iterator[tuple[str, Span]]:
+    """Each value of JSON after its key, `true` and `false` among them."""
+    if isinstance(node, Leaf):
+        yield f"{key_words(key)}: {node.text}", node.span
+    else:
+        for own, member in node.members:
+            yield from _members(own or key, member)
 
 
-def _reply(asked: PairQuestion, options: dict[str, str], text: str) -> Statement[Said] | None:
+def _reply(
+    asked: PairQuestion, answer: "Answer", found: list[Statement[Said]], is_alone: bool
+) -> Statement[Said] | None:
     """A letter, a yes or a bare word, which takes its meaning from the question."""
-    said_in = sentences(text)
-    opening = Conclusion(said_in[0], False, options) if said_in else None
-    if not (reply := marked(said_in, options) or opening):
+    if not (reply := answer.conclusion):
         return None
     if reply.choice:
-        return Statement(_option(asked, reply.choice[0]), reply.choice[1], True)
-    if reply.polarity and (said := asked.if_yes()):
-        return Statement(said if reply.polarity[0] else said.negated(), reply.polarity[1], True)
-    start, line = reply.sentence.start, reply.sentence.text[:400]
-    first = re.split(r"[.,;!](?!\d)| because | since ", line)[0]
-    span = trimmed(text, (start, start + len(first)))
-    worded = {tagged(each).removeprefix("the ") for each in (line, first)}
-    for option in options.values():
-        if tagged(option).removeprefix("the ") in worded:
-            return Statement(_option(asked, option), span, True)
-    if first.strip() and (said := asked.completed(tagged(first))):
-        return Statement(said, span, True)
-    return None
-
-
-def _option(asked: PairQuestion, option: str) -> Said:
-    text = tagged(option)
-    if text in ("yes", "no", "true", "false") and (said := asked.if_yes()):
-        return said if text in ("yes", "true") else said.negated()
-    if said := asked.completed(text):
-        return said
-    claims = _in_context(list(_prose(option, asked.topic)), option)
-    return next((claim.formula for claim in claims if claim.formula.atom), Said())
-
-
-def _under_headings(text: str, topic: Topic) -> Iterator[tuple[Span, Topic]]:
-    """Under the heading "Background", "identical" isn't said of the whole pictures."""
-    own, last_end, is_first = topic, 0, False
-    for start, end in segments(text):
-        if "\n\n" in text[last_end:start] and not is_first:
-            own = topic
-        if is_first := is_heading(text, (start, end)):
-            is_part = set(tagged(text[start:end]).split()) - _OF_NO_PART
-            own = replace(topic, is_whole=False) if is_part else topic
-        last_end = end
-        yield (start, end), own
-
-
-def _prose(text: str, whole: Topic) -> Iterator[Statement[Said]]:
-    for span, topic in _under_headings(text, whole):
-        sentence = tagged(text[slice(*span)])
-        if text[span[1] - 1] == "?" or not WORDS["intents"].isdisjoint(sentence.split()[:6]):
-            continue
-        if not _NOT_FOUND.search(sentence) and (said := across(sentence)):
-            yield Statement(said, trimmed(text, span))
-            continue
-        found = _by_clause(text, span, sentence, topic)
-        is_unread = topic.compares and not any(claim.formula.atom for claim in found)
-        said = contrast(_BUT.split(sentence)) if is_unread else None
-        yield from [Statement(said, trimmed(text, span))] if said else found
-
-
-def _by_clause(text: str, whole: Span, sentence: str, topic: Topic) -> list[Statement[Said]]:
-    """A hedge, a denial or "in both" carries on to the next clauses."""
-    found: list[Statement[Said]] = []
-    is_hedged = is_denied = is_in_both = False
-    for span in clause_spans(text, whole):
-        clause = tagged(text[slice(*span)])
-        is_hedged |= bool(WORDS["hedges"] & {*clause.split()} or _NOT_FOUND.search(clause))
-        is_in_both = is_in_both and not _RESERVATION.search(sentence)
-        is_in_both |= bool(_IN_BOTH.search(text[slice(*span)]))
-        is_negative = len(clause) > 2 and not WORDS["negators"].isdisjoint(clause.split())
-        is_listed = is_denied and not is_negative and not _OWN_VERB.search(clause)
-        is_listed = is_listed and not _NEW_SUBJECT.match(clause)
-        is_denied = is_negative or is_listed
-        if is_listed and not _SAME_WORD.search(clause):  # "Nothing was added, moved or changed"
-            clause = f"nothing {clause}"
-        # "... and are the same" is said of whatever the sentence began with.
-        has_subject = not re.match(r"(?:is|are|looks?)\b", clause) or _OF_BOTH.match(sentence)
-        said = statement(clause, topic if has_subject else replace(topic, is_whole=False))
-        if said is None and topic.is_whole and found and _is_exception(clause):
-            said = SOMETHING_DIFFERS
-        if said and _is_event(said) and SECOND not in clause:
-            said = Said() if is_in_both or is_heading(text, whole) else said
-        if said:
-            found.append(Statement(Said() if is_hedged else said, trimmed(text, span)))
-    return found
-
-
-def _is_exception(clause: str) -> bool:
-    words = set(clause.split())
-    return bool(_EXCEPTION.match(clause)) and not words & (WORDS["unseen"] | {"that", "this"})
-
-
-def _undirected(said: Said) -> Said:
-    if isinstance(said.atom, Happened | CameraMoved):
-        return SOMETHING_DIFFERS if said.holds else Said()
-    return said
-
-
-def _in_context(claims: list[Statement[Said]], text: str) -> list[Statement[Said]]:
-    """The claims, each weakened to what it must mean in this text."""
-    return _with_swaps(_with_reservations(claims, text))
-
-
-def _is_event(said: Said) -> bool:
-    return said.holds and isinstance(said.atom, Happened)
-
-
-def _with_reservations(claims: list[Statement[Said]], text: str) -> list[Statement[Said]]:
-    """One part of an answer may say how another is meant: "the same, but for the lamp"."""
-    whole = tagged(text)
-    words = set(whole.split())
-    saids = [claim.formula for claim in claims if claim.formula.atom]
-    singles_out = (FIRST in words) != (SECOND in words) and len(list(segments(text))) > 1
-    is_reserved = (
-        singles_out
-        or bool(_RESERVATION.search(whole) or _BUT_FOR.search(whole) or words & WORDS["turns"])
-        or any(said.holds and isinstance(said.atom, Differs | Happened) for said in saids)
+        return Statement(
+            _option(asked, reply.choice[0], answer.question.reader), reply.choice[1], True
+        )
+    # The "no" of "no differences", or of {"different": false}, doesn't answer the question.
+    is_own = reply.polarity and overlap(reply.polarity[1], (claim.span for claim in found))
+    if reply.polarity and not is_own and (said := asked.replied(reply.polarity[0])):
+        return Statement(said, reply.polarity[1], True)
+    said = asked.completed(
+        answer.question.reader.read(reply.sentence.text, labels.COMPARISON), is_alone
     )
-    is_of_looks = bool(words & (WORDS["looks"] - WORDS["shades"] | WORDS["sizes"]))
-    is_of_things = re.search(r"\bsame (?!image|picture|photo|in |as |and |with )\w", whole)
+    return Statement(said, reply.sentence.span, True) if said else None
 
+
+def _option(asked: PairQuestion, option: str, reader: Reader) -> Said:
+    read = reader.read
+    text = read(option, labels.COMPARISON)
+    polar = read(option, labels.ANSWER).with_role("yes", "no") if text.kind == "bare" else []
+    if len(polar) == 1 and (said := asked.replied(polar[0].role == "yes")):
+        return said
+    parts = [(text, (0, len(option)))]
+    saids = (each.formula for each in _in_context(asked, [*_prose(asked, parts, option)], parts))
+    return asked.completed(text, True) or next((said for said in saids if said.atom), Said())
+
+
+def _contrast(asked: PairQuestion, parts: list[Part], reader: Reader) -> Said:
+    """Asked for the difference, an answer may give each image a sentence, and compare nothing."""
+    if len(parts) != 2 or asked.text.kind == "open":
+        return Said()
+    text = reader.read(". ".join(part.text for part, _ in parts), labels.COMPARISON)
+    marks = text.with_role(*labels.RELATIONS)
+    return asking.meaning(text, marks[0]) if [m.role for m in marks] == ["change"] else Said()
+
+
+def _prose(asked: PairQuestion, parts: list[Part], whole: str) -> Iterator[Statement[Said]]:
+    """Under the heading "Background", "identical" isn't said of the whole pictures."""
+    is_under = is_heading = False
+    for at, (text, span) in enumerate(parts):
+        is_under &= is_heading or "\n\n" not in whole[parts[at - 1][1][1] : span[0]]
+        gap = whole[span[1] : parts[at + 1][1][0]] if at + 1 < len(parts) else None
+        is_heading = gap is not None and _is_heading(text, "\n" in gap and not is_under)
+        is_under |= is_heading
+        for mark in text.with_role(*labels.RELATIONS) if text.kind == "states" else ():
+            is_of_pair = bool(text.with_role("pics")) or (
+                mark.role in (*SAMENESS, *_NEEDS_NO_QUESTION) and asking.names_images(text)
+            )
+            if not is_heading and (asked.compares or is_of_pair):
+                is_in_scope = is_of_pair or (asked.is_whole and not is_under)
+                yield Statement(_stated(asked, text, mark, is_in_scope), _clause(text, mark, span))
+
+
+def _is_heading(text: Tagged, may_open: bool) -> bool:
+    """ "Added" claims nothing, since the next line may say "none"."""
+    labelling = text.with_role("thing", *EVENTS)
+    is_label = any(mark.text == text.text.strip("#:： ") for mark in labelling)
+    return is_label or text.chance("heading") >= DOUBT or (may_open and text.kind == "bare")
+
+
+def _stated(asked: PairQuestion, text: Tagged, mark: Mark, is_of_wholes: bool) -> Said:
+    said = asking.meaning(text, mark)
+    if text.with_role("nothing"):
+        return said.negated() if isinstance(said.atom, Happened) else Said()
+    if not isinstance(said.atom, Differs):
+        return said
+    if not is_of_wholes:
+        return Said()
+    is_of_images = said.atom.is_of_images or asking.names_images(asked.text)
+    return replace(said, atom=replace(said.atom, is_of_images=is_of_images))
+
+
+def _clause(text: Tagged, mark: Mark, span: Span) -> Span:
+    """The words round a relation and its marks. A field's key has no place, so its value stands."""
+    words = text.text
+    if len(words) != span[1] - span[0]:
+        return span
+    ends = [at for m in (mark, *text.tied_to(mark, *labels.COMPARISON.roles)) for at in m.span]
+    start = max(words.rfind(joint, 0, min(ends)) for joint in _JOINTS) + 1
+    end = min((at for j in _JOINTS if (at := words.find(j, max(ends))) >= 0), default=len(words))
+    others = [each for each in text.with_role(*labels.RELATIONS) if each != mark]
+    if any(start <= each.span[0] < end for each in others):  # Claims can't share their words.
+        start, end = min(ends), max(ends)
+    return span[0] + end - len(words[start:end].lstrip()), span[0] + len(words[:end].rstrip())
+
+
+def _in_context(
+    asked: PairQuestion, claims: list[Statement[Said]], parts: Sequence[Part]
+) -> list[Statement[Said]]:
+    """One part of an answer may say how another is meant: "the same, but for the lamp"."""
+    texts, saids = [text for text, _ in parts], [claim.formula for claim in claims]
+    is_limited, is_of_looks = (
+        any(text.chance(flag) >= DOUBT for text in texts) for flag in ("but", "looks")
+    )
+    marks = [mark for text in texts for mark in text.marks]
+    roles = {mark.role for mark in marks if not (mark.owner and mark.owner.role == "same")}
+    singles_out = len(texts) > 1 and ("first" in roles) != ("second" in roles)
+    told = [said.atom for said in saids if said.holds and isinstance(said.atom, Differs | Happened)]
+    is_reserved = is_limited or is_of_looks or singles_out or asked.excepts or bool(told)
     # "A discount was added. The screenshots match" may tell of what both show.
-    ends_same = claims and _says_same(claims[-1], text) and not _RESERVATION.search(whole)
+    ends_same = bool(texts[-1].with_role("same")) and not (is_limited or "second" in roles)
+    # One thing gone and another come may be how an answer tells of a move or a new colour.
+    is_swap = {"added", "removed"} <= {a.events[0] for a in told if isinstance(a, Happened)}
 
-    def meant(claim: Statement[Said]) -> Said:
-        said = claim.formula
-        is_named = said.holds and isinstance(said.atom, Differs) and said.says_more
-        if ends_same and (_is_event(said) or is_named):
-            return said if {FIRST, SECOND} & set(tagged(text[slice(*claim.span)])) else Said()
-        if not said.holds and isinstance(said.atom, Differs | Happened) and is_reserved:
-            return Said()
-        if not isinstance(said.atom, Differs):
-            return said
-        if said.holds and is_of_looks and not (said.says_more and said.atom.level != "look"):
-            return Said()
-        return replace(said, atom=replace(said.atom, is_of_images=False)) if is_of_things else said
-
-    return [replace(claim, formula=meant(claim)) for claim in claims]
-
-
-def _says_same(claim: Statement[Said], text: str) -> bool:
-    if isinstance(claim.formula.atom, Differs):
-        return not claim.formula.holds
-    words = tagged(text[slice(*claim.span)])
-    return bool(_OF_BOTH.match(words) and _SAME_WORD.search(words))
-
-
-def _with_swaps(claims: list[Statement[Said]]) -> list[Statement[Said]]:
-    """One thing gone and another come may be how an answer tells of a move or a new colour."""
-    told = [claim.formula.atom for claim in claims if _is_event(claim.formula)]
-    if not {"added", "removed"} <= {atom.events[0] for atom in told if isinstance(atom, Happened)}:
-        return claims
-
-    def widened(said: Said) -> Said:
+    def meant(said: Said) -> Said:
         atom = said.atom
-        if said.holds and isinstance(atom, Happened) and atom.events[0] in ("added", "removed"):
+        if isinstance(atom, Differs | Happened) and not said.holds and is_reserved:
+            return Said()
+        if said.holds and ends_same and (isinstance(atom, Happened) or said.says_more):
+            return Said()
+        if isinstance(atom, Differs):
+            if said.holds and is_of_looks:
+                return Said()
+            is_of_images = atom.is_of_images and "vague" not in roles  # "The same shoe"
+            return replace(said, atom=replace(atom, is_of_images=is_of_images))
+        if asked.is_turned_round and isinstance(atom, Happened | CameraMoved):
+            return SOMETHING_DIFFERS if said.holds else Said()
+        if is_swap and isinstance(atom, Happened) and atom.events[0] in ("added", "removed"):
             return Said(Happened((*atom.events, "moved", "recoloured")), says_more=True)
         return said
 
-    return [replace(claim, formula=widened(claim.formula)) for claim in claims]
+    return [replace(claim, formula=meant(claim.formula)) for claim in claims]

@@ -65,8 +65,6 @@ class Printed:
     """This number is written in the image."""
 
     value: Decimal
-    label: str = ""
-    """What it is said to be printed beside, such as "total"."""
 
 
 Expression: TypeAlias = Fraction | tuple[str, "Expression", "Expression"]

@@ -1,162 +1,124 @@
-"""Reads what one sentence asks for."""
+"""What a question asks of things or of writing, from its marks."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
-from typing import Literal
 
-from veridical.reasoning.languages.nouns import NOUNS
-from veridical.reasoning.languages.words import FUNCTION_WORDS, pattern, words
-from veridical.reasoning.text.sentences import QUOTE, Sentence, Token, line_of, words_of
-from veridical.reasoning.text.statements.comparing import yes_and_no
-from veridical.reasoning.text.statements.forms import AllOf, AnyOf, Category, Count, Formula, Text
-from veridical.reasoning.text.statements.mentions import (
-    Mention,
-    clause,
-    is_image_word,
-    mentions,
-    restriction,
+from veridical.reasoning.languages.nouns import kind_of
+from veridical.reasoning.languages.words import has
+from veridical.reasoning.reader import labels
+from veridical.reasoning.reader.tagger import Mark, Tagged
+from veridical.reasoning.reader.vocabulary import strange_words
+from veridical.reasoning.text.asides import overlap
+from veridical.reasoning.text.sentences import sentence_spans
+from veridical.reasoning.text.statements.forms import (
+    AllOf,
+    AnyOf,
+    Category,
+    Count,
+    Formula,
+    Not,
+    Text,
 )
-from veridical.reasoning.text.statements.predicates import predicate
+from veridical.reasoning.text.statements.marked import (
+    TRAITS,
+    bounds_of,
+    comparison,
+    count_of,
+    has_colour,
+    trait_of,
+)
 
-_IMAGE = rf"(?:the|this|my) (?:\w+ )?{pattern('images')}"
-_LEAD = rf"(?:(?:please|so|and|now|ok|okay|question|q|:|,|(?:in|looking at|from) {_IMAGE}) )*"
-_EXISTS = re.compile(
-    rf"{_LEAD}(?:(?:is|are) there|(?:do|can) you (?:see|spot|find)"
-    rf"|does {_IMAGE} (?:contain|show|have|include|feature|depict)"
-    rf"|(?:is|are)(?= (?:a|an|any) .*(?:visible|present|shown|in {_IMAGE})))"
-    r" (?:(?:a total of|exactly|only|just|also) )*"
-)
-_HOW_MANY = re.compile(
-    rf"{_LEAD}(?:(?:can you |could you )?(?:tell me |count )?how many"
-    r"|(?:can you |could you )?count(?: all)?(?: the)?(?: number of)?"
-    r"|what is the (?:total )?number of) "
-)
-_WHICH_TRAIT = re.compile(
-    r"what (?:colou?r (?:is|are)|colou?r's) |what is the colou?r of "
-    rf"|(?P<side>(?:on )?(?:which|what) side (?:of {_IMAGE} )?is |where is )"
-)
-_TRANSCRIBE = re.compile(
-    r"\bwhat (?:does|do) .* (?:say|read)$|\bwhat .*\b(?:written|printed)\b|^(?:read|transcribe) "
-)
-_FIELD = re.compile(rf"(?:what|how much) (?:is|was) the (?:\w+ )?({pattern('fields')})\b")
-_OR_NOT = re.compile(r"(?: [,(:])? (?:or not|yes or no|yes no)(?: \))?$")
-
-_DIRECT = words("auxiliaries") | {"what", "which", "who", "where", "when", "how"}
-_NOT_A_FACT = (words("hedges", "likenesses", "negators") - {"appear", "appears"}) | {"else"}
-_VISIBLE = words("places") | {word for phrase in NOUNS for word in phrase}
-_PREPOSITIONS = words("prepositions") - {"for", "about", "of", "as", "like"}
-_LOOKING = words("looking")
-_DOCUMENTS, _FILLERS = words("documents"), words("fillers")
-_NOUN_ENDS = FUNCTION_WORDS | words("after_nouns")
+_SURE = 0.9
+_OF_WRITING = 0.3
 
 
 @dataclass(frozen=True)
 class Goal:
-    task: Literal["open", "fact", "yes_no", "count", "colour", "side", "text", "value"] = "open"
-    """`fact` wants one fact, of a sort that we can't read. `open` wants prose."""
+    """Empty for a question that no formula holds."""
+
     if_yes: Formula | None = None
-    """For `yes_no`: what "Yes" claims."""
+    """What "Yes" claims."""
     if_no: Formula | None = None
     """Where that is less than the denial of `if_yes`."""
     subject: Category | None = None
-    """For `colour` and `side`."""
+    """Whose colour or side is asked for."""
     counted: Count | None = None
-    """For `count`: what is counted."""
-    label: str = ""
-    """For `value`: the word that the number is printed beside."""
+    is_sure: bool = False
+    """The reader has no doubt of it, and no word may narrow it unmarked."""
 
 
-def read_goal(sentence: Sentence) -> Goal:
-    tokens = sentence.tokens
-    line = line_of(tokens)
-    if replies := yes_and_no(tokens):
-        return Goal("yes_no", *replies)
-    if match := _WHICH_TRAIT.match(line):
-        rest = tokens[match[0].count(" ") :]
-        found = mentions(rest)
-        is_plain = found and found[0].start == 0 and not restriction(rest, found[0].end)
-        if is_plain and (match["side"] or found[0].has_colour):
-            return Goal("side" if match["side"] else "colour", subject=found[0].kind)
-    elif match := _HOW_MANY.match(line):
-        if counted := _subject(tokens[match[0].count(" ") :]):
-            return Goal("count", counted=counted)
-    elif match := _EXISTS.match(line):
-        if formula := _existence(tokens[match[0].count(" ") :]):
-            return Goal("yes_no", if_yes=formula)
-    elif match := _FIELD.match(line):
-        after = line[match.end() :].split()
-        if all(word in _DOCUMENTS | _FILLERS or is_image_word(word) for word in after):
-            return Goal("value", label=match[1])
-    elif _TRANSCRIBE.search(line) and not {"language", "font", "colour", "color"} & {*line.split()}:
-        return Goal("text")
-    describes = not _LOOKING.isdisjoint(line.split()) or re.match(r"what is in\b", line)
-    return Goal("fact" if tokens[0].word in _DIRECT and not describes else "open")
+def read_goal(tagged: Tagged) -> Goal:
+    things, goal = _things(tagged), Goal()
+    if tagged.chance("writing") >= _OF_WRITING and not tagged.with_role("quote"):
+        return goal  # "How many dogs does the note mention?"
+    if tagged.kind in ("exists", "yesno"):
+        goal = _closed(things, tagged)
+    elif tagged.kind == "count" and len(things) == 1:
+        counted = None if tagged.with_role(*labels.NUMBERS) else _sought(things[0], tagged)
+        goal = Goal(counted=counted)
+    elif tagged.kind in ("colour", "side") and len(things) == 1:
+        kind = kind_of(things[0].text, tagged.language)
+        is_plain = kind and not tagged.with_role("only", "other") and not strange_words(tagged)
+        if kind and is_plain and (tagged.kind == "side" or has_colour(kind)):
+            goal = Goal(subject=kind)
+    tasks = ("exists", "yesno") if goal.if_yes else (tagged.kind or "none",)
+    is_sure = tagged.chance(*tasks) >= _SURE and all(each.is_sure for each in things)
+    return replace(goal, is_sure=is_sure and not strange_words(tagged))
 
 
-def _existence(tokens: Sequence[Token]) -> Formula | None:
-    if choice := _OR_NOT.search(line_of(tokens)):
-        tokens = tokens[: -choice[0].count(" ")]
-    said = words_of(tokens)
-    if said.count(QUOTE) == 1 and said[:2] in (["the", "word"], ["the", "text"], ["the", "words"]):
-        return Text(tokens[said.index(QUOTE)].text)
-    found = mentions(tokens)
-    if (
-        len(found) == 2
-        and said[found[0].end] in ("and", "or")
-        and found[1].start == found[0].end + 1
-    ):
-        first, second = _subject(tokens[: found[0].end]), _subject(tokens[found[1].start :])
-        if not (first and second) or second.qualifier:
-            return None
-        return (AllOf if said[found[0].end] == "and" else AnyOf)((first, second))
-    return _subject(tokens)
+def _things(tagged: Tagged) -> list[Mark]:
+    """Those of the sentence that asks. A thing that is only named again counts once."""
+    things, text = tagged.with_role("thing"), tagged.text
+    asking = [span for span in sentence_spans(text) if text[span[1] - 1] in "?？"]
+    things = [each for each in things if overlap(each.span, asking)] or things
+    if sum(any(overlap(each.span, [span]) for each in things) for span in asking) > 1:
+        return []  # Of two questions, we can't tell which a "Yes" answers.
+    is_plain = not tagged.with_role("or", *labels.NUMBERS, *TRAITS)
+    return list({each.text.lower(): each for each in things}.values()) if is_plain else things
 
 
-def _subject(tokens: Sequence[Token]) -> Count | None:
-    """The things that the tokens begin by naming, if they are things to look for."""
-    if not tokens or not _NOT_A_FACT.isdisjoint(words_of(tokens)):
+def _closed(things: list[Mark], tagged: Tagged) -> Goal:
+    if quotes := tagged.with_role("quote"):
+        is_alone = len(quotes) == 1 and not tagged.with_role("only", *TRAITS)
+        return Goal(Text(quotes[0].text)) if is_alone and not things else Goal()
+    if len(things) == 1 and tagged.with_role("higher", "lower"):
+        more = comparison(things[0], tagged, [tagged.language])
+        return Goal(None if tagged.with_role("only") else more)
+    counts = [count for thing in things if (count := _sought(thing, tagged))]
+    if not counts or len(counts) < len(things):
+        return Goal()
+    first = counts[0]
+    if tagged.kind == "yesno" and not tagged.with_role(*labels.NUMBERS):
+        return _is_it_so(first, tagged) if len(counts) == 1 and first.trait else Goal()
+    if len(counts) == 1:
+        return Goal(first)
+    if any(count.qualifier for count in counts):
+        return Goal()
+    return Goal((AnyOf if tagged.with_role("or") else AllOf)(tuple(counts)))
+
+
+def _is_it_so(has_it: Count, tagged: Tagged) -> Goal:
+    """Both replies are weak: "the cat" may be any of several, or none."""
+    assert has_it.trait
+    lacks = Count(has_it.kind, trait=replace(has_it.trait, holds=False))
+    is_of_all = has(tagged.text, "every")
+    if has_it.qualifier and not is_of_all:  # "No" may then mean that no such thing is there.
+        return Goal(has_it, Not(AnyOf(())))
+    return Goal(Not(lacks) if is_of_all else has_it, AnyOf((lacks, Not(Count(has_it.kind)))))
+
+
+def _sought(thing: Mark, tagged: Tagged) -> Count | None:
+    language, name = [tagged.language], " ".join(thing.text.lower().split())
+    # Another detector may know an English noun that ours doesn't. Its label is its name.
+    unknown = Category(name, includes=(name,) * (tagged.language == "en"))
+    kind = kind_of(thing.text, *language) or unknown
+    own = [
+        mark for mark in tagged.marks if mark.owner == thing or mark.owner not in _things(tagged)
+    ]
+    numbers = [bounds_of(mark, language) for mark in own if mark.role in labels.NUMBERS]
+    if len(numbers) > 1 or not (bounds := numbers[0] if numbers else (1, None)):
         return None
-    found = mentions(tokens)
-    if not found or not _opens(found[0], tokens):
-        return _unknown_subject(tokens)
-    mention = found[0]
-    rest = restriction(tokens, mention.end)
-    if (read := predicate(mention, tokens)) and read[1] == len(tokens) and not mention.modifiers:
-        return replace(mention.count(mention.bounds or (1, None)), trait=read[0])
-    next_clause = mention.end + len(clause(tokens, mention.end)) + 1
-    if (rest and not _is_visible(rest)) or restriction(tokens, next_clause):
-        return None
-    numbered = mention.determiner and tokens[mention.start].value is not None
-    if numbered and mention.bounds is None:
-        return None
-    return mention.count(mention.bounds or (1, None), rest)
-
-
-def _opens(mention: Mention, tokens: Sequence[Token]) -> bool:
-    before = words_of(tokens[: mention.start])
-    if not mention.determiner:
-        return before == list(mention.modifiers)
-    return not before or (len(before) == 2 and mention.bounds is not None)  # "at least"
-
-
-def _unknown_subject(tokens: Sequence[Token]) -> Count | None:
-    """ "a lamp": a noun that only another detector may know. Its label is its name."""
-    start = int(tokens[0].word in ("a", "an", "any"))
-    name = words_of(takewhile(lambda token: token.word not in _NOUN_ENDS, clause(tokens, start)))
-    if not name or tokens[0].value is not None or restriction(tokens, start + len(name)):
-        return None
-    label = " ".join(name)
-    return Count(Category(label, includes=(label,)))
-
-
-def _is_visible(rest: Sequence[Token]) -> bool:
-    """True for "are on the sofa". False for "live in France" and "can this bus hold"."""
-    said = [word for word in words_of(rest) if word not in ("is", "are", "there", "visible")]
-    if any(token.text[0].isupper() and not token.text.isupper() for token in rest):
-        return False
-    if said[0].endswith("ing"):
-        return len(said) == 1 or any(w in _VISIBLE or is_image_word(w) for w in said)
-    generic = said[1:2] in (["a"], ["an"]) and not any(map(is_image_word, said))
-    return said[0] in _PREPOSITIONS and not generic and not _VISIBLE.isdisjoint(said)
+    said = [mark for mark in own if mark.role in TRAITS]
+    trait = trait_of(said[0], kind, tagged, language) if len(said) == 1 else None
+    read = ("thing", "pic", "or", *labels.NUMBERS, *((*TRAITS, "other") if trait else ()))
+    rest = [mark.text for mark in own if mark.role not in read] + strange_words(tagged)
+    return count_of(kind, bounds, " ".join(rest), trait)

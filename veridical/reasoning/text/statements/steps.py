@@ -5,42 +5,74 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
+from operator import add, mul, sub, truediv
 
-from veridical.reasoning.text.numbers import PLAIN_NUMERAL
+from veridical.reasoning.languages.scripts import LETTER
+from veridical.reasoning.languages.words import has, words_in
+from veridical.reasoning.text.asides import Span
+from veridical.reasoning.text.numbers import PLAIN_NUMERAL, in_english_digits, is_multiplied
 from veridical.reasoning.text.statements.forms import Equation, Expression, Formula, Statement
 
 _NUMBER = rf"(?:\\?[$€£] ?)?(?:{PLAIN_NUMERAL})(?:\\?%|°|\^\{{?\\circ\}}?)?"
 _OPERATOR = r"(?:[-+*/×÷−·]|\\times|\\div|\\cdot|(?<= )x(?= ))"
 _OPERAND = rf"(?:\( ?){{0,3}}{_NUMBER}(?: ?\)){{0,3}}"
 _STEP = re.compile(
-    rf"(?<![\w.,)\]}}^_/\\])(?P<left>{_OPERAND}(?: ?{_OPERATOR} ?{_OPERAND}){{1,30}}) ?"
-    rf"(?P<sign>=|≈|\\approx) ?\**(?P<right>[-−]?{_NUMBER})(?![\w^!/:({{]|[.,]\d|\\[a-z])"
+    rf"(?<!{LETTER})(?<![\d.,)\]}}^_/\\])"
+    rf"(?P<left>{_OPERAND}(?: ?{_OPERATOR} ?{_OPERAND}){{1,30}}) ?"
+    rf"(?P<sign>=|≈|\\approx) ?\**(?P<right>[-−]?{_NUMBER})(?!{LETTER}|[\d^!/:({{]|[.,]\d|\\[a-z])"
 )
 # The step is then only part of a longer expression.
 _CONTINUES_LEFT = re.compile(
-    rf"(?:{_OPERATOR}|[√^|]|\\[a-z]+|\d|\b(?:of|mod|log|sin|cos|tan))[ (]*$"
+    rf"(?:{_OPERATOR}|[√^|]|\\[a-z]+|\d|[%％] ?\w+|\b(?:of|mod|log|sin|cos|tan))[ (]*$"
 )
 _CONTINUES_RIGHT = re.compile(
-    rf"\.\.| ?(?:{_OPERATOR} ?[\w(\\$]|[√π(\\^]\w|\d|(?:r|remainder|with|mod|and a|million|billion"
-    r"|thousand|k)\b)"
+    rf"\.\.| ?(?:{_OPERATOR} ?[\w(\\$]|[√π(\\^]\w|\d|(?:r|remainder|with|mod|and a)\b)"
 )
-# An answer that tries a value and finds it wrong writes a false equation on purpose.
-_TRYING = re.compile(
-    r"\b(?:not|false|wrong|incorrect|if|check|test|would|mod|binary|base)\b|\?|≠", re.I
-)
-_SYMBOLS = {r"\\times|\\cdot|[×·x]": "*", r"\\div|÷": "/", "−": "-"}
+_SYMBOLS = {
+    **dict.fromkeys(("\\times", "\\cdot", *"×·x"), "*"),
+    "\\div": "/",
+    "÷": "/",
+    "−": "-",
+    **dict.fromkeys(("\\circ", *"^{}\\$€£%°, "), ""),
+}
+_FUNCTIONS = {"+": add, "-": sub, "*": mul, "/": truediv}
 _OPERATIONS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 
 
-def step_claims(text: str) -> Iterator[Statement[Formula]]:
+def step_claims(text: str, language: str) -> Iterator[Statement[Formula]]:
+    """In German, "1,250" may have been copied from an English page. Either reading will do."""
+    own = in_english_digits(text, language)
+    copied = {span: each for span, each in _steps(text) if holds(each)} if own != text else {}
+    return (Statement(copied.get(span, each), span) for span, each in _steps(own))
+
+
+def holds(equation: Equation) -> bool | None:
+    try:
+        result = _value(equation.term)
+    except ZeroDivisionError:
+        return None
+    return any(abs(result - value) <= equation.slack for value in equation.values)
+
+
+def _value(term: Expression) -> Fraction:
+    if isinstance(term, Fraction):
+        return term
+    symbol, left, right = term
+    return Fraction(_FUNCTIONS[symbol](_value(left), _value(right)))
+
+
+def _steps(text: str) -> Iterator[tuple[Span, Equation]]:
     for match in _STEP.finditer(text):
         before = text[max(0, match.start() - 60) : match.start()].rpartition("\n")[2]
         after = text[match.end() : match.end() + 60].partition("\n")[0]
         is_bullet = before.strip() in ("-", "*")
         if (_CONTINUES_LEFT.search(before) and not is_bullet) or _CONTINUES_RIGHT.match(after):
             continue
-        if not _TRYING.search(before + after) and (equation := _equation(match)):
-            yield Statement(equation, match.span())
+        # An answer that tries a value and finds it wrong writes a false equation on purpose.
+        is_tried = has(before + after, "trying") or not {*"?？≠"}.isdisjoint(before + after)
+        is_scaled = is_multiplied(" ".join(["1", *words_in(after)[:1]]))
+        if not (is_tried or is_scaled) and (equation := _equation(match)):
+            yield match.span(), equation
 
 
 def operands(term: Expression) -> list[Fraction]:
@@ -59,19 +91,18 @@ def _equation(match: re.Match[str]) -> Equation | None:
         return None
     value = Decimal(right)
     # The last digit may be rounded or cut, and so may the decimals that went in.
-    is_exact = match["sign"] == "=" and not re.search(r"[./]", left + right)
+    is_exact = match["sign"] == "=" and {*"./"}.isdisjoint(left + right)
     slack = Fraction(0 if is_exact else Decimal(1).scaleb(int(value.as_tuple().exponent)))
-    if not is_exact and (match["sign"] != "=" or re.search(r"[*/]", left)):
+    if not is_exact and (match["sign"] != "=" or {*"*/"} & {*left}):
         slack += abs(Fraction(value)) / (50 if match["sign"] != "=" else 200)
     scales = (1, 100, Fraction(1, 100)) if "%" in match[0] else (1,)
     return Equation(term, tuple(Fraction(value) * scale for scale in scales), slack)
 
 
 def _bare(text: str) -> str:
-    text = re.sub(r"\^\{?\\circ\}?|\\?[$€£%°]|,", "", text)
-    for pattern, symbol in _SYMBOLS.items():
-        text = re.sub(pattern, symbol, text)
-    return text.replace(" ", "")
+    for written, symbol in _SYMBOLS.items():
+        text = text.replace(written, symbol)
+    return text
 
 
 def _term(node: ast.expr) -> Expression | None:

@@ -1,0 +1,124 @@
+"""`veridical.perception.models.encoder` in torch, with its losses."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional as F
+
+from training.reader.examples import Example
+from veridical.perception.models import encoder
+from veridical.reasoning.reader.labels import COLUMNS, Mode
+
+FROZEN = 2
+"""The lowest layers stay as they are, as do the words: they hold the languages together."""
+_LEVELS, _DROPOUT = 15, 0.1
+_OFF = -1e4
+
+
+class Network(nn.Module):
+    def __init__(self, base: encoder.Weights) -> None:
+        super().__init__()
+        self._base, self.weights = base, {}
+        for name, array in base.items():
+            layer = int(name.split(".")[2]) if name.startswith("encoder.") else -1
+            if name != encoder.WORDS and array.dtype == np.float32 and layer < encoder.LAYERS:
+                self.weights[name] = nn.Parameter(torch.tensor(array), layer >= FROZEN)
+        self.trunk = nn.ParameterList(self.weights.values())
+        width = max(each.stop for each in COLUMNS.values())
+        self.heads = nn.Linear(base[encoder.WORDS].shape[1], width)
+
+    def forward(self, batch: Sequence[Example]) -> tuple[torch.Tensor, torch.Tensor]:
+        length, device = max(len(each.ids) for each in batch), self.heads.weight.device
+        ids = np.array([each.ids + [1] * (length - len(each.ids)) for each in batch])
+        mask, w = torch.tensor(ids != 1, device=device), self.weights
+        x = torch.tensor(self._base[encoder.WORDS][ids], device=device)
+        x = x + w["embeddings.position_embeddings.weight"][:length]
+        x = self._norm(x + w["embeddings.token_type_embeddings.weight"][0], "embeddings")
+        for layer in (f"encoder.layer.{number}" for number in range(encoder.LAYERS)):
+            by_head = (
+                self._linear(x, f"{layer}.attention.self.{part}")
+                .unflatten(2, (encoder.HEADS, -1))
+                .transpose(1, 2)
+                for part in ("query", "key", "value")
+            )
+            mixed = F.scaled_dot_product_attention(*by_head, mask[:, None, None])
+            mixed = self._linear(
+                mixed.transpose(1, 2).flatten(2), f"{layer}.attention.output.dense"
+            )
+            x = self._norm(
+                x + F.dropout(mixed, _DROPOUT, self.training), f"{layer}.attention.output"
+            )
+            wide = F.gelu(self._linear(x, f"{layer}.intermediate.dense"))
+            narrow = F.dropout(self._linear(wide, f"{layer}.output.dense"), _DROPOUT, self.training)
+            x = self._norm(x + narrow, f"{layer}.output")
+        return self.heads(F.dropout(x, _DROPOUT, self.training)), mask
+
+    def _linear(self, x: torch.Tensor, name: str) -> torch.Tensor:
+        return F.linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+
+    def _norm(self, x: torch.Tensor, name: str) -> torch.Tensor:
+        scale, bias = (self.weights[f"{name}.LayerNorm.{kind}"] for kind in ("weight", "bias"))
+        return F.layer_norm(x, scale.shape, scale, bias, 1e-12)
+
+    def loss(self, batch: Sequence[Example]) -> torch.Tensor:
+        """Summed over the batch."""
+        scores, mask = (each.cpu() for each in self(batch))
+        spoken = torch.tensor([-100 if e.language is None else e.language for e in batch])
+        languages = _pooled(scores[..., COLUMNS["", "languages"]], mask)
+        total = 0.3 * F.cross_entropy(languages, spoken, reduction="sum")
+        for mode in dict.fromkeys(each.mode for each in batch):
+            rows = [at for at, each in enumerate(batch) if each.mode is mode]
+            total = total + _loss(mode, [batch[at] for at in rows], scores[rows], mask[rows])
+        return total
+
+    def save(self, path: Path, split: frozenset[int]) -> None:
+        arrays = {f"heads.{n}": p.detach().cpu().numpy() for n, p in self.heads.named_parameters()}
+        for name, weight in self.weights.items():
+            array = weight.detach().cpu().numpy()
+            if weight.requires_grad and array.ndim == 2:
+                change = array - self._base[name]
+                step = np.abs(change).max(1, keepdims=True) / _LEVELS + 1e-12
+                arrays |= {name: np.round(change / step).astype(np.int8), f"{name}.step": step}
+            elif weight.requires_grad:
+                arrays[name] = array
+        np.savez_compressed(path, split=np.array(sorted(split), np.int32), **arrays)
+
+
+def _pooled(scores: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    greatest, least, mean = scores.unflatten(2, (3, scores.shape[2] // 3)).unbind(2)
+    gaps = ~mask[..., None]
+    ends = greatest.masked_fill(gaps, _OFF).amax(1) + least.masked_fill(gaps, -_OFF).amin(1)
+    return ends + mean.masked_fill(gaps, 0).sum(1) / mask.sum(1, keepdim=True)
+
+
+def _any_of(logits: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
+    return (logits.logsumexp(-1) - logits.masked_fill(~right, _OFF).logsumexp(-1)).sum()
+
+
+def _loss(
+    mode: Mode, batch: Sequence[Example], scores: torch.Tensor, mask: torch.Tensor
+) -> torch.Tensor:
+    classes, flags, roles, links = (
+        scores[..., COLUMNS[mode.name, head]] for head in ("classes", "flags", "roles", "links")
+    )
+    right = torch.tensor([[name in each.classes for name in mode.classes] for each in batch])
+    total = _any_of(_pooled(classes, mask), right)
+    if not mode.roles:
+        return total
+    held = torch.tensor([[float(e.flags.get(name, -1)) for name in mode.flags] for e in batch])
+    total += F.binary_cross_entropy_with_logits(
+        _pooled(flags, mask)[held >= 0], held[held >= 0], reduction="sum"
+    )
+    length = scores.shape[1]
+    marked = torch.tensor([((each.roles or []) + [-100] * length)[:length] for each in batch])
+    total += 0.7 * F.cross_entropy(roles.flatten(0, 1), marked.flatten(), reduction="sum")
+    tied = torch.zeros(len(batch), length, length, dtype=torch.bool)
+    for row, each in enumerate(batch):
+        for at, owner in each.links.items():
+            tied[row, at, owner] = True
+    asking, offering = links.chunk(2, 2)
+    pulls = (asking @ offering.transpose(1, 2)).masked_fill(~mask[:, None], _OFF)
+    return total + 0.4 * _any_of(pulls[tied.any(2)], tied[tied.any(2)])
