@@ -73,6 +73,7 @@ def test_a_page_is_searched_for_things_only_when_asked(question, answer, wants_o
 def test_no_model_runs_on_an_image_seen_before(perceiver, monkeypatch):
     guard, image = guard_seeing(perceiver, timeout_s=120), saved(photo("cat"))
     guard.check([image], question="Is there a cat in the photo?", answer="Yes.")
+    check(scene("cat"), "How many cats are there?", "One.")  # New words do need the reader.
     runs = []
     monkeypatch.setattr(onnxruntime().InferenceSession, "run", lambda *_: runs.append(1))
     report = guard.check([image], question="How many cats are there?", answer="One.")
