@@ -4,14 +4,11 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from training.reader.examples import as_given, classes_of, placed
+from training.reader.examples import MODES, as_given, classes_of, placed
 from training.reader.marks import Line
 from training.reader.train import all_lines, is_held_out
 from veridical.perception.models.encoder import Encoder
-from veridical.reasoning.reader import labels
 from veridical.reasoning.reader.tagger import Reader, Tagged
-
-_MODES = labels.MODES | {"N": labels.QUESTION, "S": labels.ANSWER}
 
 
 def outcomes(line: Line, tagged: Tagged) -> Iterator[tuple[str, bool]]:
@@ -32,7 +29,7 @@ def outcomes(line: Line, tagged: Tagged) -> Iterator[tuple[str, bool]]:
 def main() -> None:
     reader, counts = Reader(Encoder()), defaultdict[str, Counter[tuple[bool, bool]]](Counter)
     for line in filter(is_held_out, all_lines()):
-        tagged = reader.read(as_given(line), _MODES[line.kind])
+        tagged = reader.read(as_given(line), MODES[line.kind])
         results = list(outcomes(line, tagged))
         for name, is_right in results:
             counts[name][line.language == "en", is_right] += 1

@@ -19,7 +19,7 @@ _PARTLY = {
     ("S", "admits"): ("admits", "declines"),
     ("S", "general"): ("general", "manners", "declines"),
 }
-_MODES = labels.MODES | {"N": labels.QUESTION, "S": labels.ANSWER}
+MODES = labels.MODES | {"N": labels.QUESTION, "S": labels.ANSWER}
 _UNSPACED = ("zh", "ja")
 
 
@@ -76,7 +76,7 @@ def as_given(line: Line) -> str:
 
 
 def example(line: Line, vocabulary: Vocabulary, random: Random) -> Example:
-    mode, (first, *flags) = _MODES[line.kind], line.labels
+    mode, (first, *flags) = MODES[line.kind], line.labels
     text, start = as_given(line), 0
     said = sentences(text) if line.kind == "A" else []
     if is_part := len(said) > 1 and random.random() < 0.5:

@@ -62,7 +62,7 @@ class Signs(NamedTuple):
 _WEIGHTS = Signs(
     0.46, 0.32, 0.33, -0.21, 0.25, 0.1, 0.01, 0.55, 0.81, -1.09, -0.94, -1.77, 0.49, -0.89, -2.33
 )
-"""Of a logistic model. docs/architecture.md says what it was fitted on."""
+"""Of a logistic model. docs/reader.md says what it was fitted on."""
 
 
 def may_report(answer: Answer) -> bool:

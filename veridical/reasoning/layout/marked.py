@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from veridical.reasoning.languages.scripts import is_unspaced
-from veridical.reasoning.languages.words import FILES, listed, words_of
+from veridical.reasoning.languages.words import words_of
 from veridical.reasoning.layout.figure import Figure
 from veridical.reasoning.layout.naming import Mention
 from veridical.reasoning.reader import labels
@@ -19,7 +19,7 @@ from veridical.reasoning.text.amounts import (
     with_cents_joined,
 )
 from veridical.reasoning.text.asides import blanked, overlap
-from veridical.reasoning.text.numbers import count_in, in_english_digits, readings
+from veridical.reasoning.text.numbers import count_in, in_english_digits, ordinal_in, readings
 
 _OPERATIONS: dict[str, Operation] = {
     "sum": "sum",
@@ -85,10 +85,7 @@ class Marked:
         """The 2 of "second highest". 1 if it names none, and None if it can't be read."""
         if not (said := self.marks("nth")):
             return 1
-        text = said[0].text.lower()
-        ordinals = FILES.get(self.tagged.language, {}).get("ordinals", {})
-        named = (place for word, place in ordinals.items() if listed(word)[0] in text)
-        return next(named, None) or count_in(text, self.tagged.language)
+        return ordinal_in(said[0].text, self.tagged.language)
 
     @cached_property
     def narrowing(self) -> list[str]:

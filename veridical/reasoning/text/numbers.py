@@ -16,6 +16,7 @@ from veridical.reasoning.languages.words import (
     WITH_DECIMAL_COMMA,
     WORD,
     has,
+    listed,
     words_in,
 )
 from veridical.reasoning.text.asides import Span
@@ -106,6 +107,13 @@ def count_in(text: str, *languages: str) -> int | None:
             *before, last = (found[run] for run in sorted(found))
             return int(last) if before in ([], [1]) and (not before or last > 1) else None
     return None
+
+
+def ordinal_in(text: str, language: str) -> int | None:
+    """The 2 of "second", or of "number two"."""
+    text, ordinals = text.lower(), FILES.get(language, {}).get("ordinals", {})
+    named = (place for word, place in ordinals.items() if listed(word)[0] in text)
+    return next(named, None) or count_in(text, language)
 
 
 def _cardinal(said: str, language: str) -> int | None:

@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 
 from veridical.perception.sources.pairs.data import Event, Quality
 from veridical.reasoning.languages.nouns import colour_of, kind_of
-from veridical.reasoning.languages.words import FILES, listed
 from veridical.reasoning.reader import labels
 from veridical.reasoning.reader.tagger import Mark, Tagged
-from veridical.reasoning.text.numbers import count_in
+from veridical.reasoning.text.numbers import ordinal_in
 from veridical.reasoning.text.pairs import forms
 from veridical.reasoning.text.pairs.forms import SOMETHING_DIFFERS, Happened, Said
 
@@ -109,9 +108,7 @@ def _position(mark: Mark, language: str) -> int | None:
         return int(digits) - 1 if len(digits) <= 2 and int(digits) else None
     if mark.role in _POSITIONS:
         return _POSITIONS[mark.role] if mark.is_sure else None
-    ordinals = FILES.get(language, {}).get("ordinals", {})
-    named = (place for word, place in ordinals.items() if listed(word)[0] in text)
-    place = next(named, None) or count_in(text, language) or 0
+    place = ordinal_in(text, language) or 0
     return place - 1 if place >= 3 else None  # "The sixth one" doesn't give 1.
 
 
