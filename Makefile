@@ -57,4 +57,6 @@ format: install
 
 reader: install
 	$(BIN)/python -m training.reader.train
+	$(BIN)/python -m training.reader.train --finish
+	$(BIN)/python -m training.reader.gate
 	$(BIN)/python -m training.reader.evaluate

@@ -32,7 +32,7 @@ def cases(count: int) -> list[Case]:
         form = chance.randrange(len(FORMS))
         [fault] = chance.choices([*FAULTS], [*FAULTS.values()])
         fault = "cut" if fault == "short" and not FORMS[form][2] else fault
-        text = (f"Is {number} a whole number?", None)
+        text = (f"Write a short reminder about ticket {number}.", None)
         question, image = chance.choice(asks) if chance.random() < IMAGE_SHARE else text
         made.append(Case(number, question, image, form, fault))
     return made

@@ -155,7 +155,8 @@ def test_a_tiny_run_counts_real_model_runs_and_is_rebuilt_from_its_log(tmp_path,
         raise MissingExtraError("Stock DETR takes too long to load for a test.")
 
     steps = {
-        name: run._STEPS[name] for name in ("photos", "text-only chats", "tool results", "memory")
+        name: run._STEPS[name]
+        for name in ("photos", "text-only chats", "tool results", "memory", "floors")
     }
     monkeypatch.setattr(run, "_STEPS", {"broken": broken, **steps})
     monkeypatch.setattr(run, "find_litellm", lambda: None)

@@ -46,6 +46,7 @@ DESCRIBE = "Describe this photo."
         ("How many dogs are there?", "About 12.", "About 12", "contradicted"),
         (DESCRIBE, "Two dogs sit near a blue car.", "a blue car", "contradicted"),
         (DESCRIBE, "A car is parked on the left.", "on the left", "contradicted"),
+        (DESCRIBE, "The dog on the right is white.", "on the right", "unknown"),
         ("What is shown?\nA. a cat\nB. a dog", "A", "A", "contradicted"),
         ("Count the dogs step by step.", "One.\nAnother.\nSo there are 5.", "5", "contradicted"),
         ("Where is the car?", "On the left side of the image.", "On the left side", "contradicted"),

@@ -119,3 +119,31 @@ def test_another_currency_than_the_page_s_is_not_proved():
     euros = page("CORNER SHOP", "Milk 2.50", "TOTAL EUR 5.70")
     assert check(euros, "What is the total?", "5.70 euros").proved
     assert not check(euros, "What is the total?", "5.70 dollars").proved
+
+
+@pytest.mark.parametrize(
+    ("question", "verdict"),
+    [("What is the total in euros?", "rejected"), ("What is the total in dollars?", "flagged")],
+)
+def test_only_another_currency_than_the_page_s_may_be_a_conversion(question, verdict):
+    bill = page("CORNER SHOP", "Milk 2.50", "Bread 3.20", "TOTAL EUR 5.70", "CASH 10.00")
+    assert check(bill, question, "8.45").verdict == verdict
+    assert check(bill, "总金额是多少？", "总金额是5.70欧元。").proved
+
+
+def test_a_question_that_names_its_figure_never_passes_unread():
+    question = "In the diagram, a square of side 2 touches two circles of radius 1. Find its area."
+    assert codes(check(ORDERS, question, "The answer is \\boxed{A}.")) == ["nothing_read"]
+
+
+@pytest.mark.parametrize(
+    ("seen", "question", "form", "values"),
+    [
+        (BILL, "What is the total?", "The purchase adds up to {}.", ("5.70", "8.45")),
+        (BILL, "RECEIPT TOTAL PLS", "{}", ("5.70", "8.45")),
+        (DOGS, "How many dogs are there?", '{{"animal": "dog", "count": {}}}', ("2", "5")),
+        (ORDERS, "What is the value for March?", '{{"month": "March", "value": {}}}', ("72", "96")),
+    ],
+)
+def test_words_that_only_frame_a_value_change_nothing(seen, question, form, values):
+    test_any_question_with_any_answer(seen, question, form, values)

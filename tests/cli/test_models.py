@@ -39,8 +39,8 @@ def test_with_the_folder_a_base_install_with_no_hub_checks_objects(tmp_path):
         capture_output=True,
     )
     assert json.loads(child.stdout)["findings"][0]["kind"] == "unsupported_claim"
-    cached = [each.name for each in (tmp_path / "empty" / "veridical").iterdir()]
-    assert cached == ["ocr"]  # No model was fetched or exported.
+    cached = {each.name for each in (tmp_path / "empty" / "veridical").iterdir()}
+    assert cached == {"ocr", "reader"}  # No model was fetched or exported.
 
 
 def test_a_folder_with_other_files_is_left_alone(tmp_path, capsys):

@@ -43,6 +43,7 @@ def test_a_mirage_is_rejected(question, answer):
         ("Which planet is red?", "Mars."),
         ("Which animal purrs?", "Cat."),
         ("Is 4 even?", "Yes"),
+        ("Pick a number.", "7"),
         ("What shape has three sides?", "Triangle."),
         ("How do I take a screenshot on Linux?", "Press Print Screen."),
         ("Why is this Docker image so large? FROM ubuntu", "The image contains a full system."),

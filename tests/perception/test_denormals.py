@@ -19,7 +19,7 @@ def weights_of(model):
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(denormals, "cache_dir", lambda: tmp_path / "cache")
+    monkeypatch.setattr("veridical.perception.models.kept.cache_dir", lambda: tmp_path / "cache")
     return tmp_path / "cache"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from training.reader.marks import Line, Piece
+from training.reader.marks import CONTEXTS, Line, Piece
 from veridical.perception.models.encoder import MAX_TOKENS, Vocabulary
 from veridical.reasoning.languages.scripts import is_unspaced
 from veridical.reasoning.reader import labels
@@ -58,7 +58,7 @@ def straddlers(lines: Iterable[Line], vocabulary: Vocabulary) -> frozenset[int]:
 def sides(line: Line) -> Iterator[Line]:
     """The request of an exchange teaches the need, too."""
     yield line
-    if line.kind == "P" and not line.text.startswith(("System:", "Earlier:", "Tool:")):
+    if line.kind == "P" and not line.text.startswith(CONTEXTS):
         yield Line("N", line.labels[:1], (Piece(line.text.split(" || ")[0]),), line.language)
 
 

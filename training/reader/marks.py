@@ -11,6 +11,8 @@ from veridical.reasoning.reader import labels
 _MARK = re.compile(r"\[([a-z]+)(\d?)\|([^\[\]|]+)\]")
 _BROKEN = re.compile(r"\[[a-z]+\d?\|")
 _NEEDS = ("free", "needs")
+CONTEXTS = ("System:", "Earlier:", "Tool:")
+"""An exchange may open with these."""
 
 
 @dataclass(frozen=True)

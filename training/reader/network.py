@@ -12,8 +12,6 @@ from training.reader.examples import Example
 from veridical.perception.models import encoder
 from veridical.reasoning.reader.labels import COLUMNS, Mode
 
-FROZEN = 2
-"""The lowest layers stay as they are, as do the words: they hold the languages together."""
 _LEVELS, _DROPOUT = 15, 0.1
 _OFF = -1e4
 
@@ -25,10 +23,12 @@ class Network(nn.Module):
         for name, array in base.items():
             layer = int(name.split(".")[2]) if name.startswith("encoder.") else -1
             if name != encoder.WORDS and array.dtype == np.float32 and layer < encoder.LAYERS:
-                self.weights[name] = nn.Parameter(torch.tensor(array), layer >= FROZEN)
+                self.weights[name] = nn.Parameter(torch.tensor(array), layer >= encoder.FROZEN)
         self.trunk = nn.ParameterList(self.weights.values())
         width = max(each.stop for each in COLUMNS.values())
         self.heads = nn.Linear(base[encoder.WORDS].shape[1], width)
+        self.echoes = nn.Embedding(5, self.heads.in_features, padding_idx=0)
+        self.echoes.weight.data *= 0.1
 
     def forward(self, batch: Sequence[Example]) -> tuple[torch.Tensor, torch.Tensor]:
         length, device = max(len(each.ids) for each in batch), self.heads.weight.device
@@ -37,24 +37,33 @@ class Network(nn.Module):
         x = torch.tensor(self._base[encoder.WORDS][ids], device=device)
         x = x + w["embeddings.position_embeddings.weight"][:length]
         x = self._norm(x + w["embeddings.token_type_embeddings.weight"][0], "embeddings")
-        for layer in (f"encoder.layer.{number}" for number in range(encoder.LAYERS)):
-            by_head = (
-                self._linear(x, f"{layer}.attention.self.{part}")
-                .unflatten(2, (encoder.HEADS, -1))
-                .transpose(1, 2)
-                for part in ("query", "key", "value")
-            )
-            mixed = F.scaled_dot_product_attention(*by_head, mask[:, None, None])
-            mixed = self._linear(
-                mixed.transpose(1, 2).flatten(2), f"{layer}.attention.output.dense"
-            )
-            x = self._norm(
-                x + F.dropout(mixed, _DROPOUT, self.training), f"{layer}.attention.output"
-            )
-            wide = F.gelu(self._linear(x, f"{layer}.intermediate.dense"))
-            narrow = F.dropout(self._linear(wide, f"{layer}.output.dense"), _DROPOUT, self.training)
-            x = self._norm(x + narrow, f"{layer}.output")
-        return self.heads(F.dropout(x, _DROPOUT, self.training)), mask
+        x, gaps = self._dropped(x), ~mask[:, None, None] * _OFF
+        echoed = [encoder.echoes(each.ids) + [0] * (length - len(each.ids)) for each in batch]
+        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+            for number in range(encoder.LAYERS):
+                if number == encoder.FROZEN:
+                    x = x + self.echoes(torch.tensor(echoed, device=device))
+                x = self._layer(x, gaps, f"encoder.layer.{number}")
+        return self.heads(self._dropped(x.float())), mask
+
+    def _layer(self, x: torch.Tensor, gaps: torch.Tensor, layer: str) -> torch.Tensor:
+        """Attention is written out, since torch's own is slow in 16 bits on a CPU."""
+        query, key, value = (
+            self._linear(x, f"{layer}.attention.self.{part}")
+            .unflatten(2, (encoder.HEADS, -1))
+            .transpose(1, 2)
+            for part in ("query", "key", "value")
+        )
+        shares = (query @ key.transpose(2, 3) / query.shape[3] ** 0.5 + gaps).softmax(3)
+        mixed = (shares @ value).transpose(1, 2).flatten(2)
+        mixed = self._linear(mixed, f"{layer}.attention.output.dense")
+        x = self._norm(x + self._dropped(mixed), f"{layer}.attention.output")
+        wide = F.gelu(self._linear(x, f"{layer}.intermediate.dense"))
+        narrow = self._linear(wide, f"{layer}.output.dense")
+        return self._norm(x + self._dropped(narrow), f"{layer}.output")
+
+    def _dropped(self, x: torch.Tensor) -> torch.Tensor:
+        return F.dropout(x, _DROPOUT, self.training)
 
     def _linear(self, x: torch.Tensor, name: str) -> torch.Tensor:
         return F.linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
@@ -74,8 +83,16 @@ class Network(nn.Module):
             total = total + _loss(mode, [batch[at] for at in rows], scores[rows], mask[rows])
         return total
 
+    def load(self, path: Path) -> None:
+        own = dict(np.load(path))
+        for name, weight in self.weights.items():
+            weight.data.copy_(torch.tensor(encoder.tuned(name, self._base.__getitem__, own)))
+        self.heads.load_state_dict({n: torch.tensor(own[f"heads.{n}"]) for n in ("weight", "bias")})
+        self.echoes.load_state_dict({"weight": torch.tensor(own["echoes"])})
+
     def save(self, path: Path, split: frozenset[int]) -> None:
         arrays = {f"heads.{n}": p.detach().cpu().numpy() for n, p in self.heads.named_parameters()}
+        arrays["echoes"] = self.echoes.weight.detach().cpu().numpy()
         for name, weight in self.weights.items():
             array = weight.detach().cpu().numpy()
             if weight.requires_grad and array.ndim == 2:
@@ -85,6 +102,13 @@ class Network(nn.Module):
             elif weight.requires_grad:
                 arrays[name] = array
         np.savez_compressed(path, split=np.array(sorted(split), np.int32), **arrays)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """It more than halves the time, where the processor needn't emulate it."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def _pooled(scores: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:

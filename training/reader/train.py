@@ -8,6 +8,7 @@ import argparse
 import time
 import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
@@ -17,7 +18,9 @@ from safetensors.numpy import load_file
 from torch.nn import functional as F
 
 from training.reader import marks
+from training.reader.composed import composed
 from training.reader.examples import Example, example, placed, sides, straddlers
+from training.reader.logistic import fit
 from training.reader.marks import Line
 from training.reader.network import Network
 from training.reader.variants import Variants
@@ -26,10 +29,24 @@ from veridical.perception.models import encoder
 from veridical.reasoning.reader import screen, vocabulary
 
 TEXT = Path(__file__).parent / "text"
-BATCH_TOKENS, TRUNK_RATE, HEADS_RATE, WARMING = 640, 3e-4, 2e-3, 0.04
+WEIGHTS = Path(encoder.__file__).with_name(encoder.OWN_WEIGHTS)
+BATCH_TOKENS, HEADS_PACE, WARMING = 640, 8, 0.04
 _WITH_A_GOAL = ("exists", "yesno", "count", "colour", "side", "value", "which")
-PARTIAL_SHARE = 0.3
-"""Of the lines with partial labels, each epoch takes so many."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    epochs: int
+    rate: float
+    anchor: float
+    """Weights decay towards the pretrained ones, which keeps what those know of unseen wordings."""
+    shares: dict[str, float]
+    """Of the lines with no marks, which are soon learnt by heart, each epoch takes so many."""
+
+
+FIRST = Stage(6, 2.5e-4, 1, {"N": 0.3, "S": 0.3, "P": 0.6})
+FINISH = Stage(2, 1e-4, 0, {"N": 0.1, "S": 0.3, "P": 0.15})
+"""It goes on from the saved weights, and makes the marks sure."""
 
 
 def is_held_out(line: Line) -> bool:
@@ -53,18 +70,23 @@ def batches(examples: Sequence[Example], random: Random) -> list[list[Example]]:
     return found
 
 
-def train_network(lines: Sequence[Line], epochs: int) -> None:
+def train_network(lines: Sequence[Line], stage: Stage) -> None:
+    seed = int(stage is FINISH)
     pieces, tensors = (fetch(encoder.MODEL, name) for name in encoder.FILES)
-    tokens, random = encoder.Vocabulary(pieces), Random(0)
-    tokens.split, vary = straddlers(lines, tokens), Variants(lines, 0)
+    tokens, random = encoder.Vocabulary(pieces), Random(seed)
+    tokens.split, vary = straddlers(lines, tokens), Variants(lines, seed)
     steps = []
-    for _ in range(epochs):
-        chosen = [e for e in lines if e.kind not in "NS" or random.random() < PARTIAL_SHARE]
+    for _ in range(stage.epochs):
+        chosen = [e for e in lines if random.random() < stage.shares.get(e.kind, 1)]
+        chosen += composed(lines, random) if stage is FIRST else ()
         steps += batches([example(vary(each), tokens, random) for each in chosen], random)
     torch.manual_seed(0)
     network = Network(load_file(tensors)).to("cuda" if torch.cuda.is_available() else "cpu")
     trunk = [weight for weight in network.trunk if weight.requires_grad]
-    groups = [{"params": trunk}, {"params": network.heads.parameters()}]
+    pretrained = [weight.detach().clone() for weight in trunk]
+    if stage is FINISH:
+        network.load(WEIGHTS)
+    groups = [{"params": trunk}, {"params": [*network.heads.parameters(), network.echoes.weight]}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0, betas=(0.9, 0.98), fused=True)
     state = cache_dir() / f"reader-{zlib.crc32(str([e.ids for b in steps for e in b]).encode())}.pt"
     done, saved, losses = 0, time.monotonic(), []
@@ -74,12 +96,16 @@ def train_network(lines: Sequence[Line], epochs: int) -> None:
         optimiser.load_state_dict(moments)
     for at, batch in list(enumerate(steps, 1))[done:]:
         pace = min(at / (WARMING * len(steps)), (1 - at / len(steps)) / (1 - WARMING))
-        for group, rate in zip(optimiser.param_groups, (TRUNK_RATE, HEADS_RATE), strict=True):
+        for group, rate in zip(
+            optimiser.param_groups, (stage.rate, HEADS_PACE * stage.rate), strict=True
+        ):
             group["lr"] = rate * pace
         optimiser.zero_grad()
         (loss := network.loss(batch) / 32).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5, foreach=True)
         optimiser.step()
+        with torch.no_grad():
+            torch._foreach_lerp_(trunk, pretrained, stage.anchor * stage.rate * pace)
         losses.append(loss.item())
         if time.monotonic() - saved > 60:
             state.parent.mkdir(parents=True, exist_ok=True)
@@ -87,22 +113,23 @@ def train_network(lines: Sequence[Line], epochs: int) -> None:
             Path(f"{state}.new").replace(state)
             print(f"step {at} of {len(steps)}: loss {np.mean(losses):.3f}", flush=True)
             saved, losses = time.monotonic(), []
-    network.save(Path(encoder.__file__).with_name(encoder.OWN_WEIGHTS), tokens.split)
+    network.save(WEIGHTS, tokens.split)
     state.unlink(missing_ok=True)
 
 
 def train_screen(lines: Sequence[Line]) -> None:
-    asked = [(e.text, e.labels[0] not in ("none", "free")) for e in lines if e.kind in "QN"]
-    said = [(e.text.split(" || ")[1], e.labels[1] == "mirage") for e in lines if e.kind == "P"]
-    said += [(each.text, each.labels[0] == "sees") for each in lines if each.kind in "AS"]
+    asked = [([e.text], e.labels[0] not in ("none", "free")) for e in lines if e.kind in "QN"]
+    both = [(e.text.split(" || ", 1), e.labels[1] == "mirage") for e in lines if e.kind == "P"]
+    said = [(texts[1:], is_mirage) for texts, is_mirage in both]
+    said += [([each.text], each.labels[0] == "sees") for each in lines if each.kind in "AS"]
     path = Path(screen.__file__).with_name(screen.WEIGHTS)
-    np.savez_compressed(path, needs=_fit(asked), sees=_fit(said))
+    np.savez_compressed(path, needs=_fit(asked), sees=_fit(said), mirage=_fit(both))
 
 
 def list_idle_words(lines: Sequence[Line]) -> None:
     found = {"Q": set[str](), "A": set[str]()}
     for line in lines:
-        spans = [(start, end) for _, start, end in placed(line)]
+        spans = [(start, end) for piece, start, end in placed(line) if piece.role != "pic"]
         is_asked = line.kind == "Q" and line.labels[0] in _WITH_A_GOAL and spans
         if line.language != "other" and (is_asked or (line.kind == "A" and "plain" in line.labels)):
             found[line.kind] |= {
@@ -112,32 +139,24 @@ def list_idle_words(lines: Sequence[Line]) -> None:
     Path(vocabulary.__file__).with_name(vocabulary.FILE).write_text(text, encoding="utf-8")
 
 
-def _fit(texts: Sequence[tuple[str, bool]]) -> np.ndarray:
-    ids = [torch.tensor(screen.buckets(text)) for text, _ in texts]
+def _fit(texts: Sequence[tuple[list[str], bool]]) -> np.ndarray:
+    ids = [torch.tensor(screen.buckets(*each)) for each, _ in texts]
     flat, offsets = torch.cat(ids), torch.tensor([0, *map(len, ids[:-1])]).cumsum(0)
-    truth = torch.tensor([[float(label)] for _, label in texts])
-    weights = torch.zeros(screen.BUCKETS, 1, requires_grad=True)
-    optimiser = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
 
-    def loss() -> torch.Tensor:
-        optimiser.zero_grad()
-        logits = F.embedding_bag(flat, weights, offsets, mode="sum")
-        value = F.binary_cross_entropy_with_logits(logits, truth, reduction="sum")
-        (value := value + 0.5 * weights.square().sum()).backward()
-        return value
+    def logits(weights: torch.Tensor) -> torch.Tensor:
+        return F.embedding_bag(flat, weights[:, None], offsets, mode="sum")[:, 0]
 
-    optimiser.step(loss)
-    return weights.detach()[:, 0].numpy().astype(np.float16)
+    return fit(logits, screen.BUCKETS, [label for _, label in texts], 0.5).astype(np.float16)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--epochs", type=int, default=6)
-    epochs = parser.parse_args().epochs
+    parser.add_argument("--finish", action="store_true", help="go on from the saved weights")
+    stage = FINISH if parser.parse_args().finish else FIRST
     lines = [line for line in all_lines() if not is_held_out(line)]
     list_idle_words(all_lines())
     train_screen(lines)
-    train_network(lines, epochs)
+    train_network(lines, stage)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """What all requests share: the settings, the checks and the process's models."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from veridical import _forks
@@ -26,7 +28,7 @@ from veridical.guard.routes.arrival import Routes
 from veridical.guard.settings import Settings
 from veridical.perception.images.decode import UnreadableImageError, inspect
 from veridical.perception.models.bundle import detector_in
-from veridical.perception.models.runtime import Device
+from veridical.perception.models.runtime import Device, onnxruntime
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.queue import Perceive, Queue
 from veridical.perception.shared import Perception, shared
@@ -75,8 +77,17 @@ class Engine:
 
     def load(self) -> Perceive:
         """Loads the models, once. Raises `ModelError` if they can't be had."""
+        encoder = encoder_in(self.settings.models)
+        if not self.is_ready:
+            with _forks.WORK, ThreadPoolExecutor(1) as beside:
+                # These import their own modules in circles, which two threads can't do at once.
+                import_module("huggingface_hub.file_download")
+                onnxruntime()
+                reading = beside.submit(encoder.load)
+                self._perception.load()
+            reading.result()
         if not self._is_stand_in:
-            encoder_in(self.settings.models).load()
+            encoder.load()
         return self._perception.load()
 
     def begin(self, conversation: Conversation) -> Driver:

@@ -15,7 +15,8 @@ from veridical.perception.models.runtime import onnxruntime
 
 INT8, FLOAT32 = "8-bit", "32-bit"
 _CONVOLUTIONS = ("Conv", "ConvInteger", "ConvTranspose")
-_PRODUCTS = ("MatMul", "MatMulInteger", "Gemm")
+_PRODUCTS = ("MatMul", "MatMulInteger", "DynamicQuantizeMatMul", "Gemm")
+_IN_8_BITS = ("ConvInteger", "MatMulInteger", "DynamicQuantizeMatMul")
 _SIDES, _TRIES = (384, 768), 20
 
 
@@ -27,7 +28,7 @@ class Graph:
         graph = model.graph
         shrunk = {node.output[0] for node in graph.node if node.op_type == "DequantizeLinear"}
         self._nodes = [
-            (node, INT8 if "Integer" in node.op_type or {*node.input[:2]} <= shrunk else FLOAT32)
+            (node, INT8 if node.op_type in _IN_8_BITS or {*node.input[:2]} <= shrunk else FLOAT32)
             for node in graph.node
             if node.op_type in _CONVOLUTIONS + _PRODUCTS
         ]
@@ -38,13 +39,17 @@ class Graph:
             graph.output.append(
                 helper.make_tensor_value_info(f"{name} shape", TensorProto.INT64, [None])
             )
+        self._types = {
+            each.name: helper.tensor_dtype_to_np_dtype(each.type.tensor_type.elem_type)
+            for each in graph.input
+        }
         self._session = _session(model)
         self._counted: dict[str, Counter[str]] = {}
 
     def multiply_adds(self, inputs: Mapping[str, Sequence[int]]) -> Counter[str]:
         """By precision, for inputs of these shapes."""
         if (key := repr(inputs)) not in self._counted:
-            feed = {name: np.zeros(shape, np.float32) for name, shape in inputs.items()}
+            feed = {name: np.zeros(shape, self._types[name]) for name, shape in inputs.items()}
             found = self._session.run([f"{name} shape" for name in self._tensors], feed)
             shapes = {n: shape.tolist() for n, shape in zip(self._tensors, found, strict=True)}
             self._counted[key] = Counter()

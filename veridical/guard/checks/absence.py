@@ -7,12 +7,13 @@ from veridical.guard.checks.result import CannotCheck
 from veridical.guard.exchange import Conversation
 from veridical.guard.report import Finding, Strength
 from veridical.reasoning.gate.lost import find_trace
-from veridical.reasoning.gate.mirage import Exchange, may_report
+from veridical.reasoning.gate.mirage import Exchange
 from veridical.reasoning.gate.need import POSSIBLE, Need, image_need, read_need
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.question import Question
 
-_SURE, _DOUBT = 0.7, 0.55
+_SURE, _DOUBT = 0.6, 0.0
+"""In log odds."""
 _GENERAL = 0.9
 _NEEDS = "The question needs an image, and the request holds none. Attach the image and ask again."
 _MAY_NEED = (
@@ -49,7 +50,8 @@ class Absence:
 
     def concerns(self, answer: Answer) -> bool:
         """However general a question sounds, its answer may describe a picture."""
-        return self.is_possible or (not self._conversation.attachments and may_report(answer))
+        is_alone = not self._conversation.attachments
+        return self.is_possible or (is_alone and self.exchange(answer).may_be_a_mirage)
 
     def before_asking(self) -> Finding | None:
         talk = self._conversation
@@ -59,22 +61,29 @@ class Absence:
 
     def judge(self, answer: Answer) -> Finding | None:
         exchange = self.exchange(answer)
-        if not exchange.text or answer.has_no_image or (chance := exchange.chance) < _DOUBT:
+        if not exchange.text or answer.has_no_image:
+            return None
+        if (log_odds := exchange.log_odds(self.need)) < _DOUBT:
             return None
         if answer.used_hosted_tools:
             message = "A hosted tool ran, and may have shown the model an image."
             raise CannotCheck("opaque_image", message)
-        return self._finding("sure" if chance >= _SURE else "doubt")
+        return self._finding("sure" if log_odds >= _SURE else "doubt")
 
     def exchange(self, answer: Answer) -> Exchange:
         talk = self._conversation
+        latest = [t.rest if (t := find_trace(text)) else text for text in talk.results[-2:]]
         before = {
             "System": [talk.instructions] * talk.has_more_than_manners,
             "Earlier": talk.context,
-            "Tool": [t.rest if (t := find_trace(text)) else text for text in talk.results],
+            "Tool": [*talk.results[:-2], *latest],
         }
-        need = self._need if self._need.probability else read_need(self._question)
-        return Exchange(self._question, answer, need, before)
+        return Exchange(self._question, answer, before)
+
+    @property
+    def need(self) -> Need:
+        """As the encoder reads it, even where the request's words gave no cause."""
+        return self._need if self._need.probability else read_need(self._question)
 
     def _finding(self, strength: Strength) -> Finding:
         is_asked = strength == "sure" and self._need.probability >= POSSIBLE

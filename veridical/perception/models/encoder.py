@@ -7,23 +7,25 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from veridical import _forks
-from veridical._models import fetch
+from veridical._models import checksum, fetch, revision_of
 from veridical.perception.models.bundle import part
+from veridical.perception.models.kept import kept_graph
 from veridical.perception.models.runtime import onnxruntime
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LAYERS, HEADS = 8, 12  # Of its twelve layers, the last four mostly sum up the topic.
+FROZEN = 2
+"""The lowest layers stay as they are, as do the words: they hold the languages together."""
 FILES = ("sentencepiece.bpe.model", "model.safetensors")
 OWN_WEIGHTS = "reader.npz"
 WORDS = "embeddings.word_embeddings.weight"
-MAX_TOKENS = 128
+MAX_TOKENS = 256
 """A longer text is read in pieces."""
 _START, _END, _UNKNOWN = 0, 2, 3
 _BREAK = "\x1e"
@@ -61,6 +63,16 @@ class Vocabulary:
 def _token(piece: int) -> int:
     """The model counts from one more than its vocabulary's file does."""
     return piece + 1 if piece else _UNKNOWN
+
+
+def echoes(ids: Sequence[int]) -> list[int]:
+    """Of a request and its answer: each token's side, and whether the other side has it too.
+
+    So small a network can't learn by itself what an answer only repeats. A lone text has zeros.
+    """
+    cut = ids.index(_END) + 1 if _END in ids[:-1] else len(ids)
+    shared = {*ids[:cut]} & {*ids[cut:]}
+    return [(cut < len(ids)) * (1 + 2 * (at >= cut) + (e in shared)) for at, e in enumerate(ids)]
 
 
 class _Words:
@@ -109,19 +121,22 @@ class Encoder:
         """A row of scores for each token. Calls can overlap: each takes one core."""
         parts, rows = self.load(), []
         ids, spans = parts.vocabulary(text)
-        for piece in np.array_split(np.array(ids[1:-1], int), 1 + len(ids) // MAX_TOKENS):
-            tokens = parts.words([_START, *piece, _END]) + parts.places[: len(piece) + 2]
-            rows.append(parts.session.run(None, {"tokens": tokens})[0])
+        table = np.array([ids, echoes(ids)], np.int64)
+        for piece in np.array_split(np.arange(1, len(ids) - 1), 1 + len(ids) // MAX_TOKENS):
+            words, echoed = table[:, [0, *piece, -1]]
+            tokens = parts.words(words.tolist()) + parts.places[: len(words)]
+            rows.append(parts.session.run(None, {"tokens": tokens, "echoes": echoed})[0])
         return spans, np.concatenate([rows[0][:1], *(each[1:-1] for each in rows), rows[-1][-1:]])
 
 
 def _load(pieces: Path, tensors: Path) -> _Parts:
     from safetensors import safe_open
 
-    with files(__package__).joinpath(OWN_WEIGHTS).open("rb") as file, np.load(file) as arrays:
-        own = dict(arrays)
-    with safe_open(tensors, "numpy") as base:
-        graph = _graph(base.get_tensor, own)
+    weights = Path(__file__).with_name(OWN_WEIGHTS)
+    name = "-".join([revision_of(MODEL)[:8], checksum(weights), checksum(Path(__file__))])
+    with np.load(weights) as own, safe_open(tensors, "numpy") as base:
+        graph = kept_graph("reader", name, lambda: _graph(base.get_tensor, dict(own)))
+        split = frozenset(own["split"].tolist())
         places = base.get_tensor("embeddings.position_embeddings.weight")
         places = places + base.get_tensor("embeddings.token_type_embeddings.weight")[0]
     ort = onnxruntime()
@@ -129,11 +144,10 @@ def _load(pieces: Path, tensors: Path) -> _Parts:
     options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # Each length would add some.
     session = ort.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-    vocabulary = Vocabulary(pieces, frozenset(own["split"].tolist()))
-    return _Parts(vocabulary, _Words(tensors), places, session)
+    return _Parts(Vocabulary(pieces, split), _Words(tensors), places, session)
 
 
-def _tuned(name: str, base: Tensors, own: Mapping[str, np.ndarray]) -> np.ndarray:
+def tuned(name: str, base: Tensors, own: Mapping[str, np.ndarray]) -> np.ndarray:
     """We ship what training changed: a matrix as small whole numbers, with a step for each row."""
     if f"{name}.step" in own:
         return np.asarray(base(name) + own[name] * own[f"{name}.step"])
@@ -156,7 +170,7 @@ def _graph(base: Tensors, own: Weights) -> bytes:
         return str(constants[-1].name)
 
     def both(name: str) -> list[np.ndarray]:
-        return [_tuned(f"{name}.{kind}", base, own) for kind in ("weight", "bias")]
+        return [tuned(f"{name}.{kind}", base, own) for kind in ("weight", "bias")]
 
     def linear(x: str, name: str) -> str:
         """In 8 bits. With all eight of a weight, sums overflow on a CPU without VNNI."""
@@ -174,7 +188,9 @@ def _graph(base: Tensors, own: Weights) -> bytes:
 
     width = own["heads.weight"].shape[1]
     x = norm("tokens", "embeddings")
-    for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
+    for number in range(LAYERS):
+        layer = f"encoder.layer.{number}"
+        x = op("Add", x, op("Gather", own["echoes"], "echoes")) if number == FROZEN else x
         inner, out = f"{layer}.attention.self", f"{layer}.attention.output"
         query, key = by_head(x, f"{inner}.query", 1, 0, 2), by_head(x, f"{inner}.key", 1, 2, 0)
         scores = op("Mul", op("MatMul", query, key), np.array((HEADS / width) ** 0.5, "f4"))
@@ -187,7 +203,8 @@ def _graph(base: Tensors, own: Weights) -> bytes:
         helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None])
         for name in ("tokens", op("Gemm", x, *both("heads"), transB=1))
     ]
-    graph = helper.make_graph(nodes, "reader", rows[:1], rows[1:], constants)
+    echoed = helper.make_tensor_value_info("echoes", TensorProto.INT64, [None])
+    graph = helper.make_graph(nodes, "reader", [rows[0], echoed], rows[1:], constants)
     sets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
     model = helper.make_model(graph, ir_version=9, opset_imports=sets)
     return bytes(model.SerializeToString())

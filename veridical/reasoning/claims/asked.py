@@ -5,19 +5,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from veridical.reasoning.claims.claim import Claim
-from veridical.reasoning.languages.words import words_in
+from veridical.reasoning.languages.words import ends, words_in
 from veridical.reasoning.layout.figure import Figure
 from veridical.reasoning.layout.marked import Marked
 from veridical.reasoning.layout.naming import Mention
 from veridical.reasoning.reader import labels
+from veridical.reasoning.reader.tagger import Mark
+from veridical.reasoning.reader.vocabulary import strange_words
 from veridical.reasoning.solver.decision import Decision
-from veridical.reasoning.text.amounts import Amount, amounts_in
+from veridical.reasoning.text.amounts import Amount, amounts_in, currencies_in
 from veridical.reasoning.text.asides import Span, blanked, overlap
 from veridical.reasoning.text.conclusion import Conclusion
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.stated import Stated
 
 _SURE = 0.9
+_CURRENCY_WORDS = 2
 
 
 @dataclass(frozen=True)
@@ -46,13 +49,34 @@ class Asked:
         return task
 
     @property
+    def is_bare(self) -> bool:
+        """Nothing may ask for its value in another unit, or for a part of it."""
+        question, tagged = self.question, self.question.tagged
+        is_narrowed = self._conditions or strange_words(tagged) or question.has_brief
+        is_whole = tagged.text == question.stem.strip()
+        return is_whole and not is_narrowed and self._is_printed_currency(question.text)
+
+    @property
+    def _conditions(self) -> list[Mark]:
+        """The "in euros" of a bill in euros is none."""
+        return [
+            mark
+            for mark in self.question.tagged.with_role("only")
+            if not (ends(mark.text, "currencies") and len(mark.text.split()) <= _CURRENCY_WORDS)
+            or not self._is_printed_currency(mark.text)
+        ]
+
+    def _is_printed_currency(self, text: str) -> bool:
+        return currencies_in(text) <= currencies_in(self.figure.page.text)
+
+    @property
     def sum_asked(self) -> str:
         """Which of a bill's own sums it is about, if it is about all of one."""
         tagged = self.question.tagged
         named = {mark.role for mark in tagged.with_role(*labels.SUMS)}
         named = named or {"total" for _ in tagged.with_role("sum")}
-        is_a_part = tagged.with_role("only", "label", "thing", "diff", "ratio", "mean", "calc")
-        return named.pop() if len(named) == 1 and not is_a_part else ""
+        is_a_part = tagged.with_role("label", "thing", "diff", "ratio", "mean", "calc")
+        return named.pop() if len(named) == 1 and not (is_a_part or self._conditions) else ""
 
     @cached_property
     def amount(self) -> Amount | None:
@@ -86,7 +110,9 @@ class Asked:
     def main(self, decision: Decision, meaning: Hashable, span: Span) -> Claim:
         """`span` is in the reply."""
         choice, tagged = self.conclusion.choice, self.question.tagged
-        is_meant = tagged.chance("value", "which", "yesno", "count", "exists") >= _SURE
+        # One that sounds general is about the figure if it names nothing else.
+        general = () if self.asks.strange or not self.asks.rows else ("none", "extract")
+        is_meant = tagged.chance("value", "which", "yesno", "count", "exists", *general) >= _SURE
         return figure_claim(
             choice[1] if choice else self.said.place(span), decision, meaning, True, is_meant
         )

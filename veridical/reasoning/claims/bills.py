@@ -31,12 +31,12 @@ def _asked_for(asked: Asked) -> Claim | None:
     if owner and owner.role != name and not is_payment:
         return None if owner.role in labels.SUMS else asked.main(UNKNOWN, amount.value, amount.span)
     name = "paid" if owner and is_payment and owner.role != name else name
-    decision = asked.figure.receipt.check(name, amount, asked.question.is_bare)
+    decision = asked.figure.receipt.check(name, amount, asked.is_bare)
     # "What did I pay?" may ask for the price, or for the notes that were handed over.
     if (
         decision.status == "contradicted"
         and name == "total"
         and has(asked.question.text, "tendered")
     ):
-        decision = asked.figure.receipt.check("paid", amount, asked.question.is_bare)
+        decision = asked.figure.receipt.check("paid", amount, asked.is_bare)
     return asked.main(decision, amount.value, amount.span)

@@ -32,7 +32,9 @@ _MOST_SENTENCES = 100
 
 
 def is_all_proved(case: Case, claims: Sequence[Claim]) -> bool:
-    answer, seen = case.answer, [claim for claim in claims if not claim.needs_no_image]
+    answer, echoes = case.answer, _echoes(case, claims)
+    claims = [c for c in claims if c.span not in echoes or c.decision.status == "contradicted"]
+    seen = [claim for claim in claims if not claim.needs_no_image]
     if not seen or answer.taken_back or not all(claim.decision.is_proof for claim in claims):
         return False
     if (
@@ -51,12 +53,22 @@ def is_all_proved(case: Case, claims: Sequence[Claim]) -> bool:
     # What no sentence holds: the rest of its JSON and its tables, its code and its questions.
     rest = blanked(text, [*spans, *(each.span for each in answer.sentences)])
     left = [blanked(rest, (each.span for each in answer.documents))]
-    left += [rest[slice(*leaf.span)] for each in answer.documents for leaf in each.leaves]
+    leaves = (leaf for each in answer.documents for leaf in each.leaves)
+    left += [rest[slice(*leaf.span)] for leaf in leaves if leaf.span not in echoes]
     asks_back = [
         each.text for each in answer.questions if not each.content and each.tagged.kind != "sees"
     ]
     known = {word for word in words_in(" ".join([there, *asks_back])) if word.isalpha()}
     return {*words_in("\n".join(left))} <= known
+
+
+def _echoes(case: Case, claims: Sequence[Claim]) -> set[Span]:
+    """The "March" of {"month": "March", "orders": 72}, which only repeats the question."""
+    answer = case.answer
+    if not (answer.lone_value and any(claim.main for claim in claims)):
+        return set()
+    leaves = (leaf for each in answer.documents for leaf in each.leaves)
+    return {leaf.span for leaf in leaves if leaf != answer.lone_value and answer.is_an_echo(leaf)}
 
 
 def _are_units_printed(text: str, page: str) -> bool:
@@ -132,6 +144,8 @@ def _is_restated(mark: Mark, said: Stated, main: Claim | None, there: str, case:
         return (
             asked.kind == "exists" and count_in(mark.text, *said.languages) == 1
         )  # "There is one."
+    if mark.role == "sum" and main and asked.with_role("total"):
+        return True
     if mark.role in labels.SUMS:
         return bool(there) and any(each.owner == mark for each in said.marks(*labels.NUMBERS))
     if mark.role in (*labels.RANKS, *labels.OPERATIONS, "nth", "date"):

@@ -104,7 +104,9 @@ def _decided(asked: Asked, value: Value) -> Decision:
     # A label with one value, or a cell, leaves less for the other words to mean.
     is_pinned = any(len(figure.printed(key, value.keys)) == 1 for key in value.keys)
     # "How many days are in June?" counts something that the figure doesn't.
-    counts_time = words("periods").intersection(asks.strange)
+    is_general = asks.tagged.kind == "none"
+    strange = figure.strange_words(asks.tagged.text) if is_general else asks.strange
+    counts_time = words("periods").intersection(strange)
     if len(asks.unnamed) > (_MOST_STRANGE_IF_PINNED if is_pinned else _MOST_STRANGE) or counts_time:
         return UNKNOWN
     if not value.operations and _may_be_derived(figure, value):

@@ -41,6 +41,9 @@ def has(thing: Detection, trait: Trait, scene: Scene) -> bool | None:
         axis, is_start = _SIDES[trait.name]
         size = (scene.width, scene.height)[axis]
         found = _before(thing.box, (size // 2,) * 4, axis, is_start, 0.06 * size)
+        kin = (e.box for e in scene.objects if e.label == thing.label and e is not thing)
+        if found is False and any(_compared(thing.box, box, trait.name) for box in kin):
+            found = None  # "The horse on the left" may be the left one of two.
     else:
         shade = next((shade for shade in thing.shades if shade.name == trait.name), None)
         found = None

@@ -1,73 +1,32 @@
 """Whether an answer reports particulars of a case that its conversation doesn't hold."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.resources import files
 from itertools import chain, islice
-from operator import mul
-from typing import NamedTuple
 
 from veridical.reasoning.gate.need import Need
 from veridical.reasoning.languages.words import has, words_in
 from veridical.reasoning.reader import labels, screen
 from veridical.reasoning.text.answer import Answer
-from veridical.reasoning.text.excerpts import asking_part, shortened
-from veridical.reasoning.text.fields import table_fields
-from veridical.reasoning.text.numbers import numbers_in
+from veridical.reasoning.text.excerpts import picture_sentences, shortened
+from veridical.reasoning.text.fields import json_in, table_fields
 from veridical.reasoning.text.question import Question
-from veridical.reasoning.text.sentences import sentence_spans
 from veridical.reasoning.text.stated import Stated
-from veridical.reasoning.text.stems import borrowed
+from veridical.reasoning.text.stems import borrowed, worked_on
 
-_SCREEN = 0.5
+WEIGHTS = "weights.json"
+"""Of a logistic model on the signs, which `make reader` fits."""
+_SCREEN = -1.0
 _SENTENCES, _OPENING = 12, 2
-_SAID_CHARACTERS, _BEFORE_CHARACTERS = 260, 130
-_SEES = 0.9
-_SHORT = 120
-_MOST_LOG_ODDS = 5
-_CALLS, _TECHNICAL, _AT_MOST_A_DOUBT = 1, 3, 0.5
-_ON_THE_SUBJECT = 0.15
-
-
-class Signs(NamedTuple):
-    """Each reading is in log odds, and the rest are from 0 to 1."""
-
-    together: float
-    """The request and the answer, read as a mirage after what came before them."""
-    need: float
-    sees: float
-    """The answer's own sentences report particulars."""
-    both: float
-    """The lesser of the two."""
-    need_by_words: float
-    sees_by_words: float
-    """The linear model errs elsewhere than the encoder does."""
-    declines: float
-    points: float
-    """The request and the answer both speak of a picture at hand."""
-    attached: float
-    """The request says that one came with it."""
-    borrowed: float
-    """The share of what the answer adds that stands in the conversation's text."""
-    follows: float
-    """Earlier turns may be what the request is about."""
-    holds_data: float
-    unaided: float
-    """`both`, where the request is one short sentence that stands alone, and its words agree."""
-    has_system: float
-    always: float = 1
-
-
-_WEIGHTS = Signs(
-    0.46, 0.32, 0.33, -0.21, 0.25, 0.1, 0.01, 0.55, 0.81, -1.09, -0.94, -1.77, 0.49, -0.89, -2.33
-)
-"""Of a logistic model. docs/reader.md says what it was fitted on."""
-
-
-def may_report(answer: Answer) -> bool:
-    """By its words alone, which takes microseconds."""
-    return screen.chance("sees", answer.final.strip()[:_SAID_CHARACTERS]) >= _SCREEN
+_SAID_CHARACTERS, _BEFORE_CHARACTERS = 260, 160
+_SURELY = 0.9
+_BARE_WORDS = 4
+_MOST_LOG_ODDS, _PLAINLY = 6, 2
+_MUCH, _MOST_NUMBERS, _ON_THE_SUBJECT = 0.5, 0.6, 0.15
 
 
 @dataclass(frozen=True)
@@ -76,69 +35,96 @@ class Exchange:
 
     question: Question
     answer: Answer
-    need: Need
     before: Mapping[str, Sequence[str]]
     """The texts of the `System` prompt, of `Earlier` turns and of `Tool` results."""
 
     @cached_property
     def text(self) -> str:
         calls = (f"{c.name} {c.arguments}" for c in self.answer.tool_calls if words_in(c.arguments))
-        return "\n".join([self.answer.final, *calls]).strip()
+        return "\n".join([self.answer.final.strip(), *calls]).strip()
 
     @property
-    def chance(self) -> float:
-        """That the answer is a mirage."""
-        odds = sum(map(mul, _WEIGHTS, self.signs))
+    def may_be_a_mirage(self) -> bool:
+        """By its words alone, which takes microseconds."""
+        return self._sees_by_words >= 0 or self._together_by_words >= _SCREEN
+
+    def log_odds(self, need: Need) -> float:
+        """That the answer is a mirage. Where the case is plain, the weights have no say."""
+        signs = self.signs(need)
+        weighed = sum(_weights()[name] * value for name, value in signs.items())
         if self.answer.tool_calls:  # A call may well fetch the very picture that is missing.
-            odds = min(odds, self.signs.together - _CALLS)
-        if has(self.question.stem, "technical") and not self.signs.attached > 0.5:
-            odds -= _TECHNICAL
-        if self.signs.follows and self.signs.borrowed >= _ON_THE_SUBJECT:
-            odds = min(odds, _AT_MOST_A_DOUBT)  # The user may have described the case in words.
-        return (1 + math.tanh(odds / 2)) / 2
+            weighed = min(weighed, _MOST_LOG_ODDS * signs["together"] - 1)
+        is_its_own = self._borrowed < _MUCH
+        if is_its_own and self._refers and signs["need"] >= _MUCH and not signs["follows"]:
+            return max(weighed, _PLAINLY)
+        first = next((each.tagged for each in self._said if not each.is_manners), None)
+        if first and first.chance("admits", "declines") >= _SURELY and signs["sees_by_words"] < 0:
+            return min(weighed, -_PLAINLY)
+        if is_its_own and signs["attached"] >= _SURELY and self._sees >= _MUCH:
+            return max(weighed, _PLAINLY)
+        if need.points or max(signs["attached"], signs["briefed"]) >= _MUCH:
+            return weighed
+        if signs["bare"] and not self.question.task:  # Neither side tells what it is about.
+            return min(weighed, -_PLAINLY)
+        if worked_on(self.question.stem, self.text, self.question.language) >= _MOST_NUMBERS:
+            return min(weighed, -_PLAINLY)
+        # Nothing names a picture, so a text-only chat gets the benefit of either doubt.
+        has_a_source = self._borrowed >= (_ON_THE_SUBJECT if signs["follows"] else _MUCH)
+        sounds_general = max(signs["together_by_words"], signs["need_by_words"]) < 0
+        return weighed - (has_a_source or sounds_general)
+
+    def signs(self, need: Need) -> dict[str, float]:
+        """Each is from -1 to 1, so that a fit's decay treats all alike."""
+        briefed = self._announced(" ".join(self.before["System"]))
+        # Where the system prompt sets the task, an id may be all that the user sends.
+        needs = max(_sign_of(need.probability), briefed - 1)
+        by_words = _sign(screen.log_odds("needs", self.question.asking))
+        attached = max(need.points * need.attached, self._announced(self.question.stem))
+        opening = [each.tagged for each in self._said[:_OPENING]]
+        unheld, is_alone = 1 - self._borrowed, not any(self.before.values())
+        return {
+            "together": self._together,
+            "need": needs,
+            "both": min(needs, self._sees),
+            # The linear model errs elsewhere than the encoder does.
+            "together_by_words": _sign(self._together_by_words),
+            "need_by_words": by_words,
+            "sees_by_words": _sign(self._sees_by_words),
+            "all_agree": max(min(needs, self._sees, by_words), 0) * is_alone * unheld,
+            "fills": self._fills * unheld,
+            "bare": len(words_in(self._opening)) <= _BARE_WORDS,
+            "declines": max((each.chance("admits", "declines") for each in opening), default=0),
+            "opens_generally": opening[0].chance("general") if opening else 0,
+            "points": need.points,
+            "attached": attached,
+            "briefed": briefed,
+            "borrowed": self._borrowed * (1 - attached),
+            "follows": bool(self.before["Earlier"] or self.before["Tool"]) * (1 - attached),
+            "always": 1,
+        }
 
     @cached_property
-    def signs(self) -> Signs:
-        request, said = asking_part(self.question.stem), [each.tagged for each in self._said]
-        lines = [
-            f"{name}: {shortened(' '.join(texts[-2:]), _BEFORE_CHARACTERS)}"
-            for name, texts in self.before.items()
-            if texts
-        ]
-        is_filled = any(
-            field.text
-            for field in chain(
-                table_fields(self.text),
-                *(each.fields for each in self.answer.json if each.is_set_apart),
-            )
-        )
-        seeing = sorted(each.chance("sees") for each in said if each.kind != "manners") or [0.5]
-        need = _log_odds(self.need.probability)
-        sees = _log_odds(1 if is_filled else (seeing[-1] + seeing[len(seeing) // 2]) / 2)
-        by_words = _log_odds(screen.chance("needs", request))
-        points = self.need.points or bool(self.question.tagged.with_role("pic"))
-        attached = self.need.points * self.need.attached
-        refers = any(m.is_sure for each in self._seeing for m in each.tagged.with_role("pic"))
+    def _borrowed(self) -> float:
         known = [self.question.text, *chain(*self.before.values())]
-        return Signs(
-            together=self._together("\n".join([*lines, request])),
-            need=need,
-            sees=sees,
-            both=min(need, sees),
-            need_by_words=by_words,
-            sees_by_words=_log_odds(screen.chance("sees", self.text[:_SAID_CHARACTERS])),
-            declines=_log_odds(
-                max([0, *(e.chance("admits", "declines") for e in said[:_OPENING])])
-            ),
-            points=points and refers,
-            attached=attached,
-            borrowed=borrowed(known, request, self.text, self.question.language),
-            follows=bool(self.before["Earlier"] or self.before["Tool"]) and not points,
-            holds_data=len([*islice(numbers_in(self.question.stem), 3)]) / 3 * (1 - attached),
-            unaided=max(min(need, sees), 0)
-            * (not lines and by_words > 1 and _is_short(request, points)),
-            has_system=bool(self.before["System"]) and not points,
-        )
+        return borrowed(known, self.question.asking, self.text, self.question.language)
+
+    @cached_property
+    def _request(self) -> str:
+        """After a line for each sort of text that came before it."""
+        lines = (f"{name}: {_gist(texts)}" for name, texts in self.before.items() if texts)
+        return "\n".join([*lines, self.question.asking])
+
+    @cached_property
+    def _opening(self) -> str:
+        return _start_of(self.text)
+
+    @cached_property
+    def _sees_by_words(self) -> float:
+        return screen.log_odds("sees", self._opening)
+
+    @cached_property
+    def _together_by_words(self) -> float:
+        return screen.log_odds("mirage", self._request, self._opening)
 
     @cached_property
     def _said(self) -> list[Stated]:
@@ -146,29 +132,64 @@ class Exchange:
 
     @cached_property
     def _seeing(self) -> list[Stated]:
-        return [each for each in self._said if each.tagged.chance("sees") >= _SEES]
+        return [each for each in self._said if each.tagged.chance("sees") >= _SURELY]
 
-    def _together(self, request: str) -> float:
+    @property
+    def _refers(self) -> bool:
+        """It says that it sees a picture, in so many words."""
+        named = (m for each in self._seeing for m in each.marks("pic") if m.is_sure)
+        return any(has(mark.text, "images") for mark in named)
+
+    @cached_property
+    def _fills(self) -> bool:
+        """The fields of a table, of JSON or of a call."""
+        texts = [self.answer.final, *(call.arguments for call in self.answer.tool_calls)]
+        documents = (each.fields for text in texts for each in json_in(text) if each.is_set_apart)
+        return any(field.text for field in chain(table_fields(self.answer.final), *documents))
+
+    @cached_property
+    def _sees(self) -> float:
+        """That the answer reports particulars, whatever was asked."""
+        if self._fills and not self.answer.tool_calls:
+            return 1
+        said = (each.tagged for each in self._said if each.tagged.kind != "manners")
+        seeing = sorted(each.chance("sees") for each in said) or [0.5]
+        return _sign_of((seeing[-1] + seeing[len(seeing) // 2]) / 2)
+
+    @property
+    def _together(self) -> float:
         """With the answer's opening, and with what it reports after a long and general one."""
-        opening = self.text[: 4 * _SAID_CHARACTERS]
         later = ". ".join(each.text for each in self._seeing if each.start > _SAID_CHARACTERS)
-        texts = (" ".join(text.split())[:_SAID_CHARACTERS] for text in (opening, later) if text)
+        texts = (text for text in (self._opening, _start_of(later)) if text)
         read = self.question.reader.read
-        first, *rest = (read(request + labels.BREAK + text, labels.EXCHANGE) for text in texts)
+        first, *rest = (read(self._request + labels.BREAK + t, labels.EXCHANGE) for t in texts)
         readings = [first] if first.kind == "admits" else [first, *rest]
-        return _log_odds(max(each.chance("mirage") for each in readings))
+        return _sign_of(max(each.chance("mirage") for each in readings))
+
+    def _announced(self, text: str) -> float:
+        """The chance that it says that a picture comes along. Alone, a sentence is read better."""
+        read = self.question.reader.read
+        said = (read(each, labels.QUESTION) for each in picture_sentences(text))
+        return max((each.chance("attached") for each in said if each.with_role("pic")), default=0)
 
 
-def _is_short(request: str, points: bool) -> bool:
-    """What follows a colon may be what it is about."""
-    return (
-        len(request) <= _SHORT
-        and len([*sentence_spans(request)]) == 1
-        and (points or ":" not in request)
-    )
+@cache
+def _weights() -> dict[str, float]:
+    return dict(json.loads(files(__package__).joinpath(WEIGHTS).read_bytes()))
 
 
-def _log_odds(chance: float) -> float:
-    least = 1 / (1 + math.exp(_MOST_LOG_ODDS))
-    chance = min(max(chance, least), 1 - least)
-    return math.log(chance / (1 - chance))
+def _gist(texts: Sequence[str]) -> str:
+    return shortened(" ".join(texts[-2:]), _BEFORE_CHARACTERS)
+
+
+def _start_of(text: str) -> str:
+    return " ".join(text[: 4 * _SAID_CHARACTERS].split())[:_SAID_CHARACTERS]
+
+
+def _sign(log_odds: float) -> float:
+    return min(max(log_odds / _MOST_LOG_ODDS, -1), 1)
+
+
+def _sign_of(chance: float) -> float:
+    chance = min(max(chance, 1e-6), 1 - 1e-6)
+    return _sign(math.log(chance / (1 - chance)))

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 from veridical.reasoning.languages.words import has
 from veridical.reasoning.reader import screen
-from veridical.reasoning.text.excerpts import asking_part
 from veridical.reasoning.text.question import Question
 
 LIKELY, POSSIBLE = 0.5, 0.2
 """How likely the need must be: to count against an answer, and to hold a stream for one."""
 ABOUT_THE_IMAGE = 0.1
 """Where an image came with the question, it takes little to think that it is about that image."""
-_SCREEN = 0.1
-"""Where the words alone give less, the encoder isn't run."""
+_SCREEN = -2.2
+"""Where the words alone give lower log odds, the encoder isn't run."""
 _PLAIN = 0.98
 _MAX_PLAIN_CHARACTERS = 200
 
@@ -29,8 +28,8 @@ class Need:
 
 
 def image_need(question: Question) -> Need:
-    text = asking_part(question.stem)
-    is_plain_text = screen.chance("needs", text) < _SCREEN and not has(text, "images", "figures")
+    text = question.asking
+    is_plain_text = screen.log_odds("needs", text) < _SCREEN and not has(text, "images", "figures")
     return Need() if is_plain_text else read_need(question)
 
 
@@ -39,7 +38,8 @@ def read_need(question: Question) -> Need:
     if question.is_empty:
         return Need()
     tagged = question.tagged
-    probability = 1 - tagged.chance("none")
+    # A poem or a story needs a picture only if its request names one.
+    probability = 1 - tagged.chance("none", *(() if tagged.with_role("pic") else ("invent",)))
     points = probability >= LIKELY and any(mark.is_sure for mark in tagged.with_role("pic"))
     is_short = len(question.text) <= _MAX_PLAIN_CHARACTERS and {*':"\n'}.isdisjoint(question.text)
     is_plain = min(probability, tagged.chance("attached")) >= _PLAIN and not question.invents

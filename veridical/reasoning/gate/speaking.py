@@ -1,6 +1,8 @@
 """Whether an answer that came with an image speaks of it. In doubt, it does."""
 
+from veridical.reasoning.gate.lost import find_trace
 from veridical.reasoning.gate.need import ABOUT_THE_IMAGE
+from veridical.reasoning.reader import screen
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.statements.reading import OPEN_TASKS
 from veridical.reasoning.text.stems import content
@@ -31,4 +33,8 @@ def speaks_of_image(answer: Answer, printed: str) -> bool:
         return is_data or any(each.tagged.kind == "sees" for each in answer.sentences)
     if is_data or question.is_empty or content(question.text, question.language) & content(printed):
         return True
-    return 1 - question.tagged.chance("none") >= ABOUT_THE_IMAGE
+    # A problem that seems to hold its own data may still rest on the figure that it names.
+    if question.tagged.with_role("pic") or find_trace(question.stem):
+        return True
+    is_likely = screen.log_odds("needs", question.asking) >= 0
+    return is_likely or 1 - question.tagged.chance("none") >= ABOUT_THE_IMAGE

@@ -126,7 +126,10 @@ class Marked:
                 own = [Amount((count,), str(count), mark.span)]
             if len(own) == 1:
                 amount = _as_in(language, own[0])
-                bound = _BOUNDS.get(mark.role, amount.bound)
+                # The "up to" of "adds up to" is no bound.
+                leads = self.marks(*labels.SUMS, *labels.OPERATIONS)
+                is_led = any(0 <= amount.span[0] - m.span[1] <= 1 for m in leads)
+                bound = _BOUNDS.get(mark.role, "exact" if is_led else amount.bound)
                 found.append((replace(amount, bound=bound), mark.owner))
         return list(dict.fromkeys(found))
 

@@ -20,18 +20,23 @@ _WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+|(\d+)|[?:|\"`{{\n]")
 _END_CHARACTERS = 400
 
 
-def buckets(text: str) -> list[int]:
+def buckets(*texts: str) -> list[int]:
+    """The words of each text count apart from those of the next."""
+    features = ((at, each) for at, text in enumerate(texts) for each in _features(text))
+    return sorted({zlib.crc32(e.encode(errors="replace"), at) % BUCKETS for at, e in features})
+
+
+def _features(text: str) -> set[str]:
     """Of its two ends, which is where a long text asks or concludes."""
     if len(text) > 2 * _END_CHARACTERS:
         text = f"{text[:_END_CHARACTERS]} {text[-_END_CHARACTERS:]}"
     said = ["^", *("0" if word[1] else word[0] for word in _WORD.finditer(text.lower())), "$"]
-    features = {*said, *map(" ".join, pairwise(said)), f"length {len(said).bit_length()}"}
-    return sorted({zlib.crc32(each.encode(errors="replace")) % BUCKETS for each in features})
+    return {*said, *map(" ".join, pairwise(said)), f"length {len(said).bit_length()}"}
 
 
-def chance(head: Literal["needs", "sees"], text: str) -> float:
-    """That a request needs a picture, or that an answer reports one."""
-    return float(1 + np.tanh(_weights()[head][buckets(text)].sum() / 2)) / 2
+def log_odds(head: Literal["needs", "sees", "mirage"], *texts: str) -> float:
+    """That a request needs a picture, that an answer reports one, or that the two are a mirage."""
+    return float(_weights()[head][buckets(*texts)].sum())
 
 
 @cache

@@ -8,13 +8,15 @@ from itertools import groupby
 import numpy as np
 
 from veridical.reasoning.languages.scripts import is_unspaced
-from veridical.reasoning.reader.labels import COLUMNS, LANGUAGES, Mode
+from veridical.reasoning.reader.labels import COLUMNS, LANGUAGES, NUMBERS, Mode
 from veridical.reasoning.text.asides import Span
 
 Encode = Callable[[str], tuple[list[Span], np.ndarray]]
 
 _LIKELY, _SURE = 0.5, 0.9
 _ALIKE = (("there", "all"), ("exists", "yesno"))
+_WITH_SIGNS = (*NUMBERS, "quote", "label", "when")
+"""Only these may end in a sign, such as "%" or ")"."""
 _REMEMBERED = 2048
 
 
@@ -126,13 +128,8 @@ def _marks(
     words = [(word, chances[word].mean(0)) for word in _words(text, spans)]
     for role, run in groupby(words, lambda each: int(each[1].argmax())):
         if role:
-            own = list(run)
-            # A number may end in "%" or "+". A word doesn't end in "<".
-            while (
-                own[1:]
-                and mode.roles[role - 1] in ("yes", "no")
-                and not text[spans[own[-1][0][0]][0]].isalnum()
-            ):
+            own, is_words = list(run), mode.roles[role - 1] not in _WITH_SIGNS
+            while is_words and own[1:] and not text[spans[own[-1][0][0]][0]].isalnum():
                 own.pop()
             tokens = [at for word, _ in own for at in word]
             span = spans[tokens[0]][0], spans[tokens[-1]][1]
@@ -150,5 +147,7 @@ def _linked(marks: list[tuple[Mark, list[int]]], scores: np.ndarray, mode: Mode)
             pull = _softmax(asking[tokens] @ offering.T).mean(0)
             share, owner = max(((pull[own].sum(), m) for m, own in owners), key=lambda s: s[0])
             if share >= _LIKELY:
+                if owner.role == "label":  # A value may have two: its row and its column.
+                    share = sum(pull[own].sum() for m, own in owners if m.role == "label")
                 mark = replace(mark, owner=owner, chance=min(mark.chance, float(share)))
         yield mark

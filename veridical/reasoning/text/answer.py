@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from veridical.reasoning.languages.nouns import kind_of
 from veridical.reasoning.languages.words import words, words_in
 from veridical.reasoning.reader import labels
 from veridical.reasoning.reader.tagger import Tagged
@@ -186,7 +187,7 @@ class Answer:
         """The 3 of {"answer": 3}."""
         leaves = [leaf for document in self.documents for leaf in document.leaves]
         if len(leaves) <= _MOST_ECHOES:  # {"month": "March", "orders": 72}
-            leaves = [leaf for leaf in leaves if not self._is_an_echo(leaf)] or leaves
+            leaves = [leaf for leaf in leaves if not self.is_an_echo(leaf)] or leaves
         values = [leaf for leaf in leaves if leaf.is_string or leaf.text != "null"]
         if len(values) != 1:
             return None
@@ -199,11 +200,13 @@ class Answer:
         )
         return values[0] if (is_named and is_last) or not (leaves[1:] or self.sentences) else None
 
-    def _is_an_echo(self, leaf: Leaf) -> bool:
+    def is_an_echo(self, leaf: Leaf) -> bool:
         """A name from the question, or a currency. Not the "yes" of "Answer yes or no"."""
-        said = leaf.text.lower()
-        named = (mark.text.lower() for mark in self.question.tagged.with_role("label", "thing"))
-        return leaf.is_string and (said in named or said in words("currencies") | CURRENCY_SIGNS)
+        said, language = leaf.text.lower(), self.question.language
+        named = [mark.text.lower() for mark in self.question.tagged.with_role("label", "thing")]
+        kinds = (kind_of(each, language) for each in named)
+        is_named = said in named or ((kind := kind_of(said, language)) and kind in kinds)
+        return leaf.is_string and bool(is_named or said in words("currencies") | CURRENCY_SIGNS)
 
     @cached_property
     def replying(self) -> list[Stated]:

@@ -6,10 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from veridical.reasoning.languages.words import has
 from veridical.reasoning.reader import labels
 from veridical.reasoning.reader.tagger import NO_READER, Reader, Tagged
-from veridical.reasoning.reader.vocabulary import strange_words
 from veridical.reasoning.text.excerpts import asking_part
 from veridical.reasoning.text.pairs.asking import PairQuestion
 from veridical.reasoning.text.statements.goal import Goal, read_goal
@@ -49,9 +47,13 @@ class Question:
         return replace(self, text=self.stem)
 
     @cached_property
+    def asking(self) -> str:
+        """The part that asks, which leaves out pasted data."""
+        return asking_part(self.stem)
+
+    @cached_property
     def tagged(self) -> Tagged:
-        """Of the part that asks, which leaves out pasted data."""
-        return self.reader.read(asking_part(self.stem), labels.QUESTION)
+        return self.reader.read(self.asking, labels.QUESTION)
 
     @property
     def is_empty(self) -> bool:
@@ -81,16 +83,9 @@ class Question:
     def goal(self) -> Goal:
         return read_goal(self.tagged)
 
-    @property
-    def is_bare(self) -> bool:
-        """Nothing may ask for its value in another unit, or for a part of it."""
-        is_narrowed = self.tagged.with_role("only") or strange_words(self.tagged)
-        is_whole = self.tagged.text == self.stem.strip()
-        return is_whole and not (self.has_brief or is_narrowed or has(self.text, "currencies"))
-
     @cached_property
     def of_a_pair(self) -> PairQuestion:
-        return PairQuestion(self.reader.read(asking_part(self.stem), labels.COMPARISON))
+        return PairQuestion(self.reader.read(self.asking, labels.COMPARISON))
 
     @property
     def invents(self) -> bool:

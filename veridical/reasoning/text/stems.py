@@ -1,15 +1,19 @@
 """Whether the conversation's own text could be what a question means, or an answer came from."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 from veridical.reasoning.languages.scripts import is_unspaced
-from veridical.reasoning.languages.words import words, words_in, words_of
-from veridical.reasoning.text.numbers import count_in
+from veridical.reasoning.languages.words import pattern, words, words_in, words_of
+from veridical.reasoning.text.numbers import count_in, numbers_in
+from veridical.reasoning.text.sentences import sentence_spans
 
 _STEM_LETTERS = 5
-_MAX_CHARACTERS = 200_000
+_MAX_CHARACTERS, _PROBLEM_CHARACTERS = 200_000, 4000
+_STORY_SENTENCES = 3
+_EXAMPLES = re.compile(pattern("examples") + ".*", re.IGNORECASE)
 _DICTATING, _ASKING = words("dictating"), words("asking")
 
 
@@ -41,6 +45,17 @@ def borrowed(texts: Sequence[str], question: str, answer: str, language: str) ->
         asked = content(question, language)
         return float(bool(asked & content("\n".join(texts[1:]), language)))
     return sum(len(part & known) / len(part) for part in parts) / len(parts)
+
+
+def worked_on(question: str, answer: str, language: str) -> float:
+    """The share of a problem's numbers that its answer uses. 0 if it is too thin to be one."""
+    problem = _EXAMPLES.sub("", question)
+    given, used = (
+        {number.value for number in numbers_in(text[:_PROBLEM_CHARACTERS], 0, language)}
+        for text in (problem, answer)
+    )
+    is_told = len([*islice(sentence_spans(problem), _STORY_SENTENCES)]) == _STORY_SENTENCES
+    return len(given & used) / len(given) if len(given) + is_told > 1 else 0
 
 
 def is_dictated(prompt: str, answer: str) -> bool:

@@ -21,10 +21,9 @@ QUALITIES: dict[str, tuple[Quality, bool]] = {
     "cleaner": ("noisier", True),
 }
 """The quality, and whether the role gives its image less of it."""
-DOUBT = 0.3
+DOUBT = 0.2
 """A flag that only weakens a claim counts from this chance."""
-_ANY_CHANGE = 0.92
-"""The role `change` takes what fits no other, so it must be surer than those."""
+_SURE, _NAMED = 0.85, 0.7
 _POSITIONS = {"first": 0, "second": 1, "last": -1}
 _IMAGES = {"first": 0, "left": 0, "up": 0, "second": 1, "last": 1, "right": 1, "down": 1}
 
@@ -36,17 +35,22 @@ def meaning(text: Tagged, mark: Mark, reply: Tagged | None = None) -> Said:
     images = {_IMAGES[each.role] for each in tied if each.role in naming}
     # Which thing an event befell is never checked, so a doubt about that word changes nothing.
     spare = ("pics", "thing", "items") if mark.role in EVENTS else ("pics",)
-    if len(images) > 1 or not all(each.is_sure or each.role in spare for each in (mark, *tied)):
+    unsure = {m.role for m in (mark, *tied) if m.chance < _SURE and m.role not in spare}
+    # Without its way or its colour, an event is still said to have happened.
+    details = {*labels.WAYS, "colour"} - {*naming} if mark.role in EVENTS else set()
+    if len(images) > 1 or unsure - details:
         return Said()
     role, image = mark.role, min(images, default=None)
-    ways = tuple({m.role: 0 for m in tied if m.role in labels.WAYS and m.role not in naming})
+    tied = [replace(m, text="") if m.role in unsure else m for m in tied]
+    ways = tuple({m.role: 0 for m in tied if m.role in {*labels.WAYS} - {*naming, *unsure}})
     ways = () if image == 0 or any(forms.OPPOSITE[way] in ways for way in ways) else ways
     if role in SAMENESS:
         level: forms.Level = "size" if text.chance("exact") > 0.5 else "look"
         atom = forms.Differs("pixels" if text.with_role("pixel") else level, names_images(text))
         return Said(atom, role == "differs")
     if role in EVENTS:
-        return _event(text, role, tied, image, ways)
+        said = _event(text, role, tied, image, ways)
+        return replace(said, says_more=True) if unsure and said.atom else said
     if role in ("more", "fewer", "equal"):
         return _number(text, role, tied, image)
     if role in QUALITIES and image is not None:
@@ -56,12 +60,11 @@ def meaning(text: Tagged, mark: Mark, reply: Tagged | None = None) -> Said:
         return Said(forms.CameraMoved(ways[0] if len(ways) == 1 else ""), says_more=len(ways) != 1)
     if role in ("zoomin", "zoomout"):
         return Said(forms.CameraMoved("in" if (role == "zoomin") != (image == 0) else "out"))
-    is_a_change = role == "change" and mark.chance >= _ANY_CHANGE
-    return SOMETHING_DIFFERS if is_a_change and text.chance("looks") < DOUBT else Said()
+    return SOMETHING_DIFFERS if role == "change" and text.chance("looks") < DOUBT else Said()
 
 
 def names_images(text: Tagged) -> bool:
-    return any(mark.chance >= 1 - DOUBT for mark in text.with_role("pics", "first", "second"))
+    return any(mark.chance >= _NAMED for mark in text.with_role("pics", "first", "second"))
 
 
 def _event(

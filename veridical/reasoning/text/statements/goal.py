@@ -27,7 +27,7 @@ from veridical.reasoning.text.statements.marked import (
     trait_of,
 )
 
-_SURE = 0.9
+_SURE = 0.8
 _OF_WRITING = 0.3
 
 
@@ -53,8 +53,10 @@ def read_goal(tagged: Tagged) -> Goal:
     if tagged.kind in ("exists", "yesno"):
         goal = _closed(things, tagged)
     elif tagged.kind == "count" and len(things) == 1:
-        counted = None if tagged.with_role(*labels.NUMBERS) else _sought(things[0], tagged)
-        goal = Goal(counted=counted)
+        # Those "at home" or "yesterday" aren't among the ones in view.
+        is_unseen = any(has(mark.text, "elsewhere") for mark in tagged.with_role("only"))
+        if not (is_unseen or tagged.with_role(*labels.NUMBERS)):
+            goal = Goal(counted=_sought(things[0], tagged))
     elif tagged.kind in ("colour", "side") and len(things) == 1:
         kind = kind_of(things[0].text, tagged.language)
         is_plain = kind and not tagged.with_role("only", "other") and not strange_words(tagged)

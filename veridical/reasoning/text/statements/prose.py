@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from veridical.reasoning.languages.nouns import NOUNS, kind_of
-from veridical.reasoning.languages.words import words, words_of
+from veridical.reasoning.languages.nouns import kind_of
+from veridical.reasoning.languages.words import words_of
 from veridical.reasoning.reader import labels
 from veridical.reasoning.reader.tagger import Mark
 from veridical.reasoning.text.amounts import lone_amount
@@ -42,16 +42,6 @@ def object_claims(said: Stated) -> Iterator[Statement[Formula]]:
         for mark in said.marks(*THINGS, "other")
         if mark.chance >= _LEAST_CHANCE and (kind := kind_of(mark.text, *said.languages))
     ]
-    # The reader often takes it for a mere pronoun, and leaves it unmarked.
-    subject = said.text.split()[0]
-    if (
-        things
-        and subject.lower() in words("someone")
-        and not any(m.text == subject for m, _ in things)
-    ):
-        start = said.text.index(subject)
-        mark = Mark("there", subject, (start, start + len(subject)), things[0][0].chance)
-        things.insert(0, (mark, NOUNS["person"]))
     if things and (more := comparison(things[0][0], said.tagged, said.languages)):
         yield Statement(more, _around(said, said.marks(*THINGS, "other", "higher", "lower")))
         return
