@@ -1,6 +1,7 @@
 """`veridical check`, for one answer or a file of cases."""
 
 import argparse
+import gc
 from pathlib import Path
 
 from veridical._cli.checking.explaining import explained
@@ -31,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    gc.set_threshold(50_000)  # Nearly all that start-up makes stays, so collecting is lost time.
     from veridical._cli.checking.cases import check_cases
     from veridical.guard.engine import Engine
     from veridical.guard.guard import check, read_image
