@@ -1,6 +1,8 @@
 """Whether a turn with no image needed one, and whether its answer makes one up."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from veridical.guard.checks.lost_images import find_lost_image
 from veridical.guard.checks.result import CannotCheck
@@ -71,14 +73,17 @@ class Absence:
         return self._finding("sure" if log_odds >= _SURE else "doubt")
 
     def exchange(self, answer: Answer) -> Exchange:
+        return Exchange(self._question, answer, self._before)
+
+    @cached_property
+    def _before(self) -> dict[str, Sequence[str]]:
         talk = self._conversation
         latest = [t.rest if (t := find_trace(text)) else text for text in talk.results[-2:]]
-        before = {
+        return {
             "System": [talk.instructions] * talk.has_more_than_manners,
             "Earlier": talk.context,
             "Tool": [*talk.results[:-2], *latest],
         }
-        return Exchange(self._question, answer, before)
 
     @property
     def need(self) -> Need:

@@ -119,6 +119,7 @@ class Marked:
         ):
             return [(lone, None)]
         found, written = [], list(amounts_in(text))
+        leads = self.marks(*labels.SUMS, *labels.OPERATIONS)
         for mark in self.marks(*labels.NUMBERS):
             own = [amount for amount in written if overlap(amount.span, [mark.span])]
             is_spelt = not any(map(str.isdigit, mark.text))
@@ -127,7 +128,6 @@ class Marked:
             if len(own) == 1:
                 amount = _as_in(language, own[0])
                 # The "up to" of "adds up to" is no bound.
-                leads = self.marks(*labels.SUMS, *labels.OPERATIONS)
                 is_led = any(0 <= amount.span[0] - m.span[1] <= 1 for m in leads)
                 bound = _BOUNDS.get(mark.role, "exact" if is_led else amount.bound)
                 found.append((replace(amount, bound=bound), mark.owner))
