@@ -21,7 +21,7 @@ from veridical.guard.loop import Review
 from veridical.guard.report import Report
 from veridical.guard.routes.arrival import RouteTest
 from veridical.perception.queue import BusyError, Queue, Ticket
-from veridical.reasoning.claims.case import Compare, Look
+from veridical.reasoning.looks import Compare, Look
 from veridical.reasoning.text.answer import Answer
 
 _TURN_S = 0.1

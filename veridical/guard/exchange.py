@@ -48,6 +48,8 @@ class Conversation:
     """False when asking again has side effects, or no one answer to replace."""
     schema: Json | None = None
     """The JSON Schema that the reply must fit. Empty where any JSON will do."""
+    tools: Mapping[str, Json] = field(default_factory=dict)
+    """The JSON Schema of each tool's arguments, by its name."""
     has_tools: bool = False
     """A tool may fetch an image that the request lacks."""
     has_files: bool = False
@@ -62,7 +64,8 @@ class Conversation:
     @cached_property
     def asked(self) -> Question:
         has_brief = self.schema or self.context or self.results or self.has_more_than_manners
-        return Question(self.question, self.instructions, self.schema, bool(has_brief), self.reader)
+        asked = self.question, self.instructions, self.schema, bool(has_brief), self.reader
+        return Question(*asked, self.tools, (*self.context, *self.results))
 
     @property
     def has_more_than_manners(self) -> bool:

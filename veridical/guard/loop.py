@@ -46,7 +46,7 @@ class Review:
         self._is_live = False
         self._prompt_tokens: int | None = None
         try:
-            request = Request.of(conversation)
+            request = Request.of(conversation, settings.max_pdf_pages)
             self._checks = [check for make in checks if (check := make(request)).applies]
         except ModelError:
             raise

@@ -27,6 +27,9 @@ class Finding(_Record):
     span: Span | None = None
     image: int | None = None
     boxes: list[Box] = []
+    page: int | None = None
+    path: str | None = None
+    tool_call: int | None = None
 
 
 class CheckedClaim(_Record):
@@ -38,6 +41,14 @@ class CheckedClaim(_Record):
     image: int | None = None
     boxes: list[Box] = []
     """Where the evidence is."""
+    page: int | None = None
+    """From 1. None for a picture."""
+    seen: str | None = None
+    """What the page prints there, when that differs."""
+    path: str | None = None
+    """The JSON pointer of its value, in the answer's JSON or in a tool call's arguments."""
+    tool_call: int | None = None
+    """The index of the call. `span` then lies in that call's arguments."""
 
 
 class Unchecked(_Record):

@@ -87,6 +87,7 @@ class Settings(BaseSettings):
     max_body_mb: float = Field(default=64, gt=0, description="the largest request")
     max_reply_mb: float = Field(default=64, gt=0, description="the largest reply that is held")
     max_image_mpx: float = Field(default=120, gt=0, description="the largest image")
+    max_pdf_pages: int = Field(default=100, ge=1, description="later pages of a PDF aren't read")
 
     @field_validator("models")
     @classmethod

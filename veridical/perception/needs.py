@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from veridical.perception.scene import Box
+
 MAX_SECOND_LOOKS = 4
 """Labels in `Needs.doubts`."""
 
@@ -23,6 +25,13 @@ class Needs:
     """Labels whose things' colours are wanted."""
     nouns: frozenset[str] = frozenset()
     """What to ask an open-vocabulary detector for."""
+    page: int = 1
+    """Of a PDF."""
+    ocr: bool = False
+    """Of a PDF's page, also what its own text lacks. A picture is read in any case."""
+    closeups: frozenset[Box] = frozenset()
+    """The boxes of lines to read again."""
+    ticks: bool = False
 
 
 USUAL = Needs()

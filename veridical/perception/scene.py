@@ -8,7 +8,7 @@ from veridical.perception.sources.plots.data import Plot
 from veridical.perception.sources.symbols.data import Symbols
 
 Box = tuple[int, int, int, int]
-"""x1, y1, x2, y2 in pixels of the upright image."""
+"""x1, y1, x2, y2 in pixels of the upright image, or in points from a PDF page's top left."""
 
 Colour = tuple[int, int, int]
 """Red, green, blue."""
@@ -62,11 +62,38 @@ class TextLine(_Seen):
     text: str
     tilt: float = 0
     """In degrees from level."""
+    turn: Literal[0, 90, 180, 270] = 0
+    """Clockwise, to the nearest quarter: at 90 it reads from the top down."""
+    centres: tuple[float, ...] = ()
+    """Of each character, from 0 where the line begins to 1 where it ends. Empty if unknown."""
+    is_exact: bool = False
+    """It is a PDF's own text, which the page shows, and no reading of pixels."""
 
     @property
     def is_firm(self) -> bool:
         """The score is a mean, so a lower one can hide a misread digit."""
         return self.sure and self.score >= _FIRMLY_READ
+
+
+Lattice = tuple[tuple[tuple[str, float], ...], ...]
+"""At each step along a line, what the recogniser may see, with its log chance. "" is nothing."""
+
+
+class Closeup(_Frozen):
+    """A second look at one line."""
+
+    box: Box
+    """That of the line."""
+    lattices: tuple[Lattice, ...]
+    """One for each way in which it was cut out and enlarged."""
+
+
+class Tick(_Frozen):
+    """A tick box or a radio button."""
+
+    box: Box
+    is_ticked: bool | None
+    """None where that can't be told."""
 
 
 class Region(_Frozen):
@@ -134,6 +161,17 @@ class Scene(_Frozen):
     regions: tuple[Region, ...] = ()
     text_complete: bool = False
     """True when `lines` can be taken for all the text there is."""
+    closeups: tuple[Closeup, ...] = ()
+    ticks: tuple[Tick, ...] = ()
+    """Like closeups, empty unless they were asked for."""
+    page: int | None = None
+    """From 1. None for a picture."""
+    page_count: int = 1
+    """Of the whole PDF."""
+    awaits_ocr: bool = False
+    """The page of a PDF shows ink that its own text doesn't account for, and that wasn't read."""
+    is_partial: bool = False
+    """Time ran out, and these are the facts that had been found by then."""
 
     @property
     def shows_things(self) -> bool:

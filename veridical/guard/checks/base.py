@@ -14,7 +14,7 @@ from veridical.guard.report import Finding
 from veridical.guard.routes.arrival import RouteTest
 from veridical.perception.needs import Needs
 from veridical.reasoning.claims import things
-from veridical.reasoning.claims.case import Compare, Look
+from veridical.reasoning.looks import Compare, Look
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.stems import is_dictated
 
@@ -43,16 +43,18 @@ class Request:
     """The indexes of the images that the question may mean."""
     images: tuple[int, ...]
     """The same, or none if the talk has moved on from them."""
+    max_pages: int
+    """Of one PDF."""
 
     @classmethod
-    def of(cls, conversation: Conversation) -> "Request":
+    def of(cls, conversation: Conversation, max_pages: int) -> "Request":
         is_absent = all(attachment.turn for attachment in conversation.attachments)
         absence = Absence(conversation) if is_absent else None
         focus = tuple(in_focus(conversation))
         has_moved_on = (
             focus and absence and (absence.is_possible or not looks_again(conversation.asked))
         )
-        return cls(conversation, absence, focus, () if has_moved_on else focus)
+        return cls(conversation, absence, focus, () if has_moved_on else focus, max_pages)
 
     @property
     def may_need_image(self) -> bool:

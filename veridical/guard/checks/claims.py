@@ -7,12 +7,14 @@ from veridical.guard.checks.result import Assessment, CannotCheck, Fault, Pair, 
 from veridical.guard.report import CheckedClaim, Finding, Unchecked
 from veridical.perception.scene import Scene
 from veridical.reasoning.claims import things
-from veridical.reasoning.claims.case import Case, Compare, Look
+from veridical.reasoning.claims.case import Case
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.claims.coverage import is_all_proved
 from veridical.reasoning.claims.verify import verify
+from veridical.reasoning.documents.document import Document
 from veridical.reasoning.gate.speaking import speaks_of_image
 from veridical.reasoning.languages.words import FILES
+from veridical.reasoning.looks import Compare, Look
 from veridical.reasoning.text import limits
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.quoting import quoted
@@ -50,7 +52,8 @@ class Claims(Check):
         yield from read_through(answer)
         is_one = len(request.images) == 1
         scene = (yield Look(request.images[0], request.needs)) if is_one else _NO_SCENE
-        case = Case(answer, request.images, request.needs, scene)
+        document = Document(request.images, request.needs, request.max_pages)
+        case = Case(answer, request.images, request.needs, scene, document)
         if answer.question.is_foreign:
             raise _in_another_language()
         claims = (yield from verify(case)) if len(request.images) <= 2 else []
@@ -61,7 +64,7 @@ class Claims(Check):
                 raise CannotCheck(
                     "several_images", "It isn't clear which image the claims are about."
                 )
-        listed = claims[: limits.MAX_CLAIMS]
+        listed = [claim for claim in claims if not claim.is_omission][: limits.MAX_CLAIMS]
         main = next((claim for claim in claims if claim.main), None)
         reading = Reading(
             answer, tuple(_listed(c, case) for c in listed), main, is_all_proved(case, claims)
@@ -108,35 +111,50 @@ def _in_another_language() -> CannotCheck:
 
 def _listed(claim: Claim, case: Case) -> CheckedClaim:
     return CheckedClaim(
-        text=case.answer.text[slice(*claim.span)],
+        text=case.answer.source(claim.tool_call)[slice(*claim.span)],
         span=claim.span,
         status=claim.decision.status,
         reason=claim.reason if claim.decision.status == "unknown" else None,
-        image=None if claim.needs_no_image else case.images[-1],
+        image=None if claim.needs_no_image else _image(claim, case),
         boxes=claim.decision.boxes,
+        page=claim.page,
+        seen=claim.seen,
+        path=claim.path,
+        tool_call=claim.tool_call,
     )
 
 
+def _image(claim: Claim, case: Case) -> int:
+    return case.images[-1] if claim.image is None else claim.image
+
+
 def _fault(claim: Claim, case: Case) -> Fault:
-    text, core = case.answer.text, claim.decision.core
+    text, core = case.answer.source(claim.tool_call), claim.decision.core
     is_sure = claim.is_meant and all(fact.is_firm for fact in core)
     if is_sure and claim.main and not claim.needs_no_image:
         is_marked = len(case.images) > 1 or is_surely_marked(case.answer, claim.span)
         is_sure = is_marked and is_settled(case.answer, claim.span)
+    said = f"The answer says {quoted(text[slice(*claim.span)])}, but"
+    if claim.is_omission:
+        said = "The answer leaves something out:"
     finding = Finding(
         kind="unsupported_claim",
         strength="sure" if is_sure else "doubt",
-        message=f"The answer says {quoted(text[slice(*claim.span)])}, but {claim.evidence}.",
+        message=f"{said} {claim.evidence}.",
         span=claim.span,
-        image=case.images[-1],
+        image=_image(claim, case),
         boxes=claim.decision.boxes,
+        page=claim.page,
+        path=claim.path,
+        tool_call=claim.tool_call,
     )
     hints = claim.hints or (claim.evidence,)
+    is_a_pair = len(case.images) > 1 and claim.image is None
     return Fault(
         finding,
-        claim.main,
+        claim.main or claim.is_copied,
         evidence=hints[0] if is_sure else "",
         subject="" if is_sure else claim.subject,
         may_go=any(fact.is_absence for fact in core),
-        pair=Pair(case.images, claim.places, hints[-1]) if len(case.images) > 1 else None,
+        pair=Pair(case.images, claim.places, hints[-1]) if is_a_pair else None,
     )

@@ -10,7 +10,7 @@ from veridical.perception.boxes import overlap
 from veridical.perception.needs import Needs
 from veridical.perception.scene import Scene
 from veridical.reasoning.claims import things
-from veridical.reasoning.claims.case import Look
+from veridical.reasoning.looks import Look
 from veridical.reasoning.relevance.search import Suspicion, suspect, wants_insets
 from veridical.reasoning.text.quoting import quoted
 

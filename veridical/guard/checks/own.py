@@ -22,7 +22,7 @@ from veridical.guard.private import scrubbed
 from veridical.guard.report import CheckedClaim, Finding, Unchecked
 from veridical.perception.needs import USUAL
 from veridical.perception.scene import Box, Scene
-from veridical.reasoning.claims.case import Look
+from veridical.reasoning.looks import Look
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.limits import MAX_CHARACTERS
 

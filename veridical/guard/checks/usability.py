@@ -9,9 +9,9 @@ from veridical.guard.checks.result import Assessment, CannotCheck, blind
 from veridical.guard.report import Finding
 from veridical.perception.scene import Defect
 from veridical.perception.sources.quality.statistics import defect_of
-from veridical.reasoning.claims.case import Look
 from veridical.reasoning.gate.presumed import Presumption, mismatch, presumption
 from veridical.reasoning.gate.speaking import speaks_of_image
+from veridical.reasoning.looks import Look
 from veridical.reasoning.text.answer import Answer
 
 _DEFECTS: dict[Defect, str] = {

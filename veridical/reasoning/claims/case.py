@@ -9,23 +9,9 @@ from veridical.perception.needs import Needs
 from veridical.perception.scene import Scene
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.claims.figure import OnFigure, on_figure
+from veridical.reasoning.documents.document import Document
+from veridical.reasoning.looks import Compare, Look
 from veridical.reasoning.text.answer import Answer
-
-
-@dataclass(frozen=True)
-class Look:
-    """A request for facts. It is answered with the image's `Scene`."""
-
-    image: int
-    """Its index in the request."""
-    needs: Needs
-
-
-@dataclass(frozen=True)
-class Compare:
-    """A request for facts. It is answered with the `Comparison` of the two."""
-
-    images: tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -36,6 +22,8 @@ class Case:
     needs: Needs
     scene: Scene
     """The first look at the one image, by those needs. Empty where there are several."""
+    document: Document
+    """The same images, as pages."""
 
     @cached_property
     def on_figure(self) -> OnFigure | None:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from veridical.perception.needs import USUAL
 from veridical.perception.sources.pairs.data import Comparison
 from veridical.reasoning.claims import things
-from veridical.reasoning.claims.case import Case, Claims, Compare
+from veridical.reasoning.claims.case import Case, Claims
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.facts.differences import Differences, Scenes, counter_evidence
+from veridical.reasoning.looks import Compare
 from veridical.reasoning.solver.decision import UNKNOWN, Decision, Fact
 from veridical.reasoning.solver.solver import Solver
 from veridical.reasoning.text.pairs.forms import Differs, Happened, Outnumbers, Said

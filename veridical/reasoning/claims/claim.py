@@ -29,6 +29,19 @@ class Claim:
     """What speaks against it, for each re-query in turn, where the core's words won't do."""
     places: tuple[tuple[Box, Box], ...] = ()
     """In a pair: what is worth showing again, each as a box in both images."""
+    is_copied: bool = False
+    """It was to be copied from the page. Each such claim weighs as much as a main one."""
+    is_omission: bool = False
+    """It stands for what the answer skips, at an empty span: a finding, and no listed claim."""
+    image: int | None = None
+    page: int | None = None
+    """Where the evidence is, in a document."""
+    seen: str | None = None
+    """What the page prints there, when that differs."""
+    path: str | None = None
+    """The JSON pointer of its value."""
+    tool_call: int | None = None
+    """The call in whose arguments its span lies."""
 
     @property
     def evidence(self) -> str:

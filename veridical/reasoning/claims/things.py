@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from veridical.perception.needs import MAX_SECOND_LOOKS, Needs
 from veridical.perception.scene import Scene
-from veridical.reasoning.claims.case import Case, Claims, Look
+from veridical.reasoning.claims.case import Case, Claims
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.facts.things import Things
 from veridical.reasoning.languages.nouns import COLOURS
+from veridical.reasoning.looks import Look
 from veridical.reasoning.solver.decision import UNKNOWN, Decision, Fact
 from veridical.reasoning.solver.solver import Solver
 from veridical.reasoning.text.asides import Span

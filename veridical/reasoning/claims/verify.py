@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from veridical.reasoning.claims import kinds
-from veridical.reasoning.claims.case import Case, Claims, Compare, Look
+from veridical.reasoning.claims.case import Case, Claims
 from veridical.reasoning.claims.claim import Claim
+from veridical.reasoning.looks import Compare, Look
 from veridical.reasoning.solver.decision import UNKNOWN
 from veridical.reasoning.text.asides import Span
 from veridical.reasoning.text.limits import MAX_CLAIMS

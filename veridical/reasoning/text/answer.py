@@ -57,6 +57,10 @@ class Answer:
     question: Question = field(default=Question(), compare=False, repr=False)
     """What gives a bare "Yes" or "3" its meaning."""
 
+    def source(self, tool_call: int | None) -> str:
+        """What the span of a claim lies in."""
+        return self.text if tool_call is None else self.tool_calls[tool_call].arguments
+
     @cached_property
     def final(self) -> str:
         """The text, with spaces where the model only thinks. All spans are spans of both."""

@@ -29,6 +29,10 @@ class Question:
     has_brief: bool = False
     """A system prompt, a schema or earlier turns may say what form the answer takes."""
     reader: Reader = field(default=NO_READER, compare=False, repr=False)
+    tools: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, compare=False)
+    """The JSON Schema of each tool's arguments, by its name."""
+    earlier: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The earlier turns and the tools' results, from which a value may come too."""
 
     @cached_property
     def options(self) -> dict[str, str]:

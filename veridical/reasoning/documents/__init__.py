@@ -1,0 +1,1 @@
+"""Holds what an answer copies from a document to the pages themselves."""

@@ -1,0 +1,44 @@
+"""Weighs two readings of one line by the recogniser's own chances."""
+
+import unicodedata
+
+import numpy as np
+
+from veridical.perception.scene import Closeup, Lattice
+
+_FLOOR = -14.0
+"""The log chance of a character that the lattice doesn't list."""
+
+
+def folded(text: str) -> str:
+    """Its letters and digits, without case or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
+
+
+def margins(closeup: Closeup, read: str, said: str) -> list[float]:
+    """For each view, the log odds that the whole line is `read` and not `said`.
+
+    Case, accents, spaces and punctuation count for nothing: OCR is weak on all of them.
+    """
+    return [_score(each, folded(read)) - _score(each, folded(said)) for each in closeup.lattices]
+
+
+def _score(lattice: Lattice, text: str) -> float:
+    """The log chance of all the paths through the lattice that spell the text (CTC)."""
+    columns = {char: at for at, char in enumerate(dict.fromkeys(["", *text]))}
+    chances = np.full((len(lattice), len(columns)), np.exp(_FLOOR))
+    for step, seen in enumerate(lattice):
+        for char, log_chance in seen:
+            if (column := columns.get(folded(char)[:1])) is not None:
+                chances[step, column] += np.exp(log_chance)
+    states = np.zeros(2 * len(text) + 1, int)
+    states[1::2] = [columns[char] for char in text]
+    may_skip = np.where(states[2:] != states[:-2], 0, -np.inf)
+    paths = np.full(len(states), -np.inf)
+    paths[0] = 0
+    for row in np.log(chances[:, states]):
+        before = paths.copy()
+        paths[1:] = np.logaddexp(paths[1:], before[:-1])
+        paths[2:] = np.logaddexp(paths[2:], before[:-2] + may_skip)
+        paths += row
+    return max(float(np.logaddexp.reduce(paths[-2:])), _FLOOR * (len(lattice) + len(text)))
