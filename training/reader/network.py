@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn import functional as F
 
 from training.reader.examples import Example
-from veridical.perception.models import encoder
+from veridical.perception.models import bert, encoder
 from veridical.reasoning.reader.labels import COLUMNS, Mode
 
 _LEVELS, _DROPOUT = 15, 0.1
@@ -50,7 +50,7 @@ class Network(nn.Module):
         """Attention is written out, since torch's own is slow in 16 bits on a CPU."""
         query, key, value = (
             self._linear(x, f"{layer}.attention.self.{part}")
-            .unflatten(2, (encoder.HEADS, -1))
+            .unflatten(2, (bert.HEADS, -1))
             .transpose(1, 2)
             for part in ("query", "key", "value")
         )

@@ -4,6 +4,8 @@ from functools import cache
 from pathlib import Path
 
 from veridical.perception.models.encoder import Encoder
+from veridical.perception.models.labels import LabelEncoder
+from veridical.reasoning.reader.fields import Labels
 from veridical.reasoning.reader.tagger import Reader
 
 encoder_in = cache(Encoder)
@@ -11,4 +13,5 @@ encoder_in = cache(Encoder)
 
 @cache
 def reader_in(bundle: Path | None) -> Reader:
-    return Reader(encoder_in(bundle))
+    encoder = encoder_in(bundle)
+    return Reader(encoder, Labels(LabelEncoder(encoder)))

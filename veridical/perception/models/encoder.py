@@ -1,10 +1,7 @@
-"""The reader's network: multilingual MiniLM with our own weights, which `make reader` trains.
-
-The model is simple enough to write out as an ONNX graph here, so it needs no export and no torch.
-"""
+"""The reader's network: multilingual MiniLM with our own weights, which `make reader` trains."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +11,12 @@ import numpy as np
 
 from veridical import _forks
 from veridical._models import checksum, fetch, revision_of
+from veridical.perception.models import bert
 from veridical.perception.models.bundle import part
 from veridical.perception.models.kept import kept_graph
-from veridical.perception.models.runtime import onnxruntime
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-LAYERS, HEADS = 8, 12  # Of its twelve layers, the last four mostly sum up the topic.
+LAYERS = 8  # Of its twelve layers, the last four mostly sum up the topic.
 FROZEN = 2
 """The lowest layers stay as they are, as do the words: they hold the languages together."""
 FILES = ("sentencepiece.bpe.model", "model.safetensors")
@@ -31,7 +28,6 @@ _START, _END, _UNKNOWN = 0, 2, 3
 _BREAK = "\x1e"
 
 Weights = dict[str, np.ndarray]
-Tensors = Callable[[str], np.ndarray]
 Spans = list[tuple[int, int]]
 
 
@@ -100,6 +96,7 @@ class _Parts:
     words: _Words
     places: np.ndarray
     session: Any
+    tensors: Path
 
 
 class Encoder:
@@ -125,7 +122,7 @@ class Encoder:
         for piece in np.array_split(np.arange(1, len(ids) - 1), 1 + len(ids) // MAX_TOKENS):
             words, echoed = table[:, [0, *piece, -1]]
             tokens = parts.words(words.tolist()) + parts.places[: len(words)]
-            rows.append(parts.session.run(None, {"tokens": tokens, "echoes": echoed})[0])
+            rows.append(parts.session.run(None, {"tokens": tokens[None], "echoes": echoed})[0][0])
         return spans, np.concatenate([rows[0][:1], *(each[1:-1] for each in rows), rows[-1][-1:]])
 
 
@@ -133,78 +130,35 @@ def _load(pieces: Path, tensors: Path) -> _Parts:
     from safetensors import safe_open
 
     weights = Path(__file__).with_name(OWN_WEIGHTS)
-    name = "-".join([revision_of(MODEL)[:8], checksum(weights), checksum(Path(__file__))])
+    name = graph_name(weights, Path(__file__))
     with np.load(weights) as own, safe_open(tensors, "numpy") as base:
         graph = kept_graph("reader", name, lambda: _graph(base.get_tensor, dict(own)))
         split = frozenset(own["split"].tolist())
         places = base.get_tensor("embeddings.position_embeddings.weight")
         places = places + base.get_tensor("embeddings.token_type_embeddings.weight")[0]
-    ort = onnxruntime()
-    options = ort.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # Each length would add some.
-    session = ort.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-    return _Parts(Vocabulary(pieces, split), _Words(tensors), places, session)
+    session = bert.session_of(graph)
+    return _Parts(Vocabulary(pieces, split), _Words(tensors), places, session, tensors)
 
 
-def tuned(name: str, base: Tensors, own: Mapping[str, np.ndarray]) -> np.ndarray:
+def graph_name(*sources: Path) -> str:
+    return "-".join([revision_of(MODEL)[:8], *map(checksum, [*sources, Path(bert.__file__)])])
+
+
+def tuned(name: str, base: bert.Tensors, own: Mapping[str, np.ndarray]) -> np.ndarray:
     """We ship what training changed: a matrix as small whole numbers, with a step for each row."""
     if f"{name}.step" in own:
         return np.asarray(base(name) + own[name] * own[f"{name}.step"])
     return np.array(own[name] if name in own else base(name), "f4")
 
 
-def _graph(base: Tensors, own: Weights) -> bytes:
+def _graph(base: bert.Tensors, own: Weights) -> bytes:
     """BERT's layers and our heads, from a row for each token to a row for each token."""
-    from onnx import TensorProto, helper, numpy_helper
-
-    nodes, constants = list[Any](), list[Any]()
-
-    def op(kind: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
-        names = [each if isinstance(each, str) else constant(each) for each in inputs]
-        nodes.append(helper.make_node(kind, names, [f"n{len(nodes)}"], **attributes))
-        return str(nodes[-1].output[0])
-
-    def constant(array: np.ndarray) -> str:
-        constants.append(numpy_helper.from_array(array, f"c{len(constants)}"))
-        return str(constants[-1].name)
-
-    def both(name: str) -> list[np.ndarray]:
-        return [tuned(f"{name}.{kind}", base, own) for kind in ("weight", "bias")]
-
-    def linear(x: str, name: str) -> str:
-        """In 8 bits. With all eight of a weight, sums overflow on a CPU without VNNI."""
-        weight, bias = both(name)
-        step = np.abs(weight).max(1) / 63
-        small, zero = np.round(weight.T / step).astype(np.int8), np.zeros(len(step), np.int8)
-        return op("DynamicQuantizeMatMul", x, small, step, zero, bias, domain="com.microsoft")
-
-    def norm(x: str, name: str) -> str:
-        return op("LayerNormalization", x, *both(f"{name}.LayerNorm"), epsilon=1e-12)
-
-    def by_head(x: str, name: str, *order: int) -> str:
-        split = op("Reshape", linear(x, name), np.array([0, HEADS, -1], np.int64))
-        return op("Transpose", split, perm=order)
-
-    width = own["heads.weight"].shape[1]
-    x = norm("tokens", "embeddings")
+    graph = bert.Graph(lambda name: tuned(name, base, own))
+    x = graph.norm("tokens", "embeddings")
     for number in range(LAYERS):
-        layer = f"encoder.layer.{number}"
-        x = op("Add", x, op("Gather", own["echoes"], "echoes")) if number == FROZEN else x
-        inner, out = f"{layer}.attention.self", f"{layer}.attention.output"
-        query, key = by_head(x, f"{inner}.query", 1, 0, 2), by_head(x, f"{inner}.key", 1, 2, 0)
-        scores = op("Mul", op("MatMul", query, key), np.array((HEADS / width) ** 0.5, "f4"))
-        mixed = op("MatMul", op("Softmax", scores), by_head(x, f"{inner}.value", 1, 0, 2))
-        mixed = op("Flatten", op("Transpose", mixed, perm=(1, 0, 2)))
-        x = norm(op("Add", x, linear(mixed, f"{out}.dense")), out)
-        wide = op("Gelu", linear(x, f"{layer}.intermediate.dense"))
-        x = norm(op("Add", x, linear(wide, f"{layer}.output.dense")), f"{layer}.output")
-    rows = [
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None])
-        for name in ("tokens", op("Gemm", x, *both("heads"), transB=1))
-    ]
-    echoed = helper.make_tensor_value_info("echoes", TensorProto.INT64, [None])
-    graph = helper.make_graph(nodes, "reader", [rows[0], echoed], rows[1:], constants)
-    sets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-    model = helper.make_model(graph, ir_version=9, opset_imports=sets)
-    return bytes(model.SerializeToString())
+        if number == FROZEN:
+            x = graph.op("Add", x, graph.op("Gather", own["echoes"], "echoes"))
+        x = graph.layer(x, number)
+    weight, bias = graph.both("heads")
+    scores = graph.op("Add", graph.op("MatMul", x, weight.T), bias)
+    return graph.model({"tokens": "f4", "echoes": "i8"}, scores)

@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from veridical.reasoning.languages.scripts import is_unspaced
+from veridical.reasoning.reader.fields import NO_LABELS, Labels
 from veridical.reasoning.reader.labels import COLUMNS, LANGUAGES, NUMBERS, Mode
 from veridical.reasoning.text.asides import Span
 
@@ -60,8 +61,8 @@ class Tagged:
 
 
 class Reader:
-    def __init__(self, encode: Encode) -> None:
-        self._encode = encode
+    def __init__(self, encode: Encode, labels: Labels = NO_LABELS) -> None:
+        self._encode, self.labels = encode, labels
         self.read = lru_cache(_REMEMBERED)(self._read)
 
     def _read(self, text: str, mode: Mode) -> Tagged:
