@@ -26,12 +26,14 @@ from veridical.perception.sources.objects.source import objects
 from veridical.perception.sources.plots.source import plot
 from veridical.perception.sources.quality.source import clarity, quality
 from veridical.perception.sources.symbols.source import symbols
+from veridical.perception.sources.text.closeups import closeups
 from veridical.perception.sources.text.ocr import TextReader
 from veridical.perception.sources.text.source import text
 
 SOURCES: tuple[Source, ...] = (
     quality,
     text,
+    closeups,
     plot,
     regions,
     insets,

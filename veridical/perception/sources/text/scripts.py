@@ -31,6 +31,8 @@ class Reading(NamedTuple):
     weakest: float
     """The score of its least certain letter."""
     skips_ink: bool
+    centres: tuple[float, ...] = ()
+    """Of each character, as shares of the line's length."""
 
 
 def skips_ink(crop: np.ndarray, centres: Sequence[float]) -> bool:
