@@ -29,11 +29,13 @@ from veridical.perception.sources.symbols.source import symbols
 from veridical.perception.sources.text.closeups import closeups
 from veridical.perception.sources.text.ocr import TextReader
 from veridical.perception.sources.text.source import text
+from veridical.perception.sources.ticks import ticks
 
 SOURCES: tuple[Source, ...] = (
     quality,
     text,
     closeups,
+    ticks,
     plot,
     regions,
     insets,
