@@ -87,7 +87,7 @@ def _defective(answer: Answer, defect: Defect, image: int) -> Finding | None:
     if is_asked or any(each.chance("flawed") >= _NOTICED for each in said):
         return None
     reports = any(each.chance("sees") >= _SEES for each in said)
-    if not (reports or any(field.text for field in answer.fields)) or not speaks_of_image(
+    if not (reports or any(field.text for field in answer.written)) or not speaks_of_image(
         answer, ""
     ):
         return None

@@ -218,7 +218,8 @@ def _are_keys_known(claims: Sequence[Claim], case: Case) -> bool:
         known = [answer.question.stem, *(_without_labels(page, case) for page in known)]
     elif not is_bound:
         return True  # They were picked by their keys.
-    keys = {word for each in answer.json_fields for word in words_in(f"{each.key} {each.names[0]}")}
+    fields = (each for each in answer.written if each.path)
+    keys = {word for each in fields for word in words_in(f"{each.key} {each.names[0]}")}
     generic = words("answer_keys", "valuing", "key_fillers", "echo_keys")
     return {*map(key_of, keys - generic)} <= {*map(key_of, words_in(" ".join(known)))}
 

@@ -73,7 +73,9 @@ class OnFigure:
 
     @property
     def fields(self) -> list[Field]:
-        return [f for f in self.answer.fields if f.text and not self._is_supposed]
+        return [
+            f for f in self.answer.written if f.text and f.column != "0" and not self._is_supposed
+        ]
 
     @property
     def is_a_bill(self) -> bool:

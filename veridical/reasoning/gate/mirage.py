@@ -13,7 +13,7 @@ from veridical.reasoning.languages.words import has, words_in
 from veridical.reasoning.reader import labels, screen
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.excerpts import picture_sentences, shortened
-from veridical.reasoning.text.fields import json_in, table_fields
+from veridical.reasoning.text.fields import json_in
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.stated import Stated
 from veridical.reasoning.text.stems import borrowed, worked_on
@@ -144,8 +144,9 @@ class Exchange:
     def _fills(self) -> bool:
         """The fields of a table, of JSON or of a call."""
         texts = [self.answer.final, *(call.arguments for call in self.answer.tool_calls)]
-        documents = (each.fields for text in texts for each in json_in(text) if each.is_set_apart)
-        return any(field.text for field in chain(table_fields(self.answer.final), *documents))
+        cells = (cell for cell in self.answer.cells if cell.column != "0")
+        documents = (each.fields() for text in texts for each in json_in(text) if each.is_set_apart)
+        return any(f.text and f.is_value for f in chain(cells, *documents))
 
     @cached_property
     def _sees(self) -> float:

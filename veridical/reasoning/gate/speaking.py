@@ -18,7 +18,10 @@ def refers(answer: Answer) -> bool:
 
 def speaks_of_image(answer: Answer, printed: str) -> bool:
     """Not so a refusal, a question back, manners, a poem, or a fact that needs no picture."""
-    question, is_data = answer.question, bool(answer.json or answer.fields or "```" in answer.final)
+    question, is_data = (
+        answer.question,
+        bool(answer.json or answer.written or "```" in answer.final),
+    )
     if not is_data and answer.tool_calls:
         return False
     if refers(answer):

@@ -4,8 +4,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 from veridical.reasoning.languages.nouns import kind_of
@@ -17,7 +18,7 @@ from veridical.reasoning.text.amounts import CURRENCY_SIGNS
 from veridical.reasoning.text.asides import CODE, THINKING, Span, blank, blanked, overlap
 from veridical.reasoning.text.conclusion import SET_OFF, Conclusion, conclusion_of
 from veridical.reasoning.text.evidence import Evidence, read_evidence
-from veridical.reasoning.text.fields import Field, Json, Leaf, json_in, table_fields
+from veridical.reasoning.text.fields import Field, Json, Leaf, json_in
 from veridical.reasoning.text.pairs.forms import Said
 from veridical.reasoning.text.pairs.reading import read_comparisons
 from veridical.reasoning.text.question import Question
@@ -25,6 +26,7 @@ from veridical.reasoning.text.sentences import Sentence, sentences
 from veridical.reasoning.text.stated import Stated, standing
 from veridical.reasoning.text.statements.forms import Formula, Statement
 from veridical.reasoning.text.statements.reading import read_statements
+from veridical.reasoning.text.tables import Table, tables_in
 
 Stop = Literal["done", "cut", "refused"]
 """Why a reply ended: by itself or with a tool call, at a limit, or by a filter or a refusal."""
@@ -102,8 +104,15 @@ class Answer:
         return bool(self.documents and _OPENS_WITH_JSON.match(self.final.lstrip()))
 
     @cached_property
+    def tables(self) -> list[Table]:
+        return tables_in(blanked(self.final, (each.span for each in self._documents)))
+
+    @cached_property
     def prose(self) -> str:
-        return blanked(self.final, (each.span for each in self._documents))
+        coded = (each for each in self.tables if not each.is_markdown)
+        return blanked(
+            self.final, [each.span for each in self._documents] + [t.span for t in coded]
+        )
 
     @cached_property
     def _sentences(self) -> list[Sentence]:
@@ -174,17 +183,43 @@ class Answer:
         return self.language == "other" and any(each.is_foreign for each in self.sentences)
 
     @cached_property
-    def json_fields(self) -> list[Field]:
-        return [each for document in self.documents for each in document.fields]
+    def calls(self) -> list[list[Json]]:
+        """The JSON in each tool call's arguments."""
+        texts = (call.arguments[: limits.MAX_CHARACTERS] for call in self.tool_calls)
+        return [list(json_in(text)) for text in texts]
 
     @cached_property
-    def cells(self) -> list[Field]:
-        return [cell for cell in table_fields(self.prose) if cell.span[0] >= self._anew]
+    def slots(self) -> list[Field]:
+        """Each leaf of its JSON and of its tool calls, and each cell: also the empty ones."""
+        slots = [each for document in self.documents for each in document.fields()]
+        if len(self.documents) > 1:  # Their lists are different ones.
+            slots = [
+                replace(each, table=each.table and f"{document.span}{each.table}")
+                for document in self.documents
+                for each in document.fields()
+            ]
+        slots += [cell for t in self.tables if t.span[0] >= self._anew for cell in t.cells]
+        for at, documents in enumerate(self.calls):
+            slots += [each for document in documents for each in document.fields(at)]
+        return slots
 
     @cached_property
     def fields(self) -> list[Field]:
-        """Of JSON and of tables."""
-        return [*self.json_fields, *self.cells]
+        """Those that hold a string or a number."""
+        return [each for each in self.slots if each.is_value]
+
+    @cached_property
+    def json_fields(self) -> list[Field]:
+        return [each for each in self.fields if each.path is not None]
+
+    @cached_property
+    def cells(self) -> list[Field]:
+        return [each for each in self.fields if each.path is None]
+
+    @cached_property
+    def written(self) -> list[Field]:
+        """The fields of its text, without those of its tool calls."""
+        return [each for each in self.fields if each.tool_call is None]
 
     @cached_property
     def lone_value(self) -> Leaf | None:
@@ -196,7 +231,7 @@ class Answer:
         if len(values) != 1:
             return None
         # Beside anything else, it may be a confidence or a source. Then its key must say.
-        own = (each for each in self.json_fields if each.span == values[0].span)
+        own = (each for each in self.written if each.span == values[0].span)
         key = {word for each in own for word in words_in(each.key)}
         is_named = key and key <= words("answer_keys") | {*words_in(self.question.stem)}
         is_last = "```json" in self.final.lower() or all(
@@ -223,8 +258,8 @@ class Answer:
 
     @cached_property
     def conclusion(self) -> Conclusion | None:
-        options, named = self.question.options, self.json_fields if self.question.options else []
-        spans = [each.span for each in named if words_in(each.key)[-1:] == ["answer"]]
+        options, named = self.question.options, self.written if self.question.options else []
+        spans = [each.span for each in named if each.path and words_in(each.key)[-1:] == ["answer"]]
         spans += [
             match.span(match.lastindex or 0) for match in SET_OFF.finditer(self.final, self._anew)
         ][-1:]
@@ -258,7 +293,8 @@ class Answer:
             or any(len(each.text) > limits.MAX_SENTENCE_CHARACTERS for each in self._sentences)
             or len({s.text for s in self._sentences if not s.is_table_row}) > limits.MAX_SENTENCES
             or None in self._tags.values()
-            or any(each.is_too_deep for each in self._documents)
+            or any(each.is_too_deep for each in chain(self._documents, *self.calls))
+            or any(len(call.arguments) > limits.MAX_CHARACTERS for call in self.tool_calls)
         )
 
     @cached_property

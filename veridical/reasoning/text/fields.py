@@ -1,13 +1,14 @@
-"""Reads JSON and Markdown tables as fields: a value, its place, its key and the names beside it."""
+"""Reads JSON as fields: a value, its place, its key and the names beside it."""
 
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import TypeAlias
 
+from veridical.reasoning.languages.words import words
 from veridical.reasoning.text.asides import Span
 from veridical.reasoning.text.limits import MAX_JSON_DEPTH
 
@@ -21,7 +22,6 @@ _TOKEN = re.compile(
     r'"((?:[^"\\]|\\.?)*+)"?(\s*:)?|([{}\[\]])|(-?\d[\w.+-]*|true|false|null)', re.DOTALL
 )
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_int=Decimal, strict=False)
-_TABLE_RULE = re.compile(r"[\s|:-]+")
 _MAX_NAMES = 8
 """A record with more values is a form, and its later ones name nothing."""
 
@@ -58,6 +58,22 @@ class Field:
     names: tuple[str, ...] = ()
     """What else says whose value it is: the key over it, or the words in its record."""
     is_in_list: bool = False
+    is_string: bool = True
+    parents: tuple[str, ...] = ()
+    """The keys over it, from the outermost."""
+    path: str | None = None
+    """Its JSON pointer. None for a table's cell."""
+    tool_call: int | None = None
+    """The call in whose arguments its span lies."""
+    table: str | None = None
+    """The same for all the fields of one table, or of one list of records."""
+    row: int = 0
+    column: str = ""
+
+    @property
+    def is_value(self) -> bool:
+        """Not true, false or null."""
+        return self.is_string or not self.text.isalpha()
 
 
 @dataclass(frozen=True)
@@ -76,9 +92,8 @@ class Json:
     def leaves(self) -> list[Leaf]:
         return list(_leaves(self.tree))
 
-    @cached_property
-    def fields(self) -> list[Field]:
-        return sorted(_fields("", self.tree, False), key=lambda field: field.span)
+    def fields(self, tool_call: int | None = None) -> list[Field]:
+        return list(_fields(self.tree, Field("", "", self.span, path="", tool_call=tool_call)))
 
 
 def json_in(text: str) -> Iterator[Json]:
@@ -139,30 +154,48 @@ def key_words(key: str) -> str:
     return re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", " ", key)
 
 
-def _fields(over: str, branch: Branch, is_in_list: bool) -> Iterator[Field]:
-    is_in_list |= branch.is_list
-    values = [node for _, node in branch.members if isinstance(node, Leaf) and node.is_value]
-    beside = [] if branch.is_list else values[:_MAX_NAMES]
-    for key, node in branch.members:
+def _fields(branch: Branch, over: Field) -> Iterator[Field]:
+    """`over` holds what is known of the branch itself."""
+    leaves = [node for _, node in branch.members if isinstance(node, Leaf) and node.is_value]
+    beside = [] if branch.is_list else leaves[:_MAX_NAMES]
+    parents = (*over.parents, over.key) if over.key else over.parents
+    for at, (key, node) in enumerate(branch.members):
+        name, step = unescaped(key), str(at)
+        if not branch.is_list:
+            step = name.replace("~", "~0").replace("/", "~1")
+        own = replace(
+            over,
+            key=key_words(name),
+            parents=parents,
+            path=f"{over.path}/{step}",
+            is_in_list=over.is_in_list or branch.is_list,
+            column=f"{over.column}/{step}",
+        )
         if isinstance(node, Branch):
-            yield from _fields(key_words(key), node, is_in_list)
-        elif node.is_value:
-            names = over, *(other.text for other in beside if other is not node)
-            yield Field(key_words(key), node.text, node.span, names, is_in_list)
+            is_row = branch.is_list or _is_a_grid(branch)
+            row = replace(own, table=f"{over.tool_call}:{over.path}", row=at, column="")
+            yield from _fields(node, row if is_row else own)
+        else:
+            names = over.key, *(other.text for other in beside if other is not node)
+            text = unescaped(node.text) if node.is_string else node.text
+            yield replace(own, text=text, span=node.span, names=names, is_string=node.is_string)
 
 
-def table_fields(text: str) -> Iterator[Field]:
-    """Each cell after the first of a row, keyed by its column's heading."""
-    headings: list[str] | None = None
-    for line in re.finditer(r"(?m)^.*$", text):
-        if line[0].count("|") < 2:
-            headings = None
-        elif not _TABLE_RULE.fullmatch(line[0]):
-            cells = list(re.finditer(r"(?<=\|)[^|]*(?=\|)", line[0]))
-            texts = [cell[0].strip(" *") for cell in cells]
-            if headings is None:
-                headings = texts
-                continue
-            for cell, value, heading in list(zip(cells, texts, headings, strict=False))[1:]:
-                start = line.start() + cell.start() + cell[0].find(value)
-                yield Field(heading, value, (start, start + len(value)), (texts[0],), True)
+def _is_a_grid(branch: Branch) -> bool:
+    """{"North": {"May": 4, "June": 7}, "South": ...} is a table whose keys name its rows."""
+    rows = [node for _, node in branch.members[:_MAX_NAMES] if isinstance(node, Branch)]
+    cells = [cell for row in rows for _, cell in row.members[:_MAX_NAMES]]
+    keys = {tuple(key for key, _ in row.members[:_MAX_NAMES]) for row in rows}
+    is_all = len(rows) == len(branch.members[:_MAX_NAMES]) > 1 and len(keys) == 1
+    is_numbers = all(isinstance(cell, Leaf) and not cell.is_string for cell in cells)
+    return is_all and is_numbers and not {*keys.pop()} & words("valuing")
+
+
+def unescaped(text: str) -> str:
+    """The text of a JSON string, from what stands between its quotation marks."""
+    if "\\" not in text:
+        return text
+    try:
+        return str(_DECODER.decode(f'"{text}"')).encode(errors="replace").decode()
+    except ValueError:
+        return text
