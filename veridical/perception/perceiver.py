@@ -1,6 +1,5 @@
 """Builds the `Scene` of an image from its bytes. No model does the same work twice."""
 
-import hashlib
 import logging
 import threading
 from collections.abc import Hashable
@@ -12,10 +11,13 @@ from typing import Any
 from cachetools import LRUCache, cached
 
 from veridical._errors import MissingExtraError
-from veridical.perception.images.decode import decode
+from veridical.perception.images.decode import Picture, decode
+from veridical.perception.images.digest import digest
 from veridical.perception.models.matcher import Matcher
 from veridical.perception.models.runtime import Device
 from veridical.perception.needs import USUAL, Needs
+from veridical.perception.pdf import is_pdf, render
+from veridical.perception.pdf.source import page
 from veridical.perception.scene import Scene
 from veridical.perception.sources.base import Context, Models, Source
 from veridical.perception.sources.colours import colours
@@ -46,6 +48,7 @@ SOURCES: tuple[Source, ...] = (
     colours,
 )
 """Each may read what those before it found."""
+PDF_SOURCES: tuple[Source, ...] = (page, closeups, ticks)
 
 _RECENT_IMAGES, _RECENT_PICTURES = 256, 2
 _KEPT_OF_AN_IMAGE = 128
@@ -73,22 +76,27 @@ class Perceiver:
     ) -> None:
         """Loads the models. With no `bundle`, their first use takes a download and an export."""
         self._models = _load(detector, device, calibration, bundle)
-        self._recent: LRUCache[bytes, _Recent] = LRUCache(_RECENT_IMAGES)
-        self._decode = cached(LRUCache(_RECENT_PICTURES), lock=threading.Lock())(decode)
+        self._recent: LRUCache[Hashable, _Recent] = LRUCache(_RECENT_IMAGES)
+        self._decode = cached(LRUCache(_RECENT_PICTURES), lock=threading.Lock())(_picture)
         self._lock = threading.Lock()
 
     def __call__(self, data: bytes, needs: Needs = USUAL, caution: float = 0) -> Scene:
         """`caution` moves the detector's thresholds, in log odds."""
-        picture, key = cache(partial(self._decode, data)), hashlib.sha256(data).digest()
+        number = needs.page if is_pdf(data) else None
+        picture, key = cache(partial(self._decode, data, number)), (digest(data), number)
         with self._lock:
             recent = self._recent.setdefault(key, _Recent())
-        context = Context(needs, caution, self._models, picture, recent.kept)
+        context = Context(data, needs, caution, self._models, picture, recent.kept)
         scene = Scene(width=0, height=0)
         with recent.lock:
-            for source in SOURCES:
+            for source in SOURCES if number is None else PDF_SOURCES:
                 if not scene.defect and (facts := source(scene, context)):
                     scene = Scene.model_validate(dict(scene) | facts)
         return scene
+
+
+def _picture(data: bytes, page: int | None) -> Picture:
+    return decode(data) if page is None else render(data, page)
 
 
 def _load(name: str, device: Device, calibration: Path | None, bundle: Path | None) -> Models:

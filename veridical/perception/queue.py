@@ -3,7 +3,6 @@
 Under overload it does what it can finish in time, and refuses the rest at once.
 """
 
-import hashlib
 import math
 import threading
 import time
@@ -11,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import count
 from statistics import fmean
 from typing import Any
@@ -19,6 +18,7 @@ from typing import Any
 from cachetools import LRUCache
 
 from veridical import _forks
+from veridical.perception.images.digest import digest
 from veridical.perception.models.network import GPU_BATCH
 from veridical.perception.models.runtime import Device, tries_cuda
 from veridical.perception.needs import USUAL, Needs
@@ -70,17 +70,18 @@ class Ticket:
         """By each new image that has been begun for it."""
         self._futures: list[Future[Any]] = []
         self._is_closed = False
+        self._digest = cache(digest)
 
     def scene(
         self, data: bytes, needs: Needs = USUAL, within_s: float | None = None
     ) -> Future[Scene]:
-        image, work = hashlib.sha256(data).digest(), partial(self._queue.perceive, data, needs)
+        image, work = self._digest(data), partial(self._queue.perceive, data, needs)
         return self._queue.add(self, (image, needs), _Job(image, work), within_s)
 
     def comparison(
         self, first: bytes, second: bytes, within_s: float | None = None
     ) -> Future[Comparison]:
-        pair = hashlib.sha256(first).digest(), hashlib.sha256(second).digest()
+        pair = self._digest(first), self._digest(second)
         return self._queue.add(self, pair, _Job(pair, partial(compare, first, second)), within_s)
 
     def new_future(self) -> Future[Any]:

@@ -141,6 +141,8 @@ class Scene(_Frozen):
     height: int = Field(ge=0)
     defect: Defect | None = None
     """Why we see nothing in the image, if so."""
+    cause: str = ""
+    """Of an opaque PDF, in words for the user."""
     is_photo: bool = False
     quality: Quality = Quality()
     genres: tuple[tuple[str, float], ...] = ()

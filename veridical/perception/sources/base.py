@@ -24,14 +24,15 @@ class Models:
 
 @dataclass(frozen=True)
 class Context:
-    """One request for the scene of one image."""
+    """One request for the scene of one image, or of one page of a PDF."""
 
+    data: bytes
     needs: Needs
     caution: float
     """Moves the detector's thresholds, in log odds."""
     models: Models
     picture: Callable[[], Picture]
-    """Decodes the image, so call it only within `once`."""
+    """Decodes the image or draws the page, so call it only within `once`."""
     kept: MutableMapping[Hashable, Any]
 
     def once(self, key: Hashable, work: Callable[[], _T]) -> _T:

@@ -1,5 +1,6 @@
 """The lines of text, and whether they are all there is."""
 
+from veridical.perception.images.decode import Picture
 from veridical.perception.scene import Scene, TextLine
 from veridical.perception.sources.base import Context, Facts
 from veridical.perception.sources.quality.flaws import HALF_LOST
@@ -13,19 +14,24 @@ def text(scene: Scene, context: Context) -> Facts:
 
 
 def _read(scene: Scene, context: Context) -> Facts:
-    picture, print_loss = context.picture(), scene.quality.print_loss
-    lines, is_all_read = context.models.reader.read(picture, scene.is_photo)
+    lines, is_all = read_text(context.picture(), context, scene.is_photo, scene.quality.print_loss)
+    return {"lines": lines, "text_complete": is_all and bool(lines)}
+
+
+def read_text(
+    picture: Picture, context: Context, is_photo: bool, print_loss: float
+) -> tuple[tuple[TextLine, ...], bool]:
+    """Also whether that is all the text there is."""
+    lines, is_all_read = context.models.reader.read(picture, is_photo)
     if print_loss >= HALF_LOST:
         lines = tuple(map(_doubted, lines))
-    legible = _LEGIBLE_HEIGHT_PX * scene.height / picture.pixels.height
-    return {
-        "lines": lines,
-        # In a photo, OCR overlooks much that a VLM reads: slanted, small or ornate text.
-        "text_complete": bool(lines)
-        and is_all_read
-        and not (scene.is_photo or picture.has_more_frames or print_loss)
-        and all(line.sure and line.box[3] - line.box[1] >= legible for line in lines),
-    }
+    legible = _LEGIBLE_HEIGHT_PX * picture.size[1] / picture.pixels.height
+    # In a photo, OCR overlooks much that a VLM reads: slanted, small or ornate text.
+    return lines, (
+        is_all_read
+        and not (is_photo or picture.has_more_frames or print_loss)
+        and all(line.sure and line.box[3] - line.box[1] >= legible for line in lines)
+    )
 
 
 def _doubted(line: TextLine) -> TextLine:

@@ -1,0 +1,42 @@
+"""The size and the text of a page: its own, and on request what OCR reads in the rest."""
+
+from veridical.perception.pdf.pages import Layer, UnreadablePdfError, layer, render
+from veridical.perception.scene import Quality, Scene
+from veridical.perception.sources.base import Context, Facts
+from veridical.perception.sources.quality import flaws
+from veridical.perception.sources.text.source import read_text
+
+
+def page(scene: Scene, context: Context) -> Facts:
+    number = context.needs.page
+    try:
+        own = context.once("layer", lambda: layer(context.data, number))
+    except UnreadablePdfError as error:
+        return {"page": number, "defect": "opaque", "cause": str(error)}
+    facts: Facts = {
+        "width": own.size[0],
+        "height": own.size[1],
+        "page": number,
+        "page_count": own.page_count,
+        "defect": "blank" if own.is_blank and own.page_count == 1 else None,
+        "lines": own.lines,
+        "awaits_ocr": own.has_more,
+        "text_complete": own.is_whole and not own.has_more and bool(own.lines or own.is_blank),
+    }
+    if own.has_more and context.needs.ocr:
+        return facts | context.once("rest", lambda: _with_the_rest(own, context))
+    return facts
+
+
+def _with_the_rest(own: Layer, context: Context) -> Facts:
+    number = context.needs.page
+    rest = render(context.data, number, without_text=True) if own.lines else context.picture()
+    quality = flaws.measure(rest.pixels)
+    read, is_complete = read_text(rest, context, is_photo=False, print_loss=quality.print_loss)
+    lines = sorted((*own.lines, *read), key=lambda line: line.box[1]) if own.lines else read
+    return {
+        "lines": tuple(lines),
+        "quality": quality if not own.lines else Quality(),
+        "awaits_ocr": False,
+        "text_complete": own.is_whole and is_complete and bool(lines),
+    }

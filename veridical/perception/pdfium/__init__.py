@@ -1,0 +1,1 @@
+"""What runs in the child process that parses PDFs. It imports only PDFium and NumPy."""
