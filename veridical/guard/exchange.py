@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from veridical._json import Json
+from veridical.perception import pdf
 from veridical.reasoning.languages.words import words
 from veridical.reasoning.reader.tagger import NO_READER, Reader
 from veridical.reasoning.text.answer import Answer
@@ -19,12 +20,16 @@ _MANNERS = content(" ".join(words("manners")))
 @dataclass(frozen=True)
 class Attachment:
     data: bytes | None
-    """None when it is opaque: the model may see it, and we can't."""
+    """An image or a PDF. None when it is opaque: the model may see it, and we can't."""
     turn: int = 0
     """How many user turns came after its own."""
     from_tool: bool = False
     url: str | None = None
     """Where the upstream will fetch it from."""
+
+    @property
+    def is_pdf(self) -> bool:
+        return pdf.is_pdf(self.data)
 
 
 @dataclass(frozen=True)
@@ -118,22 +123,35 @@ class Probe:
         return 16 if self.is_greedy and not self.has_room else 1024
 
 
-_OPAQUE_TYPES = ("image/svg", "application/pdf", "video/", "audio/", "text/")
+_OPAQUE_TYPES = ("image/svg", "video/", "audio/", "text/")
 _SUBTYPES = {b"\x89PN": "png", b"GIF": "gif", b"RIF": "webp"}
+_IMAGE_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
 _STANDARD_ALPHABET = bytes.maketrans(b"-_", b"+/")
 
 
 def read_data_url(url: str) -> bytes | None:
-    """The bytes of an inline image: empty if they are broken, None if it is anything else."""
+    """The bytes of an inline image or PDF: empty for a broken image, None for anything else."""
     header, _, payload = url.lstrip().partition(",")
     header = header[:200].lower()
     if not header.startswith("data:") or header[5:].startswith(_OPAQUE_TYPES):
         return None
     try:
         # Upstreams differ on the alphabet, line breaks and padding, so we take them all.
-        return base64.b64decode(payload.encode().translate(_STANDARD_ALPHABET) + b"==")
+        data = base64.b64decode(payload.encode().translate(_STANDARD_ALPHABET) + b"==")
     except (binascii.Error, UnicodeError):
-        return b""
+        data = b""
+    return None if header[5:].startswith("application/pdf") and not pdf.is_pdf(data) else data
+
+
+def read_file(given: object) -> bytes | None:
+    """From a data URL or bare base64, in a place that takes any file. None unless it is a PDF, or
+    is said or seen to be an image: a spreadsheet is no corrupt picture."""
+    if not isinstance(given, str) or given.startswith(("http://", "https://")):
+        return None
+    header = given.lstrip()[:20].lower()
+    data = read_data_url(given if header.startswith("data:") else f"data:,{given}")
+    is_image = header.startswith("data:image/") or (data or b"").startswith(_IMAGE_STARTS)
+    return data if is_image or pdf.is_pdf(data) else None
 
 
 def data_url(image: bytes) -> str:

@@ -85,7 +85,7 @@ class Dialect(ABC):
     def answers(self, reply: Sequence[Json]) -> list[Answer]:
         """One for each choice. Empty if the reply is an error, or not understood."""
 
-    def detach(self, reply: Sequence[Json]) -> list[Json]:
+    def detach(self, request: Json, reply: Sequence[Json]) -> list[Json]:
         """A re-query's reply, less what holds only after the changed request."""
         return list(reply)
 

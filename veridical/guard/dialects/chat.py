@@ -4,20 +4,20 @@ import re
 import time
 import uuid
 from collections.abc import Sequence
-from typing import Any
 
 from veridical._json import Json, load_object
 from veridical.guard.dialects import fields, thinking
 from veridical.guard.dialects.base import Dialect, whole
 from veridical.guard.dialects.fields import inner, joined, kind_of, objects, picked, text_of
+from veridical.guard.dialects.tools import calls_in, schemas_of
 from veridical.guard.dialects.transcript import ROLES, Role, Transcript
-from veridical.guard.exchange import Probe, Requery, data_url, read_data_url
+from veridical.guard.exchange import Probe, Requery, data_url, read_data_url, read_file
 from veridical.guard.http import sse
-from veridical.reasoning.text.answer import Answer, ToolCall
+from veridical.reasoning.text.answer import Answer
 
 _TEXT_TYPES = ("text", "input_text", "output_text", "refusal", "thinking", "reasoning")
 _SCHEMA_FIELDS = ("structured_outputs", "guided_json", "json_schema", "grammar")
-_BARE_BASE64 = re.compile(r"/9j/|iVBORw0KGgo|R0lGOD|UklGR")
+_BARE_BASE64 = re.compile(r"/9j/|iVBORw0KGgo|R0lGOD|UklGR|JVBERi")
 _MAX_CHOICES = 128
 # How OpenAI, Azure and xAI switch on a tool of their own, outside "tools".
 _HOSTED_TOOL_FIELDS = ("web_search_options", "data_sources", "search_parameters")
@@ -40,6 +40,7 @@ class Chat(Dialect):
         transcript = Transcript(
             can_requery=request.get("n") in (None, 1) and not hosts_tools,
             schema=_schema(request),
+            tools=schemas_of(objects(request.get("functions")) + objects(request.get("tools"))),
             has_tools=hosts_tools or bool(request.get("tools") or request.get("functions")),
             expects_usage=wants_usage(request) or not self.wants_stream(request),
             prefill=fields.prefill_of(request, messages[-1]),
@@ -79,7 +80,7 @@ class Chat(Dialect):
             reword_text(asker, "content", requery)
         return revised
 
-    def detach(self, reply: Sequence[Json]) -> list[Json]:
+    def detach(self, request: Json, reply: Sequence[Json]) -> list[Json]:
         for said in _messages(reply):
             thinking.drop_fields(said)
         return list(reply)
@@ -161,6 +162,8 @@ def is_attachment(part: Json) -> bool:
 def image_of(part: Json) -> bytes | None:
     holder, key = _url_slot(part)
     url = holder.get(key)
+    if key == "file_data":
+        return read_file(url)
     if not isinstance(url, str):
         return None
     return read_data_url(f"data:,{url}" if _BARE_BASE64.match(url) or not url.strip() else url)
@@ -189,31 +192,6 @@ def usage_of(prompt_tokens: int, completion_tokens: int) -> Json:
 
 def wants_usage(request: Json) -> bool:
     return bool(inner(request, "stream_options").get("include_usage"))
-
-
-def calls_in(pieces: Sequence[Json]) -> tuple[ToolCall, ...]:
-    """`pieces` is a choice's message, or its deltas. Ollama's own API has the same shape."""
-    calls: list[list[Json]] = []
-    begun: dict[str, tuple[Any, list[Json]]] = {}
-    for piece in pieces:
-        older = [{"function": piece["function_call"]}] if piece.get("function_call") else []
-        for position, fragment in enumerate(objects(piece.get("tool_calls")) + older):
-            said = inner(fragment, "function") or inner(fragment, "custom")
-            place, given_id = str(fragment.get("index", position)), fragment.get("id")
-            known_id, parts = begun.get(place, (None, []))
-            # Some servers give every call the same index, or none.
-            is_other = given_id != known_id if given_id else bool(said.get("name"))
-            if not parts or (is_other and (given_id or "index" not in fragment)):
-                calls.append(parts := [])
-                begun[place] = given_id, parts
-            parts.append(said)
-    return tuple(
-        ToolCall(
-            "".join(dict.fromkeys(fields.as_text(part.get("name")) for part in parts)),
-            "".join(fields.as_text(part.get("arguments", part.get("input"))) for part in parts),
-        )
-        for parts in calls
-    )
 
 
 def _schema(request: Json) -> Json | None:

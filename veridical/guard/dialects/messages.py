@@ -12,8 +12,9 @@ from veridical.guard.dialects import fields, thinking
 from veridical.guard.dialects.base import Dialect, whole
 from veridical.guard.dialects.chat import text_part
 from veridical.guard.dialects.fields import as_text, inner, joined, kind_of, listed, objects, picked
+from veridical.guard.dialects.tools import schemas_of
 from veridical.guard.dialects.transcript import ROLES, Role, Transcript
-from veridical.guard.exchange import Probe, Requery, read_data_url
+from veridical.guard.exchange import Probe, Requery, read_data_url, read_file
 from veridical.guard.http import sse
 from veridical.reasoning.text.answer import Answer, ToolCall
 
@@ -42,6 +43,7 @@ class Messages(Dialect):
             has_state=is_continued or bool(request.get("container")),
             can_requery=not _has_side_effects(request),
             schema=fields.schema_of(_format(request)),
+            tools=schemas_of(objects(request.get("tools"))),
             has_tools=bool(request.get("tools") or request.get("mcp_servers")),
             prefill=begun if isinstance(begun, str) else joined(objects(begun), "text"),
         )
@@ -73,10 +75,13 @@ class Messages(Dialect):
             if asker and messages[-1].get("role") == "assistant":
                 messages.pop()  # The first words of the answer, which the caller wrote.
         fields.reword(asker or messages[-1], requery, text_part, _image_block)
+        if thinking.has_budget(request):
+            return revised
         return revised | {"messages": thinking.kept_in(messages, request["messages"])}
 
-    def detach(self, reply: Sequence[Json]) -> list[Json]:
-        return thinking.dropped_from(reply)
+    def detach(self, request: Json, reply: Sequence[Json]) -> list[Json]:
+        is_needed = thinking.has_budget(request) and any(a.tool_calls for a in self.answers(reply))
+        return list(reply) if is_needed else thinking.dropped_from(reply)
 
     def probe(self, request: Json, probe: Probe) -> Json:
         images = [*map(_image_block, probe.images)]
@@ -209,11 +214,12 @@ def _read_block(transcript: Transcript, role: Role, block: Json, path: str, dept
     elif kind.endswith(("tool_use", "_result", "_error")) or kind in _TOOL_BLOCKS + _NOTICES:
         transcript.other.append(block)
     elif kind not in thinking.KINDS:
-        data = _inline_image(source) if kind == "image" else None
-        transcript.show(role, block, data, source.get("url"))
+        transcript.show(role, block, _inline(kind, source), source.get("url"))
 
 
-def _inline_image(source: Json) -> bytes | None:
+def _inline(kind: str, source: Json) -> bytes | None:
+    if kind != "image":
+        return read_file(source.get("data") or source.get("url")) if kind == "document" else None
     if isinstance(data := source.get("data"), str):
         media_type = source.get("media_type")
         return read_data_url(f"data:{media_type if isinstance(media_type, str) else ''},{data}")

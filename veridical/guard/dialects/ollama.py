@@ -11,6 +11,7 @@ from veridical._json import Json, dump, load_object
 from veridical.guard.dialects import chat, fields
 from veridical.guard.dialects.base import Dialect, whole
 from veridical.guard.dialects.fields import inner, objects, picked, text_of, token_count
+from veridical.guard.dialects.tools import calls_in, schemas_of
 from veridical.guard.dialects.transcript import Role, Transcript
 from veridical.guard.exchange import Conversation, Probe, Requery, read_data_url
 from veridical.reasoning.text.answer import Answer
@@ -103,7 +104,7 @@ class OllamaChat(Dialect):
         pieces = [piece for document in reply if (piece := self._said(document))]
         answer = Answer(
             text="".join(text_of(piece.get("content")) for piece in pieces),
-            tool_calls=chat.calls_in(pieces),
+            tool_calls=calls_in(pieces),
             reasoning="".join(text_of(piece.get("thinking")) for piece in pieces),
             stop=fields.stop_of([document.get("done_reason") for document in reply]),
         )
@@ -184,7 +185,8 @@ def _folded(holder: Json, is_request: bool = True) -> Json:
 
 def _transcript(request: Json, **facts: Any) -> Transcript:
     schema = inner(request, "format") if request.get("format") else None
-    return Transcript(schema=schema, has_tools=bool(request.get("tools")), **facts)
+    tools = schemas_of(objects(request.get("tools")))
+    return Transcript(schema=schema, tools=tools, has_tools=bool(request.get("tools")), **facts)
 
 
 def _read(transcript: Transcript, role: Role, holder: Json, key: str, path: str) -> None:

@@ -12,6 +12,11 @@ from veridical.guard.dialects.fields import inner, kind_of, objects
 KINDS = ("thinking", "redacted_thinking")
 
 
+def has_budget(request: Json) -> bool:
+    """Older models sign a block for itself alone, and refuse a tool's result once it is gone."""
+    return kind_of(inner(request, "thinking")) == "enabled"
+
+
 def kept_in(messages: Sequence[Json], originals: Sequence[Json]) -> list[Json]:
     """The messages of a re-query, with no thinking after the first that was changed."""
     kept, is_changed = [], False

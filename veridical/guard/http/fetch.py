@@ -1,4 +1,4 @@
-"""Fetches the images that a request links to, from the hosts that the settings allow."""
+"""Fetches the images and PDFs that a request links to, from the hosts that the settings allow."""
 
 import asyncio
 from dataclasses import replace
@@ -10,6 +10,7 @@ from veridical.guard.checks.focus import in_focus
 from veridical.guard.exchange import Conversation
 from veridical.guard.settings import Settings
 from veridical.perception.images.decode import inspect
+from veridical.perception.pdf import is_pdf
 
 _MAX_REDIRECTS = 3
 _MAX_LINKS = 4
@@ -34,7 +35,7 @@ async def _image(link: str, settings: Settings) -> bytes | None:
     try:
         async with asyncio.timeout(settings.timeout_s / 2):
             data = await _download(httpx.URL(link), settings)
-        return data if data and inspect(data, settings.max_image_mpx) else None
+        return data if data and (is_pdf(data) or inspect(data, settings.max_image_mpx)) else None
     except (httpx.HTTPError, httpx.InvalidURL, TimeoutError, InputError, ValueError):
         return None
 

@@ -180,7 +180,7 @@ class _Call:
                 if reply is not winner:
                     self.dialect.add_usage(documents, reply.documents)
             if report.verdict == "corrected":
-                documents = self.dialect.detach(documents)
+                documents = self.dialect.detach(self.body, documents)
 
         status, text = 200, report.answer or ""
         if report.verdict == "rejected":

@@ -56,7 +56,8 @@ def reason_to_test(
     answer: Answer,
     prompt_tokens: int | None,
 ) -> RouteTest | None:
-    if not images or any(not image.data for image in images):
+    # A PDF may arrive as its text alone, so neither tokens nor test pictures tell of it.
+    if not images or any(not image.data or image.is_pdf for image in images):
         return None
     says_so = answer.has_no_image
     if says_so or _is_short_of_tokens(conversation, prompt_tokens):

@@ -17,9 +17,11 @@ from veridical.guard.dialects import CHAT, chat
 from veridical.guard.dialects.fields import text_of
 from veridical.guard.http import sse, wire
 from veridical.guard.upstreams.vlm import Completion, Message, Sampling, Vlm
+from veridical.perception import pdf
 from veridical.perception.images.decode import decode
 
 _DEFAULT_MAX_TOKENS = 256
+_MAX_PDF_PAGES = 8
 
 
 class _Message(BaseModel):
@@ -141,16 +143,26 @@ def _message(message: _Message) -> Message:
     role = "system" if message.role == "developer" else message.role
     if not isinstance(message.content, list):
         return role, [message.content or ""]
-    parts = [_image(p) if chat.is_attachment(p) else text_of([p]) for p in message.content]
+    parts: list[str | Image.Image] = []
+    for part in message.content:
+        parts += _pictures(part) if chat.is_attachment(part) else [text_of([part])]
     # Small models were trained with the image first, and answer worse when it comes later.
     return role, sorted(parts, key=lambda part: isinstance(part, str)) or [""]
 
 
-def _image(part: Json) -> Image.Image:
+def _pictures(part: Json) -> list[Image.Image]:
     data = chat.image_of(part)
     if data is None:
-        raise InputError("The embedded model fetches nothing. Send the image as a data URL.")
-    return decode(data).pixels
+        raise InputError(
+            "The embedded model fetches nothing. Send an image or a PDF as a data URL."
+        )
+    if not pdf.is_pdf(data):
+        return [decode(data).pixels]
+    if (count := pdf.page_count(data)) > _MAX_PDF_PAGES:
+        raise InputError(
+            f"The PDF has {count} pages, and the embedded model takes {_MAX_PDF_PAGES}. Split it."
+        )
+    return [pdf.render(data, page).pixels for page in range(1, count + 1)]
 
 
 def _failed(error: BaseException) -> UpstreamError:

@@ -10,9 +10,10 @@ from veridical._json import Json
 from veridical.guard.dialects import fields
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.dialects.chat import image_of
-from veridical.guard.dialects.fields import inner, listed, objects, picked
+from veridical.guard.dialects.fields import inner, objects, picked
+from veridical.guard.dialects.gemini.openapi import from_openapi
 from veridical.guard.dialects.transcript import Role, Transcript
-from veridical.guard.exchange import Probe, Requery
+from veridical.guard.exchange import Probe, Requery, read_file
 
 _SCHEMA_FIELDS = ("responseSchema", "responseJsonSchema")
 _FORMAT_FIELDS = (*_SCHEMA_FIELDS, "responseMimeType", "responseFormat", "stopSequences")
@@ -25,7 +26,6 @@ _IMAGE_FIELDS = (
     *("images", "image", "imageUrl", "image_url"),
     *("inlineData", "inline_data", "fileData", "file_data"),
 )
-_MAX_SCHEMA_DEPTH = 32
 # Gemini refuses a function call without a signature, and takes this one for a call it didn't make.
 _NO_SIGNATURE = "skip_thought_signature_validator"
 _GREEDY = {"temperature": 0, "thinkingConfig": {"thinkingBudget": 0}}
@@ -72,6 +72,7 @@ class GeminiRequests(Dialect):
             has_state=has_state,
             can_requery=candidate_count(request) in (None, 1) and not hosts_tools,
             schema=_schema(get(request, "generationConfig")),
+            tools=_tool_schemas(tools),
             has_tools=bool(tools),
             prefill=fields.prefill_of({}, begun) if _role(last) == "assistant" else "",
         )
@@ -144,31 +145,18 @@ def _schema(config: Any) -> Json | None:
     if "text/x.enum" in kinds:  # The reply is a bare word.
         return None
     if schema := get(config, "responseSchema"):
-        return _from_openapi(schema)
+        return from_openapi(schema)
     return {} if any(str(kind).lower().endswith("json") for kind in kinds) else None
 
 
-def _from_openapi(schema: Any, depth: int = 0) -> Json:
-    """`responseSchema` has types in capitals, `nullable`, and keys in either style."""
-    if not isinstance(schema, dict) or depth > _MAX_SCHEMA_DEPTH:
-        return {}
-    result = {re.sub("_([a-z])", lambda m: m[1].upper(), key): schema[key] for key in schema}
-    for key in {"properties", "defs"} & set(result):
-        result[key] = {name: _from_openapi(s, depth + 1) for name, s in inner(result, key).items()}
-    if "items" in result:
-        result["items"] = _from_openapi(result["items"], depth + 1)
-    if "anyOf" in result:
-        result["anyOf"] = [_from_openapi(each, depth + 1) for each in objects(result["anyOf"])]
-    if "defs" in result:
-        result["$defs"] = result.pop("defs")
-    if "ref" in result:
-        result["$ref"] = str(result.pop("ref")).replace("#/defs/", "#/$defs/")
-    if isinstance(result.get("type"), str):
-        result["type"] = result["type"].lower()
-    if result.pop("nullable", False):
-        nulls = {"type": "null", "enum": None, "anyOf": {"type": "null"}}
-        result |= {key: [*listed(result[key]), nulls[key]] for key in nulls if key in result}
-    return result
+def _tool_schemas(tools: list[Json]) -> dict[str, Json]:
+    return {
+        each["name"]: inner(each, key_of(each, "parametersJsonSchema"))
+        or from_openapi(each.get("parameters"))
+        for tool in tools
+        for each in many(tool, "functionDeclarations")
+        if isinstance(each.get("name"), str)
+    }
 
 
 def _role(content: Json) -> Role:
@@ -198,12 +186,13 @@ def _read_parts(transcript: Transcript, role: Role, parts: list[Json], path: str
 
 def _show(transcript: Transcript, role: Role, part: Json) -> None:
     blob, file = get(part, "inlineData"), get(part, "fileData")
-    kind, url = get(blob, "mimeType") or "image/", get(file, "fileUri")
-    if isinstance(get(blob, "data"), str) and re.fullmatch(r"(?i)image/[^,]*", str(kind)):
-        url = f"data:{kind},{blob['data']}"
-    elif not str(get(file, "mimeType") or "image/").lower().startswith("image/"):
-        url = None  # A link to a PDF or a video isn't worth fetching.
-    transcript.show(role, part, image_of({"image_url": url or None}), url)
+    kind, url = str(get(blob or file, "mimeType") or "image/").lower(), get(file, "fileUri")
+    if isinstance(get(blob, "data"), str) and "," not in kind:
+        transcript.show(role, part, read_file(f"data:{kind},{blob['data']}"))
+    elif kind.startswith(("image/", "application/pdf")):
+        transcript.show(role, part, image_of({"image_url": url or None}), url)
+    else:  # A link to a video isn't worth fetching.
+        transcript.show(role, part)
 
 
 def _is_shown(part: Json) -> bool:

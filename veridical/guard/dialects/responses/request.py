@@ -8,8 +8,9 @@ from veridical.guard.dialects import fields
 from veridical.guard.dialects.base import Dialect
 from veridical.guard.dialects.chat import image_of, is_attachment
 from veridical.guard.dialects.fields import inner, kind_of, listed, objects, token_count
+from veridical.guard.dialects.tools import schemas_of
 from veridical.guard.dialects.transcript import ROLES, Role, Transcript
-from veridical.guard.exchange import Probe, Requery, data_url, read_data_url
+from veridical.guard.exchange import Probe, Requery, data_url, read_data_url, read_file
 
 _STATE_FIELDS = ("previous_response_id", "conversation", "prompt")
 _STATE_ITEMS = ("item_reference", "compaction")
@@ -30,6 +31,7 @@ class ResponsesRequests(Dialect):
             has_state=has_state,
             can_requery=not request.get("background") and all(map(_is_run_by_caller, tools)),
             schema=fields.schema_of(next(filter(None, reversed(formats_of(request))), {})),
+            tools=schemas_of(tools),
             has_tools=bool(tools),
             has_files=any(map(_holds_files, tools)),
             prefill=fields.prefill_of(request, items[-1]) if is_begun else "",  # vLLM continues it.
@@ -162,17 +164,16 @@ def _read_content(transcript: Transcript, role: Role, content: Any, path: str) -
             transcript.say(role, part)
         elif is_attachment(part):
             link = part.get("image_url") or part.get("file_url")
-            transcript.show(role, part, _inline_image(part), link)
+            transcript.show(role, part, _inline(part), link)
         else:
             transcript.say(role, part.get("text"))
             transcript.note_ignored(f"{path}[{at}].", part)
 
 
-def _inline_image(part: Json) -> bytes | None:
+def _inline(part: Json) -> bytes | None:
     if kind_of(part) in _IMAGE_PARTS:
         return None if part.get("file_id") and not part.get("image_url") else image_of(part)
-    data = part.get("file_data")
-    return read_data_url(data) if isinstance(data, str) and data.startswith("data:image/") else None
+    return read_file(part.get("file_data"))
 
 
 def _holds_files(tool: Json) -> bool:
