@@ -108,6 +108,9 @@ class Audit:
 def scrubbed_report(report: Report) -> Json:
     """Its fields, with every text scrubbed but the id."""
     fields: Json = _scrubbed_all(report.model_dump()) | {"id": report.id}
+    for claim in [*fields["claims"], *(fields["final_claims"] or [])]:
+        if claim["tool_call"] is not None:
+            _scrub_argument(claim, fields["findings"])
     if fields["final_claims"] and fields["answer"] != report.answer:
         fields["final_claims"] = []
     if fields["original_answer"] != report.original_answer:
@@ -115,6 +118,16 @@ def scrubbed_report(report: Report) -> Json:
         fields["claims"] = []
         fields["findings"] = [finding | {"span": None} for finding in fields["findings"]]
     return fields
+
+
+def _scrub_argument(claim: Json, findings: list[Json]) -> None:
+    """A password is known by its name, which is only in the claim's path."""
+    name = f"{claim['path']}: "
+    if (kept := scrubbed(name + claim["text"]).removeprefix(name)) != claim["text"]:
+        claim |= {"text": kept, "seen": None}
+        for finding in findings:
+            if (finding["tool_call"], finding["path"]) == (claim["tool_call"], claim["path"]):
+                finding["message"] = kept
 
 
 def _scrubbed_all(value: Any) -> Any:

@@ -108,7 +108,8 @@ class Review:
         return answer if requery.is_aside else answer and self.conversation.in_full(answer)
 
     def _requery(self, original: Answer, first: Assessment) -> Steps[_Outcome]:
-        if self._policy.wants_evidence(first) and self._policy.calls_left(self._extra_calls):
+        wants_evidence = self._policy.wants_evidence(first) and not original.tool_calls
+        if wants_evidence and self._policy.calls_left(self._extra_calls):
             reply = yield from self._ask(evidence.request(original))
             if account := reply and evidence.read(reply):
                 cited, steps = account
@@ -118,15 +119,10 @@ class Review:
                 first = yield from self._assess(original, is_first=True)
         latest, requery = first, Requery()
         while self._policy.calls_left(self._extra_calls) and (
-            following := self._next(latest, requery)
+            following := self._next(corrections.still_to_mend(latest, first), requery)
         ):
             answer = yield from self._ask(requery := following)
-            if (
-                answer is None
-                or answer.stop != "done"
-                or answer.tool_calls
-                or not answer.text.strip()
-            ):
+            if answer is None or not _is_an_answer(answer, original):
                 return _Outcome(first.then(Assessment(unchecked=(_requery_failed(answer),))))
             note = latest.distractor
             latest = yield from self._assess(answer, is_first=False)
@@ -189,6 +185,13 @@ class Review:
         enforcing = verdict if policy.acts else policy.if_enforced(assessments)
         images = len(self.conversation.attachments)
         return Event(report, self.conversation.question, images, policy.settings.mode, enforcing)
+
+
+def _is_an_answer(reply: Answer, original: Answer) -> bool:
+    """A call is one only in place of a call."""
+    return reply.stop == "done" and bool(
+        original.tool_calls if reply.tool_calls else reply.text.strip()
+    )
 
 
 def _requery_failed(answer: Answer | None) -> Unchecked:

@@ -67,10 +67,17 @@ class Policy:
             return found
         reading = assessment.reading
         if reading and (main := reading.main) and main.decision.status == "unknown" and not found:
-            said = quoted(reading.answer.text[slice(*main.span)])
+            said = quoted(reading.answer.source(main.tool_call)[slice(*main.span)])
             message = f"The answer says {said}, which couldn't be confirmed."
             found.append(
-                Finding(kind="unsupported_claim", strength="doubt", message=message, span=main.span)
+                Finding(
+                    kind="unsupported_claim",
+                    strength="doubt",
+                    message=message,
+                    span=main.span,
+                    path=main.path,
+                    tool_call=main.tool_call,
+                )
             )
         return found + [
             Finding(kind="rule_violation", strength="doubt", message=undecided.message)
