@@ -1,0 +1,1 @@
+"""Putting text and lines on a PDF, and scanning it."""

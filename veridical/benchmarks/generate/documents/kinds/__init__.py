@@ -1,0 +1,1 @@
+"""A file for each kind of document. Each layout is made of independent choices."""
