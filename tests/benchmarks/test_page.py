@@ -201,9 +201,10 @@ def test_a_claim_links_to_its_boxes_on_its_own_image():
     drawn = {
         f"#{group.attrs['id']}": (group.attrs["class"], f"on image {at % 2 + 1}")
         for at, picture in enumerate(root.all("svg"))
-        for group in picture.all("g")
+        for group in picture.all("a")
     }
-    assert [(*drawn[link.attrs["href"]], link.text) for link in root.all("a")] == 2 * [
+    links = [link for row in root.all("li") for link in row.all("a")]
+    assert [(*drawn[link.attrs["href"]], link.text) for link in links] == 2 * [
         ("evidence contradicted", "on image 2", "on image 2"),
         ("evidence supported", "on image 1", "on image 1"),
         ("evidence supported", "on image 2", "on image 2"),

@@ -1,32 +1,44 @@
-"""The gallery's pictures, the boxes over them, and its filters."""
+"""The gallery's pictures and its filters."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from veridical.benchmarks.reporting import labels
 from veridical.benchmarks.reporting.results import Shown
-from veridical.perception.scene import Box
 
 # The whole URL is matched, because it is written into the style sheet unescaped.
 _JPEG = re.compile(r"data:image/jpeg;base64,[A-Za-z0-9+/]+={0,2}")
 
 MOST_LISTED = 50
 """Of a case's claims, and of its unread passages, where it is one among many."""
-
-
-class Listed(NamedTuple):
-    judged: labels.Judged
-    anchor: str
-    """The id of its boxes. Empty if none is drawn."""
-    image: int | None
-    boxes: list[Box]
+MOST_MB = 20
+"""Of documents' pages, which are many times as large as a photo's thumbnail."""
 
 
 class Option(NamedTuple):
     key: int
     cases: int
+
+
+def has_documents(cases: Sequence[Shown]) -> bool:
+    return any(case.report and labels.is_document(case.report) for case in cases)
+
+
+def within_limit(cases: Sequence[Shown]) -> list[Shown]:
+    """The same cases. Documents keep their pages while there is room, the faulted ones first."""
+    reports = {at: case.report for at, case in enumerate(cases) if case.report}
+    documents = [at for at, report in reports.items() if labels.is_document(report)]
+    result, kept, room = list(cases), set[str](), MOST_MB * 2**20
+    for at in sorted(documents, key=lambda at: not reports[at].findings):
+        new = {image.url for image in cases[at].images} - kept
+        if (size := sum(map(len, new))) <= room or not kept:
+            kept, room = kept | new, max(room - size, 0)
+        else:
+            result[at] = replace(cases[at], images=[], is_bare=True)
+    return result
 
 
 def picture_classes(cases: Sequence[Shown]) -> dict[str, str]:
@@ -41,40 +53,6 @@ def picture_classes(cases: Sequence[Shown]) -> dict[str, str]:
 
 def picture_rules(classes: Mapping[str, str]) -> str:
     return "".join(f'.{name}{{background-image:url("{url}")}}\n' for url, name in classes.items())
-
-
-def boxes(case: Shown, image: int) -> list[tuple[int, Box, bool]]:
-    """The boxes on one image, each with its finding's number, and whether that is a doubt."""
-    return [
-        (number, box, finding.strength == "doubt")
-        for number, finding in enumerate(case.report.findings if case.report else [], 1)
-        if _image(case, finding.image) == image
-        for box in filter(_has_area, finding.boxes)
-    ]
-
-
-def listed(
-    case: Shown, claims: Sequence[labels.Judged], prefix: str, most: int | None
-) -> list[Listed]:
-    """The gravest claims first, so that a list that is cut short leaves out the least."""
-    rows = []
-    ordered = sorted(claims, key=lambda each: labels.GRAVEST_FIRST.index(each.standing))
-    for at, each in enumerate(ordered[:most]):
-        image, places = _image(case, each.claim.image), list(filter(_has_area, each.claim.boxes))
-        is_drawn = bool(places) and image is not None and each.standing != "unknown"
-        rows.append(Listed(each, f"{prefix}-{at}" if is_drawn else "", image, places))
-    return rows
-
-
-def _image(case: Shown, image: int | None) -> int | None:
-    """None unless the page has it."""
-    at = 0 if image is None and len(case.images) == 1 else image
-    is_there = at is not None and 0 <= at < len(case.images) and case.images[at].width > 0
-    return at if is_there else None
-
-
-def _has_area(box: Box) -> bool:
-    return box[0] < box[2] and box[1] < box[3]
 
 
 def options(values: Iterable[str]) -> dict[str, Option]:

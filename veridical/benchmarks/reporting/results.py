@@ -97,9 +97,15 @@ class Thumbnail(BaseModel, frozen=True):
     sha256: str
     width: int
     height: int
-    """Of the full upright image, which is what boxes are measured in."""
+    """Of the full upright image, or of the page in points: what boxes are measured in."""
     url: str
     """A small JPEG as a data URL. Empty if the image can't be decoded."""
+    image: int | None = None
+    """Which of the request's images or PDFs it shows. None where its place in a list says so."""
+    page: int | None = None
+    """From 1. None for a picture."""
+    of: int | None = None
+    """The number of pages in the whole document, in all its files."""
 
 
 @dataclass(frozen=True)
@@ -117,3 +123,5 @@ class Shown:
     title: str = ""
     truth: str | None = None
     error: str = ""
+    is_bare: bool = False
+    """Its pictures were left out to keep the file small."""
