@@ -79,7 +79,7 @@ def test_a_child_can_load_a_model_that_runs_in_torch():
 
     perception = Perception(lambda: torch.ones(2000, 2000).exp().sum() and scene, "cpu")
     perception.load()
-    assert holds_in_child(lambda: not perception.is_loaded and perception.load() is scene)
+    assert holds_in_child(lambda: not perception.is_loaded() and perception.load() is scene)
 
 
 def test_a_child_can_let_go_of_its_parent_s_session():

@@ -21,11 +21,14 @@ from veridical.guard.loop import Review
 from veridical.guard.report import Report
 from veridical.guard.routes.arrival import RouteTest
 from veridical.perception.queue import BusyError, Queue, Ticket
+from veridical.perception.scene import Scene
 from veridical.reasoning.looks import Compare, Look
 from veridical.reasoning.text.answer import Answer
 
 _TURN_S = 0.1
 """Then a long answer gives its thread to the next request, and waits for its turn again."""
+_LOOKING_SHARE = 0.85
+"""Of `timeout_s`. Then the lines that have been read must do, and the checks get the rest."""
 _LEAST_WORK_S = 1
 """A user's check gets this long, even if perception has used up `timeout_s`."""
 _WORKING = _forks.PerProcess(lambda: threading.BoundedSemaphore(64))
@@ -50,6 +53,9 @@ class Driver:
         # A stream that is cut off or never read is let go of, and nobody tells us.
         weakref.finalize(self, self._ticket.close).atexit = False
         self._deadline = self._waits_until = 0.0
+        self._look: Look | None = None
+        """That which is being waited for."""
+        self._partial: dict[tuple[int, int], Scene] = {}
         with suppress(Exception):  # The check meets it again, and the report says so.
             for steps in review.ahead():
                 _run_ahead(self._ticket, review.conversation, steps, _done(None))
@@ -106,7 +112,14 @@ class Driver:
         """Up to the end, a call, something that must be waited for, or the end of its turn."""
         turn_ends = time.monotonic() + _TURN_S
         while True:
-            error = _error_of(outcome)
+            if self._look and (outcome.cancelled() or not outcome.done()):
+                if scene := self._instead(self._look):
+                    outcome.cancel()
+                    outcome = _done(scene)
+                elif self._waits_until < self._deadline and not outcome.done():
+                    self._waits_until = self._deadline
+                    return outcome
+            self._look, error = None, _error_of(outcome)
             try:
                 step = steps.throw(error) if error else steps.send(outcome.result())
             except StopIteration as stop:
@@ -120,11 +133,30 @@ class Driver:
             elif isinstance(step, Work):
                 self._waits_until = max(self._deadline, time.monotonic() + _LEAST_WORK_S)
                 outcome = _in_a_thread(step.run)
+            elif isinstance(step, Look):
+                outcome = self._begin(step)
             else:
                 left_s = self._deadline - time.monotonic()
                 outcome = _start(self._ticket, self.review.conversation, step, left_s)
             if not outcome.done() or time.monotonic() > turn_ends:
                 return outcome
+
+    def _begin(self, look: Look) -> Future[Any]:
+        if scene := self._partial.get((look.image, look.needs.page)):
+            return _done(scene)
+        self._look, now = look, time.monotonic()
+        self._waits_until = self._deadline - (1 - _LOOKING_SHARE) * self._timeout_s
+        is_late = look.may_be_empty and now >= self._waits_until
+        left_s = 0 if is_late else self._deadline - now
+        return _start(self._ticket, self.review.conversation, look, left_s)
+
+    def _instead(self, look: Look) -> Scene | None:
+        """The partial scene for a look that has run out of time, unless it is better to wait."""
+        data = self.review.conversation.attachments[look.image].data or b""
+        scene, is_being_read = self._ticket.so_far(data, look.needs.page)
+        if is_being_read and scene.lines:
+            return self._partial.setdefault((look.image, look.needs.page), scene)
+        return scene if look.may_be_empty else None
 
     def _finish(self, event: Event, route_calls: int) -> Report:
         spent_s = self._timeout_s - (self._deadline - time.monotonic())

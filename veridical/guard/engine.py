@@ -18,6 +18,7 @@ from veridical.guard.checks.own import OwnCheck, load_check
 from veridical.guard.checks.presence import Presence
 from veridical.guard.checks.rules import Rules
 from veridical.guard.checks.tool_calls import ToolCalls
+from veridical.guard.checks.shortfalls import with_shortfalls
 from veridical.guard.checks.usability import Usability
 from veridical.guard.driver import Driver
 from veridical.guard.exchange import Conversation
@@ -29,6 +30,7 @@ from veridical.guard.settings import Settings
 from veridical.perception.images.decode import UnreadableImageError, inspect
 from veridical.perception.models.bundle import detector_in
 from veridical.perception.models.runtime import Device, onnxruntime
+from veridical.perception.pdf import is_pdf
 from veridical.perception.perceiver import Perceiver
 from veridical.perception.queue import Perceive, Queue
 from veridical.perception.shared import Perception, shared
@@ -53,7 +55,8 @@ class Engine:
         self.settings = settings
         self.rules = load_rules(settings.rules) if settings.rules else ()
         own = (partial(OwnCheck, path, load_check(path)) for path in settings.checks)
-        self._checks: Checks = [*_BUILT_IN, partial(Rules, self.rules), *own]
+        checks: Checks = [*_BUILT_IN, partial(Rules, self.rules), *own]
+        self._checks = [with_shortfalls(make) for make in checks]
         self._is_stand_in = perceive is not None
         self._perception: Perception[Perceive] = (
             Perception(lambda: perceive, settings.device)
@@ -73,30 +76,31 @@ class Engine:
 
     @property
     def is_ready(self) -> bool:
-        return self._is_stand_in or self._perception.is_loaded
+        return self._is_stand_in or self._perception.is_loaded()
 
-    def load(self) -> Perceive:
-        """Loads the models, once. Raises `ModelError` if they can't be had."""
+    def load(self, for_pictures: bool = True) -> Perceive:
+        """Loads the models, once. Raises `ModelError` if they can't be had. PDFs need fewer."""
         encoder = encoder_in(self.settings.models)
-        if not self.is_ready:
+        if not (self._is_stand_in or self._perception.is_loaded(for_pictures)):
             with _forks.WORK, ThreadPoolExecutor(1) as beside:
                 # These import their own modules in circles, which two threads can't do at once.
                 import_module("huggingface_hub.file_download")
                 onnxruntime()
                 reading = beside.submit(encoder.load)
-                self._perception.load()
+                self._perception.load(for_pictures)
             reading.result()
         if not self._is_stand_in:
             encoder.load()
-        return self._perception.load()
+        return self._perception.load(for_pictures)
 
     def begin(self, conversation: Conversation) -> Driver:
         """Begins on a request. Raises `TooLargeError` for an image past the limit."""
         for attachment in conversation.attachments:
             if attachment.data is not None:
-                with suppress(UnreadableImageError):  # The report says so.
-                    inspect(attachment.data, self.settings.max_image_mpx)
-                self.load()  # Here, so that a first download isn't counted as a late check.
+                if is_picture := not is_pdf(attachment.data):
+                    with suppress(UnreadableImageError):  # The report says so.
+                        inspect(attachment.data, self.settings.max_image_mpx)
+                self.load(is_picture)  # Here, so that a first download isn't a late check.
         review = Review(replace(conversation, reader=self.reader), self.settings, self._checks)
         return Driver(review, self.scenes, self.settings.timeout_s, self._tell)
 

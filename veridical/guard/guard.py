@@ -19,6 +19,7 @@ from veridical.perception.images.decode import (
     inspect,
     to_rgb,
 )
+from veridical.perception.pdf import is_pdf, page_count
 
 ImageInput = str | os.PathLike[str] | bytes | Image.Image
 
@@ -34,8 +35,8 @@ class Guard:
     def check(self, images: Iterable[ImageInput] = (), *, question: str, answer: str) -> Report:
         """Judges an answer as the proxy would, with no call to the model that gave it.
 
-        Images are paths, bytes or PIL images. Raises `VeridicalError` for one that can't be
-        read, is no image or is too large, and when a model can't be loaded.
+        Images are paths, bytes or PIL images, and may be PDFs. Raises `VeridicalError` for one
+        that can't be read, is no image or is too large, and when a model can't be loaded.
         """
         return check(self._engine, images, question, answer)
 
@@ -54,13 +55,16 @@ def check(engine: Engine, images: Iterable[ImageInput], question: str, answer: s
 
 
 def read_image(image: ImageInput, name: str, settings: Settings) -> bytes:
-    """The bytes of an image. `name` is for messages, unless it has a path."""
+    """The bytes of an image or a PDF. `name` is for messages, unless it has a path."""
     if isinstance(image, str | os.PathLike):
         name = os.fspath(image)
     try:
         data = _bytes_of(image, settings)
-        with suppress(CorruptImageError, OpaqueImageError):  # For the report, not the caller.
-            inspect(data, settings.max_image_mpx)
+        if is_pdf(data):
+            page_count(data)
+        else:
+            with suppress(CorruptImageError, OpaqueImageError):  # For the report, not the caller.
+                inspect(data, settings.max_image_mpx)
     except InputError as error:
         raise type(error)(f"{name[:200]}: {error}") from error
     return data

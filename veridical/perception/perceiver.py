@@ -17,12 +17,14 @@ from veridical.perception.models.matcher import Matcher
 from veridical.perception.models.runtime import Device
 from veridical.perception.needs import USUAL, Needs
 from veridical.perception.pdf import is_pdf, render
-from veridical.perception.pdf.source import page
+from veridical.perception.pdf.source import page, rest
+from veridical.perception.progress import CURRENT, Progress
 from veridical.perception.scene import Scene
 from veridical.perception.sources.base import Context, Models, Source
 from veridical.perception.sources.colours import colours
 from veridical.perception.sources.genres import genres
 from veridical.perception.sources.layout.source import insets, regions
+from veridical.perception.sources.objects.base import AnyDetector
 from veridical.perception.sources.objects.detector import open_detector
 from veridical.perception.sources.objects.source import objects
 from veridical.perception.sources.plots.source import plot
@@ -48,7 +50,7 @@ SOURCES: tuple[Source, ...] = (
     colours,
 )
 """Each may read what those before it found."""
-PDF_SOURCES: tuple[Source, ...] = (page, closeups, ticks)
+PDF_SOURCES: tuple[Source, ...] = (page, rest, closeups, ticks)
 
 _RECENT_IMAGES, _RECENT_PICTURES = 256, 2
 _KEPT_OF_AN_IMAGE = 128
@@ -74,24 +76,38 @@ class Perceiver:
         calibration: Path | None = None,
         bundle: Path | None = None,
     ) -> None:
-        """Loads the models. With no `bundle`, their first use takes a download and an export."""
-        self._models = _load(detector, device, calibration, bundle)
+        """Loads OCR, which is all that a PDF needs."""
+        self._models = Models(TextReader(device))
+        self._load = partial(_load, detector, device, calibration, bundle)
+        self._loading = threading.Lock()
+        self.sees_pictures = False
         self._recent: LRUCache[Hashable, _Recent] = LRUCache(_RECENT_IMAGES)
         self._decode = cached(LRUCache(_RECENT_PICTURES), lock=threading.Lock())(_picture)
         self._lock = threading.Lock()
 
+    def load_for_pictures(self) -> None:
+        """Once. With no `bundle`, the first use of these models takes a download and an export."""
+        with self._loading:
+            if not self.sees_pictures:
+                self._models = Models(self._models.reader, *self._load())
+                self.sees_pictures = True
+
     def __call__(self, data: bytes, needs: Needs = USUAL, caution: float = 0) -> Scene:
         """`caution` moves the detector's thresholds, in log odds."""
         number = needs.page if is_pdf(data) else None
+        if number is None:
+            self.load_for_pictures()
         picture, key = cache(partial(self._decode, data, number)), (digest(data), number)
         with self._lock:
             recent = self._recent.setdefault(key, _Recent())
-        context = Context(data, needs, caution, self._models, picture, recent.kept)
+        progress = CURRENT.get() or Progress()
+        context = Context(data, needs, caution, self._models, picture, recent.kept, progress)
         scene = Scene(width=0, height=0)
         with recent.lock:
             for source in SOURCES if number is None else PDF_SOURCES:
                 if not scene.defect and (facts := source(scene, context)):
                     scene = Scene.model_validate(dict(scene) | facts)
+                    progress.reach(scene)
         return scene
 
 
@@ -99,7 +115,9 @@ def _picture(data: bytes, page: int | None) -> Picture:
     return decode(data) if page is None else render(data, page)
 
 
-def _load(name: str, device: Device, calibration: Path | None, bundle: Path | None) -> Models:
+def _load(
+    name: str, device: Device, calibration: Path | None, bundle: Path | None
+) -> tuple[AnyDetector | None, Matcher | None]:
     detector = matcher = None
     try:
         detector = open_detector(name, device, calibration, bundle)
@@ -116,4 +134,4 @@ def _load(name: str, device: Device, calibration: Path | None, bundle: Path | No
             "See `veridical calibrate --help`.",
             name,
         )
-    return Models(TextReader(device), detector, matcher)
+    return detector, matcher

@@ -22,6 +22,8 @@ from veridical.perception.images.digest import digest
 from veridical.perception.models.network import GPU_BATCH
 from veridical.perception.models.runtime import Device, tries_cuda
 from veridical.perception.needs import USUAL, Needs
+from veridical.perception.pdf import is_pdf
+from veridical.perception.progress import CURRENT, AbandonedError, Progress, cut_short
 from veridical.perception.scene import Scene
 from veridical.perception.sources.pairs.compare import compare
 from veridical.perception.sources.pairs.data import Comparison
@@ -50,8 +52,10 @@ class _Job:
     image: Hashable
     """Or the pair of them."""
     work: Callable[[], Any]
+    page: int | None = None
     wanted: list[tuple["Ticket", Future[Any]]] = field(default_factory=list)
     began: float | None = None
+    progress: Progress | None = None
 
 
 class Ticket:
@@ -69,6 +73,7 @@ class Ticket:
         self.costs: dict[Hashable, _Cost] = {}
         """By each new image that has been begun for it."""
         self._futures: list[Future[Any]] = []
+        self._scenes: dict[Hashable, list[Future[Scene]]] = {}
         self._is_closed = False
         self._digest = cache(digest)
 
@@ -76,7 +81,19 @@ class Ticket:
         self, data: bytes, needs: Needs = USUAL, within_s: float | None = None
     ) -> Future[Scene]:
         image, work = self._digest(data), partial(self._queue.perceive, data, needs)
-        return self._queue.add(self, (image, needs), _Job(image, work), within_s)
+        future = self._queue.add(self, (image, needs), _Job(image, work, needs.page), within_s)
+        self._scenes.setdefault((image, needs.page), []).append(future)
+        return future
+
+    def so_far(self, data: bytes, page: int) -> tuple[Scene, bool]:
+        """The most that is known of that image or page, and whether it is still being read."""
+        image = self._digest(data)
+        done = (each for each in self._scenes.get((image, page), ()) if each.done())
+        scenes = [each.result() for each in done if not (each.cancelled() or each.exception())]
+        running = self._queue.running(image, page)
+        empty = Scene(width=0, height=0, page=page if is_pdf(data) else None)
+        best = max([*scenes, *running, empty], key=lambda each: (len(each.lines), each.width))
+        return cut_short(best), best.is_partial
 
     def comparison(
         self, first: bytes, second: bytes, within_s: float | None = None
@@ -140,6 +157,11 @@ class Queue:
         _refuse(refused)
         return future
 
+    def running(self, image: Hashable, page: int) -> list[Scene]:
+        with self._lock:
+            jobs = [job for job in self._jobs.values() if (job.image, job.page) == (image, page)]
+        return [job.progress.so_far() for job in jobs if job.progress]
+
     @cached_property
     def _workers(self) -> int:
         """Found late, since a process that has asked for CUDA can't fork."""
@@ -199,14 +221,20 @@ class Queue:
                 began = job.began = self._clock()
                 cost, is_new = self._charged(job), job.image not in self._known
                 self._known[job.image] = True
+                job.progress = Progress(partial(self._is_in_the_way, job))
             result = error = None
+            CURRENT.set(job.progress)
             try:
                 result = job.work()
             except BaseException as raised:
                 error = raised
             with self._lock:
-                del self._jobs[key]
                 cost.seconds += self._clock() - began
+                if isinstance(error, AbandonedError):  # A request may have come for it since.
+                    job.began = job.progress = None
+                    self._pool.submit(self._do_next)
+                    return
+                del self._jobs[key]
                 if error is None:
                     self._results[key] = result
                     self._costs.extend([cost] * is_new)
@@ -214,6 +242,11 @@ class Queue:
             _refuse(refused)
             for _, future in job.wanted:
                 _settle(future, result, error)
+
+    def _is_in_the_way(self, job: _Job) -> bool:
+        """With no other work waiting it may as well finish, for a caller who tries again."""
+        with self._lock:
+            return all(future.cancelled() for _, future in job.wanted) and bool(self._waiting())
 
     def _charged(self, job: _Job) -> _Cost:
         """The cost that this job's time adds to."""

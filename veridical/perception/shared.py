@@ -12,7 +12,11 @@ import cv2
 
 from veridical import _forks
 from veridical.perception.models.runtime import Device
+from veridical.perception.needs import Needs
+from veridical.perception.pdf import is_pdf
+from veridical.perception.perceiver import Perceiver
 from veridical.perception.queue import Perceive, Queue
+from veridical.perception.scene import Scene
 from veridical.perception.sources.objects.calibration import load_calibration
 
 _P = TypeVar("_P", bound=Perceive)
@@ -30,27 +34,35 @@ class Perception(Generic[_P]):
     def __init__(self, load: Callable[[], _P], device: Device) -> None:
         self._load, self._parent = load, os.getpid()
         self._loading: Callable[[], _Loading[_P]] = _forks.PerProcess(_Loading)
-        self.queue = _forks.PerProcess(lambda: Queue(lambda *asked: self.load()(*asked), device))
+        self.queue = _forks.PerProcess(lambda: Queue(self._perceive, device))
 
-    @property
-    def is_loaded(self) -> bool:
-        return self._loading().perceive is not None
+    def is_loaded(self, for_pictures: bool = True) -> bool:
+        perceive = self._loading().perceive
+        if for_pictures and isinstance(perceive, Perceiver):
+            return perceive.sees_pictures
+        return perceive is not None
 
-    def load(self) -> _P:
+    def load(self, for_pictures: bool = True) -> _P:
         """Once. Raises `ModelError` if the models can't be had, and tries again the next time."""
         loading = self._loading()
-        if loading.perceive is None:
+        if not self.is_loaded(for_pictures):
             with _forks.WORK, loading.lock:
-                if loading.perceive is None:
-                    loading.perceive = (
-                        self._load() if os.getpid() == self._parent else self._reload()
-                    )
+                if os.getpid() == self._parent:
+                    self._complete(loading, for_pictures)
+                else:  # In the thread that forked, torch would wait for its helpers for ever.
+                    with ThreadPoolExecutor(1) as own:
+                        own.submit(self._complete, loading, for_pictures).result()
+        assert loading.perceive is not None
         return loading.perceive
 
-    def _reload(self) -> _P:
-        """In a new thread. In the one that forked, torch would wait for its helpers for ever."""
-        with ThreadPoolExecutor(1) as own:
-            return own.submit(self._load).result()
+    def _complete(self, loading: _Loading[_P], for_pictures: bool) -> None:
+        if loading.perceive is None:
+            loading.perceive = self._load()
+        if for_pictures and isinstance(loading.perceive, Perceiver):
+            loading.perceive.load_for_pictures()
+
+    def _perceive(self, data: bytes, needs: Needs) -> Scene:
+        return self.load(not is_pdf(data))(data, needs)
 
 
 _SHARED: dict[Hashable, Perception[Any]] = {}

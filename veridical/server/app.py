@@ -150,7 +150,7 @@ def _check(engine: Engine, request: httpx.Request) -> httpx.Response:
         raise InputError(f"{problems(error)}. {shape}") from error
     images = [data for url in case.images if (data := read_data_url(url)) is not None]
     if len(images) < len(case.images):
-        raise InputError(f"An image isn't a data URL of an image. {shape}")
+        raise InputError(f"An image isn't a data URL of an image or a PDF. {shape}")
     report = check(engine, images, case.question, case.answer)
     headers = {
         "content-type": "application/json",

@@ -8,6 +8,7 @@ from veridical.guard.checks.result import Assessment, Erasure, Fault
 from veridical.guard.report import Finding
 from veridical.perception.boxes import overlap
 from veridical.perception.needs import Needs
+from veridical.perception.pdf import is_pdf
 from veridical.perception.scene import Scene
 from veridical.reasoning.claims import things
 from veridical.reasoning.looks import Look
@@ -17,15 +18,21 @@ from veridical.reasoning.text.quoting import quoted
 
 class Distractors(Check):
     def ahead(self) -> Iterator[Steps[object]]:
-        if (image := self._request.only_image) is not None and self._needs.insets:
+        if (image := self._picture) is not None and self._needs.insets:
             yield asking(Look(image, self._needs))
+
+    @property
+    def _picture(self) -> int | None:
+        """What a PDF prints is its own, and can't be erased."""
+        image = self._request.only_image
+        return None if image is None or is_pdf(self._request.data(image)) else image
 
     @property
     def _needs(self) -> Needs:
         return replace(self._request.needs, insets=wants_insets(self._request.conversation.asked))
 
     def __call__(self, attempt: Attempt) -> Steps[Assessment]:
-        image, answer, reading = self._request.only_image, attempt.answer, attempt.earlier.reading
+        image, answer, reading = self._picture, attempt.answer, attempt.earlier.reading
         if image is None or reading is None or not attempt.is_first:
             return Assessment()
         scene, _ = yield from things.look_for(

@@ -16,11 +16,11 @@ from typing import Any, Protocol, cast
 
 from veridical._errors import InputError
 from veridical.guard.checks import base
-from veridical.guard.checks.base import Attempt, Request, Steps, Work, asking
+from veridical.guard.checks.base import Attempt, Request, Steps, Work
 from veridical.guard.checks.result import Assessment, CannotCheck, Fault, why_not
 from veridical.guard.private import scrubbed
 from veridical.guard.report import CheckedClaim, Finding, Unchecked
-from veridical.perception.needs import USUAL
+from veridical.perception.needs import USUAL, Needs
 from veridical.perception.scene import Box, Scene
 from veridical.reasoning.looks import Look
 from veridical.reasoning.text.answer import Answer
@@ -75,13 +75,14 @@ class ObjectView:
 
 @dataclass(frozen=True)
 class SceneView:
-    """What the guard saw in one image, which may hold more."""
+    """What the guard saw in one image or on one page of a PDF, which may hold more."""
 
     image: int
     width: int
     height: int
     lines: tuple[LineView, ...] = ()
     objects: tuple[ObjectView, ...] = ()
+    page: int | None = None
 
 
 @dataclass(frozen=True)
@@ -153,15 +154,16 @@ class OwnCheck(base.Check):
         return True
 
     def ahead(self) -> Iterator[Steps[object]]:
-        return (asking(Look(at, USUAL)) for at in self._images)
+        return (self._look(at, []) for at in self._images)
 
     def __call__(self, attempt: Attempt) -> Steps[Assessment]:
         scenes: list[SceneView] = []
         unread = Assessment()
         for at in self._images:
             try:
-                scene: Scene = yield Look(at, USUAL)
-                scenes += [] if scene.defect else [_scene_view(at, scene)]
+                if (yield from self._look(at, scenes)) > self._request.max_pages:
+                    why = f"Its scenes end at page {self._request.max_pages} (max_pdf_pages)."
+                    unread = unread.then(Assessment(unchecked=(self._open("too_long", why),)))
             except Exception as error:  # A check of the answer's words must run all the same.
                 unread = unread.then(Assessment(unchecked=(why_not(error),)))
         if len(attempt.answer.text) > MAX_CHARACTERS:
@@ -173,6 +175,18 @@ class OwnCheck(base.Check):
             reason = why_not(error)
             return unread.then(Assessment(unchecked=(self._open(reason.code, reason.message),)))
         return unread.then(self._assessed(result, attempt.answer))
+
+    def _look(self, image: int, scenes: list[SceneView]) -> Steps[int]:
+        """Adds a view of each page, and gives their number. What needs no OCR is read first."""
+        first: Scene = yield Look(image, USUAL)
+        pages = [first]
+        for page in range(2, min(first.page_count, self._request.max_pages) + 1):
+            pages.append((yield Look(image, Needs(page=page), may_be_empty=True)))
+        for page, scene in enumerate(pages, 1):
+            if scene.awaits_ocr:
+                scene = yield Look(image, Needs(page=page, ocr=True), may_be_empty=True)
+            scenes += [_scene_view(image, scene)] if scene.width and not scene.defect else []
+        return first.page_count
 
     def _run(self, attempt: Attempt, scenes: Sequence[SceneView]) -> CheckResult:
         asked = attempt.answer.question
@@ -208,7 +222,7 @@ class OwnCheck(base.Check):
         start, end = finding.span or (0, 0)
         images = range(len(self._request.conversation.attachments))
         image = finding.image
-        if image is None and finding.boxes and len(self._images) == 1:
+        if image is None and (finding.boxes or finding.page) and len(self._images) == 1:
             image = self._images[0]
         is_taken = finding.kind in BUILT_IN_KINDS  # The loop acts on those.
         return Finding(
@@ -218,6 +232,7 @@ class OwnCheck(base.Check):
             span=finding.span if 0 <= start <= end <= len(answer.text) else None,
             image=image if image in images else None,
             boxes=finding.boxes if image in images else [],
+            page=finding.page if image in images else None,
         )
 
     def _open(self, code: str, why: str) -> Unchecked:
@@ -239,4 +254,4 @@ def _answer_view(attempt: Attempt) -> AnswerView:
 def _scene_view(image: int, scene: Scene) -> SceneView:
     lines = (LineView(each.text, each.box, each.score, each.sure) for each in scene.lines)
     objects = (ObjectView(each.label, each.box, each.score, each.sure) for each in scene.objects)
-    return SceneView(image, scene.width, scene.height, tuple(lines), tuple(objects))
+    return SceneView(image, scene.width, scene.height, tuple(lines), tuple(objects), scene.page)

@@ -7,6 +7,7 @@ from functools import cached_property
 from veridical.guard.checks.base import Attempt, Check, Steps, asking, read_through
 from veridical.guard.checks.result import Assessment, CannotCheck, blind
 from veridical.guard.report import Finding
+from veridical.perception.pdf import is_pdf
 from veridical.perception.scene import Defect
 from veridical.perception.sources.quality.statistics import defect_of
 from veridical.reasoning.gate.presumed import Presumption, mismatch, presumption
@@ -29,19 +30,29 @@ class Usability(Check):
     def ahead(self) -> Iterator[Steps[object]]:
         if (image := self._request.only_image) is not None and self._presumed:
             yield asking(Look(image, replace(self._request.needs, genres=True)))
+        yield from (asking(Look(at, self._request.needs)) for at in self._pdfs)
+
+    @cached_property
+    def _pdfs(self) -> list[int]:
+        return [at for at in self._request.images if is_pdf(self._request.data(at))]
 
     @cached_property
     def _presumed(self) -> Presumption | None:
-        return presumption(self._request.conversation.asked)
+        return None if self._pdfs else presumption(self._request.conversation.asked)
 
     def __call__(self, attempt: Attempt) -> Steps[Assessment]:
         request, answer = self._request, attempt.answer
         if not attempt.is_from_picture:
             return Assessment()
         if any(request.data(at) is None for at in request.images):
-            message = "The image is a link, a file id or a document, so its pixels weren't checked."
+            message = (
+                "The image is a link, a file id or another kind of file, so it wasn't checked."
+            )
             raise CannotCheck("opaque_image", message)
         yield from read_through(answer)
+        for at in self._pdfs:
+            if cause := (yield Look(at, request.needs)).cause:
+                raise CannotCheck("opaque_image", cause)
         if (image := request.only_image) is None:
             return (yield from self._of_several(answer))
         needs = replace(request.needs, genres=bool(self._presumed))
@@ -63,7 +74,11 @@ class Usability(Check):
         request, defects = self._request, []
         for at in request.images:
             yield None
-            if defect := defect_of(request.data(at) or b""):
+            if at in self._pdfs:
+                defect = (yield Look(at, request.needs)).defect
+            else:
+                defect = defect_of(request.data(at) or b"")
+            if defect:
                 defects.append((defect, at))
             elif len(request.images) > 2:
                 return Assessment()

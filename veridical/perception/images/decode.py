@@ -20,7 +20,7 @@ pillow_heif.register_heif_opener()
 
 # Left open, Pillow would also hand PostScript to Ghostscript.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "PPM", "JPEG2000")
-_USE = "Use JPEG, PNG, WebP, GIF, BMP, TIFF, HEIC or AVIF."
+_USE = "Use JPEG, PNG, WebP, GIF, BMP, TIFF, HEIC, AVIF or PDF."
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,

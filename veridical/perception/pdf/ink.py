@@ -8,7 +8,7 @@ import numpy as np
 
 _EDGE = 14
 """In levels of 255, from one pixel to the next."""
-_RULE_PX = 19
+_RULE_PX, _DASHED_RULE_PX = 19, 61
 _LEAST_LONG_PX, _LEAST_SHORT_PX = 5, 4
 _CORNER_EDGES = 4.5
 """Pixels of edge in a frame's corner, for each of its width and height."""
@@ -21,13 +21,15 @@ def may_hold_writing(grey: np.ndarray) -> bool:
     upright, level = np.zeros((2, *grey.shape), np.uint8)
     upright[:, 1:] = cv2.absdiff(grey[:, 1:], grey[:, :-1]) > _EDGE
     level[1:] = cv2.absdiff(grey[1:], grey[:-1]) > _EDGE
-    posts = cv2.morphologyEx(upright, cv2.MORPH_OPEN, np.ones((_RULE_PX, 1), np.uint8))
-    rules = cv2.morphologyEx(level, cv2.MORPH_OPEN, np.ones((1, _RULE_PX), np.uint8))
-    frames = cv2.dilate(posts | rules, np.ones((3, 3), np.uint8))
-    marks = (upright | level) > frames
-    if not marks.any():
+    frames = _grown(_filled_by(upright, _RULE_PX, 1) | _filled_by(level, 1, _RULE_PX), 3)
+    if not _has_marks(upright, level, frames):
         return False
-    outlines, _ = cv2.findContours(marks.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return _has_marks(upright, level, frames | _dashed_rules(upright | level))
+
+
+def _has_marks(upright: np.ndarray, level: np.ndarray, frames: np.ndarray) -> bool:
+    marks = (upright | level) > frames
+    outlines, _ = cv2.findContours(marks.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     for x, y, width, height in map(cv2.boundingRect, outlines):
         if max(width, height) < _LEAST_LONG_PX or min(width, height) < _LEAST_SHORT_PX:
             continue
@@ -36,3 +38,20 @@ def may_hold_writing(grey: np.ndarray) -> bool:
         if not frames[area].any() or edges > _CORNER_EDGES * (width + height):
             return True
     return False
+
+
+def _dashed_rules(edges: np.ndarray) -> np.ndarray:
+    """With their gaps closed they are long and thin, where a line of writing is thick."""
+    closed = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    thin = (closed > _filled_by(closed, 5, 5)).view(np.uint8)
+    rules = _filled_by(thin, _DASHED_RULE_PX, 1) | _filled_by(thin, 1, _DASHED_RULE_PX)
+    return _grown(rules, 7)
+
+
+def _filled_by(mask: np.ndarray, height: int, width: int) -> np.ndarray:
+    """The parts that such a rectangle fits in."""
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((height, width), np.uint8))
+
+
+def _grown(mask: np.ndarray, side: int) -> np.ndarray:
+    return cv2.dilate(mask, np.ones((side, side), np.uint8))

@@ -21,6 +21,7 @@ _HEADER = re.compile(
 _CAUSES = {
     "encrypted": "The PDF is encrypted. Send a copy that opens with no password.",
     "broken": "The PDF is broken or cut off. Save or export it again.",
+    "broken page": "Page {page} of the PDF is broken. Save or export it again.",
     "no page": "The PDF has no page {page}.",
     "huge page": "Page {page} of the PDF is too large: a side is past 200 inches.",
     "dense page": "Page {page} of the PDF is too large: it has over 100,000 characters.",
@@ -70,8 +71,10 @@ def layer(data: bytes, page: int) -> Layer:
     width, height = head["size"]
     ground = cv2.cvtColor(np.frombuffer(body, np.uint8).reshape(head["shape"]), cv2.COLOR_BGRA2GRAY)
     lines = tuple(_line(each, width, height) for each in head["lines"])
-    has_more = head["has_traces"] or may_hold_writing(ground)
-    is_blank = head["is_empty"] and bool(ground.min() == ground.max())
+    is_flat = not lines and bool(ground.min() == ground.max())
+    is_a_scan = not (lines or is_flat or head["is_empty"])  # However faint it is.
+    has_more = is_a_scan or head["has_traces"] or may_hold_writing(ground)
+    is_blank = is_flat and head["is_empty"]
     return Layer((width, height), head["count"], lines, has_more, head["is_whole"], is_blank)
 
 

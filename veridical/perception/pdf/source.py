@@ -10,10 +10,10 @@ from veridical.perception.sources.text.source import read_text
 def page(scene: Scene, context: Context) -> Facts:
     number = context.needs.page
     try:
-        own = context.once("layer", lambda: layer(context.data, number))
+        own = _layer(context)
     except UnreadablePdfError as error:
         return {"page": number, "defect": "opaque", "cause": str(error)}
-    facts: Facts = {
+    return {
         "width": own.size[0],
         "height": own.size[1],
         "page": number,
@@ -23,16 +23,23 @@ def page(scene: Scene, context: Context) -> Facts:
         "awaits_ocr": own.has_more,
         "text_complete": own.is_whole and not own.has_more and bool(own.lines or own.is_blank),
     }
-    if own.has_more and context.needs.ocr:
-        return facts | context.once("rest", lambda: _with_the_rest(own, context))
-    return facts
+
+
+def rest(scene: Scene, context: Context) -> Facts:
+    if not (scene.awaits_ocr and context.needs.ocr):
+        return {}
+    return context.once("rest", lambda: _with_the_rest(_layer(context), context))
+
+
+def _layer(context: Context) -> Layer:
+    return context.once("layer", lambda: layer(context.data, context.needs.page))
 
 
 def _with_the_rest(own: Layer, context: Context) -> Facts:
     number = context.needs.page
-    rest = render(context.data, number, without_text=True) if own.lines else context.picture()
-    quality = flaws.measure(rest.pixels)
-    read, is_complete = read_text(rest, context, is_photo=False, print_loss=quality.print_loss)
+    picture = render(context.data, number, without_text=True) if own.lines else context.picture()
+    quality = flaws.measure(picture.pixels)
+    read, is_complete = read_text(picture, context, is_photo=False, print_loss=quality.print_loss)
     lines = sorted((*own.lines, *read), key=lambda line: line.box[1]) if own.lines else read
     return {
         "lines": tuple(lines),

@@ -2,7 +2,8 @@
 
 import ctypes
 import unicodedata
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
@@ -18,6 +19,7 @@ _UNPAINTED = raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP
 _HYPHENS = 0x02, 0xAD
 """PDFium gives the first for one that ends a line."""
 _BROKEN_FONT_SHARE = 0.3
+_REPEATS_WITHIN = 5
 
 
 def _untyped(function: Any, result: Any = ctypes.c_int) -> Callable[..., Any]:
@@ -46,13 +48,17 @@ class Glyphs:
     """The box of its advance and the font's height."""
     owner: np.ndarray
     """Its index in `objects`, and in all that follows."""
-    objects: list[Any]
+    objects: list[list[Any]]
+    """Each with those that print it again, to look bold. PDFium lists no glyphs for them."""
     origin: np.ndarray
     """A point on the baseline."""
     direction: np.ndarray
     em: np.ndarray
     is_legible: np.ndarray
     """It is painted, and the file says which characters it prints."""
+
+    def handles(self, indexes: np.ndarray) -> list[Any]:
+        return [each for at in indexes for each in self.objects[at]]
 
 
 def glyphs_of(page: Page) -> Glyphs:
@@ -84,8 +90,19 @@ def glyphs_of(page: Page) -> Glyphs:
     em = np.where((tall > 6 * em) | (tall < 0.3 * em), tall, em)
     is_legible = _are_legible(objects, owner, np.array(is_broken, bool))
     origin = setting[:, :2] @ matrix[:2] + matrix[2]
+    copies = {addresses[at]: [each] for at, each in zip(firsts, objects, strict=True)}
+    _add_repeats(page.objects(), copies)
     return Glyphs(
-        texts, follows_space, ink, cell, owner, objects, origin, direction, em, is_legible
+        texts,
+        follows_space,
+        ink,
+        cell,
+        owner,
+        [*copies.values()],
+        origin,
+        direction,
+        em,
+        is_legible,
     )
 
 
@@ -145,6 +162,34 @@ def _setting(handle: Any, at: int) -> tuple[float, ...]:
     raw.FPDFText_GetMatrix(handle, at, matrix)
     size = raw.FPDFText_GetFontSize(handle, at)
     return x.value, y.value, matrix.a, matrix.b, matrix.c, matrix.d, size
+
+
+def _add_repeats(siblings: Iterable[Any], copies: dict[int, list[Any]]) -> None:
+    recent: deque[list[Any]] = deque(maxlen=_REPEATS_WITHIN)
+    for each in siblings:
+        kind = raw.FPDFPageObj_GetType(each)
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            places = range(raw.FPDFFormObj_CountObjects(each))
+            _add_repeats((raw.FPDFFormObj_GetObject(each, at) for at in places), copies)
+        elif kind == raw.FPDF_PAGEOBJ_TEXT:
+            if known := copies.get(ctypes.addressof(each.contents)):
+                recent.appendleft(known)
+            elif (own := _bounds(each))[2:].all():
+                same = (other for other in recent if _is_repeated(_bounds(other[0]), own))
+                next(same, []).append(each)
+
+
+def _bounds(handle: Any) -> np.ndarray:
+    """A corner, the width and the height."""
+    sides = [ctypes.c_float() for _ in range(4)]
+    raw.FPDFPageObj_GetBounds(handle, *sides)
+    left, bottom, right, top = (side.value for side in sides)
+    return np.array([left, bottom, right - left, top - bottom])
+
+
+def _is_repeated(first: np.ndarray, second: np.ndarray) -> bool:
+    apart = abs(first - second)
+    return bool(apart[:2].max() < 0.3 * first[2:].min() and apart[2:].max() < 0.02)
 
 
 def _are_legible(objects: list[Any], owner: np.ndarray, is_broken: np.ndarray) -> np.ndarray:

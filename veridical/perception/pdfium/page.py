@@ -1,7 +1,8 @@
 """One page as it is shown: cropped, turned, and with its annotations and form fields."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,12 @@ class RefusedError(Exception):
 
 class Page:
     def __init__(self, file: pdfium.PdfDocument, number: int) -> None:
-        self._file, self._page = file, file[number - 1]
+        if not 1 <= number <= len(file):
+            raise RefusedError("no page")
+        try:
+            self._file, self._page = file, file[number - 1]
+        except pdfium.PdfiumError as error:
+            raise RefusedError("broken page") from error
         self._sides = width, height = self._page.get_size()
         if not max(width, height) <= _MOST_SIDE_PT:
             self.close()
@@ -36,13 +42,15 @@ class Page:
     def text(self) -> pdfium.PdfTextPage:
         return self._page.get_textpage()
 
+    def objects(self) -> Iterator[Any]:
+        places = range(raw.FPDFPage_CountObjects(self._page))
+        return map(partial(raw.FPDFPage_GetObject, self._page.raw), places)
+
     @property
     def is_empty(self) -> bool:
         """It is sound, and holds nothing that we may have failed to draw."""
-        objects = range(raw.FPDFPage_CountObjects(self._page))
-        kinds = (raw.FPDFPageObj_GetType(raw.FPDFPage_GetObject(self._page, at)) for at in objects)
         return (
-            all(kind == raw.FPDF_PAGEOBJ_PATH for kind in kinds)
+            all(raw.FPDFPageObj_GetType(each) == raw.FPDF_PAGEOBJ_PATH for each in self.objects())
             and not (raw.FPDFPage_GetAnnotCount(self._page) or self._file.get_formtype())
             and not self._file.count_attachments()
             and bool(raw.FPDF_DocumentHasValidCrossReferenceTable(self._file))
@@ -75,8 +83,8 @@ class Page:
         return pixels
 
     @contextmanager
-    def without(self, objects: Iterable[Any]) -> Iterator[None]:
-        for each in (objects := list(objects)):
+    def without(self, objects: list[Any]) -> Iterator[None]:
+        for each in objects:
             raw.FPDFPageObj_SetIsActive(each, False)
         yield
         for each in objects:

@@ -52,8 +52,6 @@ def _answer(call: dict[str, Any], data: bytes) -> _Reply:
     if call["file"] not in _files and not data:
         return {"send": True}, None
     file, _ = _files[call["file"]] = _files.pop(call["file"], None) or _opened(data)
-    if not 1 <= call["page"] <= len(file):
-        raise RefusedError("no page")
     with closing(Page(file, call["page"])) as page:
         head: dict[str, Any] = {"size": page.size, "count": len(file)}
         if call["for"] == "size":
@@ -63,7 +61,7 @@ def _answer(call: dict[str, Any], data: bytes) -> _Reply:
         glyphs = glyphs_of(page)
         seen = shown(page, glyphs)
         if call["for"] == "rest":
-            with page.without(glyphs.objects[at] for at in np.unique(glyphs.owner[seen.kept])):
+            with page.without(glyphs.handles(np.unique(glyphs.owner[seen.kept]))):
                 return head, page.render(page.fine_scale)
         return head | {
             "lines": lines_of(glyphs, seen.kept),

@@ -35,7 +35,7 @@ def shown(page: Page, glyphs: Glyphs) -> Shown:
     scale, owner, ink = page.rough_scale, glyphs.owner, glyphs.ink
     is_tested = glyphs.is_legible & (glyphs.em * scale >= _LEAST_EM_PX)
     layers = _layers(glyphs, is_tested)
-    with page.without(glyphs.objects[at] for at in np.flatnonzero(layers >= 0)):
+    with page.without(glyphs.handles(np.flatnonzero(layers >= 0))):
         ground = page.render(scale)
     limit = np.array(ground.shape[1::-1] * 2)
     boxes = ink * limit / (page.size * 2)
@@ -45,7 +45,7 @@ def shown(page: Page, glyphs: Glyphs) -> Shown:
     least, most = np.zeros((2, len(owner)), int)
     for layer in range(layers.max(initial=-1) + 1):
         others = np.flatnonzero((layers >= 0) & (layers != layer))
-        with page.without(glyphs.objects[at] for at in others):
+        with page.without(glyphs.handles(others)):
             drawn = page.render(scale)
         own = (layers[owner] == layer) & is_inked & is_within
         least[own], most[own] = _changes(drawn, ground, boxes[own])

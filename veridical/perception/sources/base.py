@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from veridical.perception.images.decode import Picture
 from veridical.perception.models.matcher import Matcher
 from veridical.perception.needs import Needs
+from veridical.perception.progress import Progress
 from veridical.perception.scene import Scene
 from veridical.perception.sources.objects.base import AnyDetector
 from veridical.perception.sources.text.ocr import TextReader
@@ -17,9 +18,9 @@ _T = TypeVar("_T")
 @dataclass(frozen=True)
 class Models:
     reader: TextReader
-    detector: AnyDetector | None
-    matcher: Matcher | None
-    """Like the detector, None in an install that can't export it."""
+    detector: AnyDetector | None = None
+    matcher: Matcher | None = None
+    """Like the detector, None in an install that can't export it. A PDF needs neither."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Context:
     picture: Callable[[], Picture]
     """Decodes the image or draws the page, so call it only within `once`."""
     kept: MutableMapping[Hashable, Any]
+    progress: Progress
 
     def once(self, key: Hashable, work: Callable[[], _T]) -> _T:
         """Does `work` once for this image. `key` must hold all else that its result depends on."""

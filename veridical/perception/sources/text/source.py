@@ -22,9 +22,14 @@ def read_text(
     picture: Picture, context: Context, is_photo: bool, print_loss: float
 ) -> tuple[tuple[TextLine, ...], bool]:
     """Also whether that is all the text there is."""
-    lines, is_all_read = context.models.reader.read(picture, is_photo)
-    if print_loss >= HALF_LOST:
-        lines = tuple(map(_doubted, lines))
+
+    def weighed(line: TextLine) -> TextLine:
+        return _doubted(line) if print_loss >= HALF_LOST else line
+
+    read, is_all_read = context.models.reader.read(
+        picture, is_photo, on_line=lambda line: context.progress.add(weighed(line))
+    )
+    lines = tuple(map(weighed, read))
     legible = _LEGIBLE_HEIGHT_PX * picture.size[1] / picture.pixels.height
     # In a photo, OCR overlooks much that a VLM reads: slanted, small or ornate text.
     return lines, (
