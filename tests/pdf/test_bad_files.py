@@ -113,6 +113,6 @@ os._exit(0)
         [sys.executable, "-c", program, str(writing)], pass_fds=[writing], stdout=subprocess.PIPE
     )
     os.close(writing)
-    with open(reading) as pipe:
+    with os.fdopen(reading) as pipe:
         assert pipe.read() == ""
     assert done.stdout.split() == [b"before", b"fork", b"after"]

@@ -13,7 +13,7 @@ from veridical.guard.report import Report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("images", nargs="*", metavar="IMAGE", help="the images or PDFs that were sent")
+    parser.add_argument("images", nargs="*", metavar="IMAGE", help="images or PDFs, as sent")
     parser.add_argument("--question", metavar="Q")
     parser.add_argument("--answer", metavar="A")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")

@@ -17,8 +17,8 @@ from veridical.guard.checks.follow_ups import FollowUps
 from veridical.guard.checks.own import OwnCheck, load_check
 from veridical.guard.checks.presence import Presence
 from veridical.guard.checks.rules import Rules
-from veridical.guard.checks.tool_calls import ToolCalls
 from veridical.guard.checks.shortfalls import with_shortfalls
+from veridical.guard.checks.tool_calls import ToolCalls
 from veridical.guard.checks.usability import Usability
 from veridical.guard.driver import Driver
 from veridical.guard.exchange import Conversation

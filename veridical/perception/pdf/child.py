@@ -1,4 +1,4 @@
-"""The process that parses PDFs. A stranger's file may crash or hang it, and PDFium has one thread."""
+"""The process that parses PDFs. A file may crash or hang it, and PDFium isn't thread-safe."""
 
 import atexit
 import os
@@ -11,7 +11,10 @@ from veridical import _forks
 from veridical._errors import ModelError
 from veridical.perception.pdfium import wire
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from veridical.perception.pdfium.serve import serve; serve()"
+_START = (
+    "import sys; sys.path[:] = sys.argv[1:]; "
+    "from veridical.perception.pdfium.serve import serve; serve()"
+)
 _MOST_START_S = 60
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "WINDIR", "HOME", "LD_", "DYLD_", "PYTHON", "CONDA_")
 """It has no use for the server's keys."""

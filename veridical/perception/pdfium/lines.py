@@ -79,8 +79,9 @@ def _runs(glyphs: Glyphs, kept: np.ndarray) -> Iterator[_Run]:
         owner.tolist(),
     )
     for at, own in groupby(_accented(list(every)), lambda glyph: glyph.owner):
-        em, run = float(glyphs.em[at]), [next(own)]
-        for glyph in own:
+        first, *others = own
+        em, run = float(glyphs.em[at]), [first]
+        for glyph in others:
             if _goes_on(run[-1], glyph, em) or glyph[:2] == run[-1][:2]:  # Or shares a ligature.
                 run.append(glyph)
             else:

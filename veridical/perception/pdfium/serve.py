@@ -1,6 +1,7 @@
 """Answers the parent's calls, one at a time, until its pipe closes."""
 
 import faulthandler
+import io
 import os
 from contextlib import closing, suppress
 from typing import Any
@@ -24,7 +25,7 @@ _files: dict[str, tuple[pdfium.PdfDocument, int]] = {}
 
 
 def serve() -> None:
-    calls, replies = open(0, "rb", buffering=0), open(os.dup(1), "wb", buffering=0)  # noqa: SIM115
+    calls, replies = io.FileIO(0), io.FileIO(os.dup(1), "w")
     os.dup2(2, 1)  # What a library prints must not pass for a reply.
     limit_memory(wire.MOST_MEMORY_MB * 2**20)
     with suppress(EOFError, BrokenPipeError):

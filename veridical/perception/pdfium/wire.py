@@ -1,4 +1,4 @@
-"""A message between the two processes: JSON and raw bytes. No pickle, for a child may be taken over."""
+"""A message to or from the child: JSON and raw bytes. No pickle, since a file may take it over."""
 
 import json
 import struct
