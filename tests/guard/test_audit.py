@@ -33,6 +33,18 @@ def test_a_key_that_a_finding_quotes_is_not_logged(tmp_path):
     assert finding["message"] == "The answer says [removed], but it isn't."
 
 
+def test_a_password_among_a_call_s_arguments_is_not_logged(tmp_path):
+    places = {"hunter22": "/login/password", "R-100": "/number"}
+    said = [(text, {"span": (0, 1), "path": path, "tool_call": 0}) for text, path in places.items()]
+    claims = [CheckedClaim(text=text, status="contradicted", **at) for text, at in said]
+    findings = [
+        Finding(kind="unsupported_claim", message=f"Not {text}.", **at) for text, at in said
+    ]
+    report = event("").report.model_copy(update={"claims": claims, "findings": findings})
+    Audit(log := tmp_path / "log")(Event(report, "Log in.", 1, "enforce", "flagged"))
+    assert [log.read_text().count(text) for text in places] == [0, 2]
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX modes")
 def test_a_rotated_log_is_still_for_its_owner_alone(tmp_path):
     log = tmp_path / "log"

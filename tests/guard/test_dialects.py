@@ -53,6 +53,39 @@ def test_the_output_schema(dialect, fields, schema):
     assert dialect.read(HELLO | {"prompt": "Hi"}).schema is None
 
 
+BOOK = {"name": "book", "parameters": SCHEMA}
+SCHEMAS = {"book": SCHEMA}
+
+
+@pytest.mark.parametrize(
+    ("dialect", "fields", "schemas"),
+    [
+        (CHAT, {"functions": [BOOK, {"name": "ping"}]}, SCHEMAS | {"ping": {}}),
+        (CHAT, {"tools": [{"type": "custom", "custom": {"name": "run"}}, 5, {"name": []}]}, {}),
+        (Responses(), {"tools": [{"type": "namespace", "name": "n", "tools": [BOOK]}]}, SCHEMAS),
+        (Responses(), {"tools": [{"type": "web_search"}, {"type": "custom", "name": "run"}]}, {}),
+        (
+            Messages(),
+            {"tools": [{"type": "custom", "name": "book", "input_schema": SCHEMA}]},
+            SCHEMAS,
+        ),
+        (Messages(), {"tools": [{"type": "bash_20250124", "name": "bash"}]}, {}),
+        (Gemini(), {"tools": {"functionDeclarations": [BOOK | {"parameters": OPENAPI}]}}, SCHEMAS),
+        (
+            Gemini(),
+            {
+                "tools": [
+                    {"function_declarations": [{"name": "book", "parameters_json_schema": SCHEMA}]}
+                ]
+            },
+            SCHEMAS,
+        ),
+    ],
+)
+def test_the_schemas_of_the_caller_s_tools(dialect, fields, schemas):
+    assert dialect.read(HELLO | fields).tools == schemas
+
+
 def deltas(*calls):
     return [{"choices": [{"index": 0, "delta": {"tool_calls": [call]}}]} for call in calls]
 

@@ -16,6 +16,7 @@ from veridical.guard.checks.result import Assessment, blind, why_not
 from veridical.guard.exchange import Conversation, Requery
 from veridical.guard.policy import Policy
 from veridical.guard.remedies import corrections, evidence
+from veridical.guard.remedies.places import copied
 from veridical.guard.remedies.requeries import remedy
 from veridical.guard.report import Report, Unchecked
 from veridical.guard.settings import Settings
@@ -130,6 +131,8 @@ class Review:
                 latest = first = yield from self._assess(original, is_first=False)
                 continue
             if not corrections.can_replace(latest, answer, first, original):
+                if copied(first):  # A long copy may well come out whole the next time.
+                    continue
                 break
             others = (fault for fault in first.faults if fault is not note)
             swayed = replace(first, faults=(note.confirmed(), *others)) if note else first
