@@ -248,3 +248,13 @@ def test_hundreds_of_confirmed_fields_are_only_counted(printed):
     assert count == "303 fields: 300 confirmed, 1 refuted, 2 unknown"
     assert [line.split()[1] for line in fields] == ["/total", "/iban", "/category"]
     assert rest == "confirmed: 300, which --json and --html list"
+
+
+def test_check_draws_each_page_of_a_short_pdf(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    Path("a.pdf").write_bytes(pdf(3))
+    report_everywhere(monkeypatch, invoice().report)
+    assert main(["check", "a.pdf", "--question", "Q", "--answer", "A", "--html", "page"]) == 1
+    shown = Path("page").read_text("utf-8")
+    assert re.findall(r"<figcaption>(.*?)<", shown) == ["Page 1", "Page 2", "Page 3"]
+    assert re.findall(r'class="evidence (\w+)', shown) == ["supported", "contradicted"]

@@ -71,7 +71,7 @@ def _page_file(path: Path) -> Output:
 def _draw(html: Output, question: str, images: list[bytes], report: Report) -> None:
     from veridical.benchmarks.page import render
     from veridical.benchmarks.reporting.results import Shown
-    from veridical.benchmarks.reporting.thumbnails import thumbnail
+    from veridical.benchmarks.reporting.thumbnails import ALONE, thumbnails
 
-    case = Shown(question, [thumbnail(image, 1000) for image in images], report)
+    case = Shown(question, thumbnails(images, report, ALONE), report)
     html.write(render("Veridical check", None, [case]).encode())

@@ -11,7 +11,7 @@ from veridical._errors import InputError, UpstreamError
 from veridical._json import Json
 from veridical.benchmarks.log import Outcome, Record
 from veridical.benchmarks.reporting.scoring import is_right
-from veridical.benchmarks.reporting.thumbnails import thumbnail
+from veridical.benchmarks.reporting.thumbnails import AMONG_MANY, thumbnails
 from veridical.benchmarks.running.arms import Asking
 from veridical.benchmarks.running.caller import Caller, Endpoint
 from veridical.benchmarks.running.keys import Key
@@ -49,10 +49,14 @@ class Examiner:
         self._watches = {watch.settings: watch}
 
     async def __call__(self, task: Task) -> Record:
+        record = await self._examined(task)
+        shown = await to_thread.run_sync(thumbnails, task.images, record.report, AMONG_MANY)
+        return record.model_copy(update={"images": shown})
+
+    async def _examined(self, task: Task) -> Record:
         record, images, suite = task.record, task.images, SUITES[task.suite]
         watch = self._watch(settings_for(task.suite, self._first.settings))
         try:
-            record = record.model_copy(update={"images": [*map(thumbnail, images)]})
             scenes, perception_s = await watch.scenes(images)
         except InputError as error:
             return record.model_copy(update={"error": str(error)})
