@@ -84,7 +84,9 @@ def survives(api, request, reply):
     assert all(isinstance(answer.text + answer.reasoning, str) for answer in api.answers(reply))
     api.prompt_tokens(reply)
     api.add_usage(reply, reply)
-    for documents in filter(None, (api.detach(request, reply), api.refusal(request, reply, "No.", True))):
+    for documents in filter(
+        None, (api.detach(request, reply), api.refusal(request, reply, "No.", True))
+    ):
         api.attach(documents, {})
         api.join(documents)
 

@@ -31,7 +31,7 @@ class LabelEncoder:
         with self._lock:
             self._session = self._session or _load(parts.tensors)
         ids = [parts.vocabulary(text)[0][:MAX_TOKENS] for text in texts]
-        by_length, rows = defaultdict[int, list[int]](list), {}
+        by_length, rows = defaultdict[int, list[int]](list), dict[int, np.ndarray]()
         for at, each in enumerate(ids):
             by_length[len(each)].append(at)
         for length, group in by_length.items():

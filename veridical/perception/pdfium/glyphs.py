@@ -107,7 +107,7 @@ def glyphs_of(page: Page) -> Glyphs:
 
 
 def _characters(handle: Any, count: int) -> tuple[list[int], list[str], list[bool]]:
-    places, texts, follows_space, is_spaced = [], [], [], False
+    places, texts, follows_space, is_spaced = [], list[str](), [], False
     codes = [_unicode(handle, at) for at in range(count)]
     for at, code in enumerate(codes):
         if 0xDC00 <= code < 0xE000 and at and 0xD800 <= codes[at - 1] < 0xDC00:

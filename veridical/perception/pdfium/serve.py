@@ -50,9 +50,9 @@ def serve() -> None:
 
 
 def _answer(call: dict[str, Any], data: bytes) -> _Reply:
-    if call["file"] not in _files and not data:
+    if (name := call["file"]) not in _files and not data:
         return {"send": True}, None
-    file, _ = _files[call["file"]] = _files.pop(call["file"], None) or _opened(data)
+    file, _ = _files[name] = _files.pop(name) if name in _files else _opened(data)
     with closing(Page(file, call["page"])) as page:
         head: dict[str, Any] = {"size": page.size, "count": len(file)}
         if call["for"] == "size":

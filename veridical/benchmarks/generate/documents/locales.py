@@ -73,11 +73,11 @@ class Locale:
         plain = int(number) if number == int(number) else float(number)
         return Value(self._decimal(Decimal(number), decimals) + unit, plain, "number")
 
-    def date(self, day: date) -> Value:
-        return Value(format_date(day, self._date_pattern, self.name), day.isoformat(), "date")
-
     def some_day(self) -> date:
         return date(2021, 1, 1) + timedelta(self.random.randrange(1700))
+
+    def date(self, day: date) -> Value:
+        return Value(format_date(day, self._date_pattern, self.name), day.isoformat(), "date")
 
     def code(self, pattern: str = "") -> Value:
         """In a pattern A is any letter, and 0 any digit. A leading year stays."""

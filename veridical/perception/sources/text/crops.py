@@ -60,7 +60,7 @@ def normalised(crop: np.ndarray) -> np.ndarray:
     grey = cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY)
     dark, light = np.percentile(grey, (1, 99))
     spread = np.clip((grey - dark) * 255 / max(light - dark, 32), 0, 255)
-    return cv2.cvtColor(spread.astype(np.uint8), cv2.COLOR_GRAY2BGR)
+    return np.asarray(cv2.cvtColor(spread.astype(np.uint8), cv2.COLOR_GRAY2BGR))
 
 
 def as_input(crops: list[np.ndarray], widths: list[int], height: int, padded: int) -> np.ndarray:

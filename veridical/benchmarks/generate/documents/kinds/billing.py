@@ -55,7 +55,7 @@ class Bill:
     def line(self) -> tuple[dict[str, Value | None], Decimal, Decimal]:
         """A row that isn't charged yet, with its tax rate and its amount."""
         locale, random = self._locale, self._locale.random
-        quantity = Decimal(random.choice([1, 1, 1, 2, 2, 3, 4, 5, 8, 10, 12, 25, "1.5", "7.25"]))
+        quantity = Decimal(random.choice([1, 1, 1, 2, 2, 3, 4, 5, 8, 10, 12, 25, 1.5, 7.25]))
         cents = random.randint(80, self._dearest * 100)
         price = Decimal(cents - cents % random.choice([1, 1, 10, 50])) / 100
         off = random.choice([0, 0, 3, 5, 10, 15]) if "line_discount" in self.columns else 0

@@ -101,7 +101,10 @@ class _Invoice:
             ),
             (0.3, {"delivery_number": locale.code(pattern)}),
             (0.4, {"delivery_date": locale.date(day - timedelta(random.randint(1, 5)))}),
-            (0.7, {"tax_id": Value(*[country + locale.code("0" * 9).printed] * 2, "code")}),
+            (
+                0.7,
+                {"tax_id": Value(tax_id := country + locale.code("0" * 9).printed, tax_id, "code")},
+            ),
         ]
         if iban := locale.iban():
             bic = locale.code("AAAA").printed + country + locale.code("A0").printed
