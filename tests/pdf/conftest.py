@@ -5,6 +5,7 @@ from veridical.perception import perceiver
 
 @pytest.fixture
 def perceive(monkeypatch):
-    """The real perception of PDFs, without OCR's models."""
+    """The real perception of PDFs, without any model."""
     monkeypatch.setattr(perceiver, "TextReader", lambda _: None)
+    monkeypatch.setattr(perceiver, "_load", lambda *_: (None, None))
     return perceiver.Perceiver("none", "cpu")

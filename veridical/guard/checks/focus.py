@@ -1,6 +1,7 @@
 """Which of a conversation's images the question is about."""
 
 from veridical.guard.exchange import Conversation
+from veridical.perception.pdf import is_pdf
 from veridical.reasoning.gate.need import image_need
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.statements.forms import Count, atoms
@@ -19,6 +20,10 @@ def in_focus(conversation: Conversation) -> list[int]:
     if len(latest) < len(attachments):  # "The second image" may count from either turn.
         looks_back = named or question.tagged.has("earlier") or question.of_a_pair.compares
         return list(range(len(attachments))) if looks_back else latest
+    # "The second page" may lie in any PDF, and a record takes its values from every page.
+    has_pdf = any(is_pdf(attachment.data) for attachment in attachments)
+    if named and (has_pdf or question.task == "extract"):
+        return latest
     return [at for at in latest if named == {at}] or latest
 
 
