@@ -97,7 +97,7 @@ class Attempt:
     def is_from_picture(self) -> bool:
         """False if it says nothing, says that it has no image, or repeats what it was told."""
         answer = self.answer
-        is_empty = self.earlier.is_blind or not answer.final.strip()
+        is_empty = self.earlier.is_blind or not (answer.final.strip() or answer.fields)
         return not (is_empty or answer.has_no_image or self.is_dictated)
 
 

@@ -1,6 +1,7 @@
 """Whether the image bears out what an answer says, and how much of that could be read."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from veridical.guard.checks.base import Attempt, Check, Steps, asking, read_through
 from veridical.guard.checks.result import Assessment, CannotCheck, Fault, Pair, Reading
@@ -51,12 +52,14 @@ class Claims(Check):
             return Assessment(unchecked=() if attempt.earlier.is_blind else _passed_over(answer))
         yield from read_through(answer)
         is_one = len(request.images) == 1
-        scene = (yield Look(request.images[0], request.needs)) if is_one else _NO_SCENE
-        document = Document(request.images, request.needs, request.max_pages)
-        case = Case(answer, request.images, request.needs, scene, document)
-        if answer.question.is_foreign:
+        needs = request.needs if is_one else replace(request.needs, objects=False)
+        is_read = is_one or _may_be_of_pages(answer, len(request.images))
+        scene = (yield Look(request.images[0], needs)) if is_read else _NO_SCENE
+        document = Document(request.images, needs, request.max_pages)
+        case = Case(answer, request.images, needs, scene, document)
+        if answer.question.is_foreign and not answer.fields:
             raise _in_another_language()
-        claims = (yield from verify(case)) if len(request.images) <= 2 else []
+        claims = yield from verify(case)
         if all(claim.meaning is None for claim in claims):
             if not answer.fields and answer.is_foreign:
                 raise _in_another_language()
@@ -81,11 +84,12 @@ class Claims(Check):
         unknown = [claim for claim in claims if claim.decision.status == "unknown"]
         reasons = {claim.reason for claim in unknown}
         is_past = len(claims) > limits.MAX_CLAIMS or len(case.scene.lines) > limits.MAX_PAGE_LINES
+        is_past |= case.document.is_too_long
         if is_past or case.answer.is_too_long or "too_long" in reasons:
             yield _TOO_LONG
         elif all(claim.meaning is None for claim in claims):
             printed = " ".join(line.text for line in case.scene.lines)
-            if speaks_of_image(case.answer, printed):
+            if case.answer.final.strip() and speaks_of_image(case.answer, printed):
                 yield _NOTHING_READ
         if any(claim.meaning is not None for claim in claims) and case.answer.is_foreign:
             yield _in_another_language().unchecked
@@ -95,6 +99,13 @@ class Claims(Check):
             flaws = ", ".join(case.scene.quality.flaws)
             message = f"The photo is too poor ({flaws}) to tell what isn't in it."
             yield Unchecked(code="degraded_image", message=message)
+
+
+def _may_be_of_pages(answer: Answer, images: int) -> bool:
+    """Photos that are compared or described needn't be read."""
+    question = answer.question
+    is_compared = images == 2 and question.task != "extract" and question.of_a_pair.needs_both
+    return bool(answer.fields or question.task in ("extract", "text", "value")) and not is_compared
 
 
 def _passed_over(answer: Answer) -> tuple[Unchecked, ...]:
@@ -131,7 +142,7 @@ def _image(claim: Claim, case: Case) -> int:
 def _fault(claim: Claim, case: Case) -> Fault:
     text, core = case.answer.source(claim.tool_call), claim.decision.core
     is_sure = claim.is_meant and all(fact.is_firm for fact in core)
-    if is_sure and claim.main and not claim.needs_no_image:
+    if is_sure and claim.main and claim.tool_call is None and not claim.needs_no_image:
         is_marked = len(case.images) > 1 or is_surely_marked(case.answer, claim.span)
         is_sure = is_marked and is_settled(case.answer, claim.span)
     said = f"The answer says {quoted(text[slice(*claim.span)])}, but"

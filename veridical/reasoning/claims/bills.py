@@ -1,42 +1,101 @@
-"""The sums of a receipt or an invoice: its total, the cash, the change."""
+"""What prose says of a receipt or an invoice: its date, its total, the cash, the change."""
+
+from collections.abc import Iterator
+from dataclasses import replace
 
 from veridical.reasoning.claims.asked import Asked
 from veridical.reasoning.claims.case import Case, Claims
 from veridical.reasoning.claims.claim import Claim
+from veridical.reasoning.claims.copied import claim_of
+from veridical.reasoning.claims.figure import OnFigure
+from veridical.reasoning.documents.extraction import Extraction
+from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.languages.words import has
 from veridical.reasoning.layout.marked import Marked
 from veridical.reasoning.reader import labels
 from veridical.reasoning.solver.decision import UNKNOWN
+from veridical.reasoning.text.amounts import Amount
+from veridical.reasoning.text.asides import Span
+from veridical.reasoning.text.dates import dates_in
+from veridical.reasoning.text.fields import Field
+
+_KEYS = {
+    "total": ("total", "amount due"),
+    "subtotal": ("subtotal",),
+    "paid": ("total", "amount paid", "cash tendered"),
+    "change": ("change",),
+    "date": ("date",),
+}
+_Said = tuple[Claim, FieldValue | None]
+"""A claim that is still unknown, and the value that would decide it."""
 
 
 def claims(case: Case) -> Claims:
-    if not ((on := case.on_figure) and on.figure.receipt.is_one):
+    if not ((on := case.on_figure) and (on.has_pages or on.has_a_total)):
         return
-    if on.asked and (main := _asked_for(on.asked)):
+    for claim, value in _said(on):
+        if value:
+            extraction = Extraction([value], case.document, case.answer.question)
+            yield from extraction.bind()
+            own = claim_of((yield from extraction.outcome(value)), value, value.field)
+            claim = replace(
+                own,
+                span=claim.span,
+                meaning=claim.meaning,
+                main=claim.main,
+                is_meant=claim.is_meant,
+                is_copied=False,
+            )
+            if (
+                claim.main
+                and on.asked
+                and not (on.asked.is_bare or extraction.binder.bindings[value].is_a_slip)
+            ):
+                claim = replace(claim, is_meant=False)  # It may be converted, or shared out.
+            if not claim.main and on.is_worked_out(claim.decision, claim.span):
+                claim = replace(claim, decision=UNKNOWN)
+        yield claim
+
+
+def _said(on: OnFigure) -> Iterator[_Said]:
+    if on.asked and (main := _date(on.asked) or _sum(on.asked)):
         yield main
     for sentence in on.sentences if on.is_a_bill else ():
         for amount, owner in Marked(on.figure, sentence.tagged).amounts:
             if owner and owner.role in labels.SUMS and owner.is_sure and not amount.is_percent:
-                decision = on.figure.receipt.check(owner.role, amount)
-                yield on.side(decision, sentence.place(amount.span))
+                yield on.side(UNKNOWN, sentence.place(amount.span)), _amount(owner.role, amount)
 
 
-def _asked_for(asked: Asked) -> Claim | None:
+def _date(asked: Asked) -> _Said | None:
+    tagged, dates = asked.question.tagged, dates_in(asked.said.text)
+    is_plain = tagged.with_role("date") and not tagged.with_role("only", "label", "calc", "diff")
+    is_stated = asked.said.marks("when") or asked.said.tagged.has("plain")
+    if not (is_plain and is_stated and len(dates) == 1) or tagged.kind in ("exists", "yesno"):
+        return None
+    claim = asked.main(UNKNOWN, tuple(sorted(dates[0].days)), dates[0].span)
+    return claim, _value("date", asked.said.text[slice(*dates[0].span)], claim.span)
+
+
+def _sum(asked: Asked) -> _Said | None:
     name, amount = asked.sum_asked, asked.amount
     if not (name and amount) or asked.task in ("exists", "yesno"):
         return None
     # "The cash was 50.00" doesn't say what the total was.
-    owner = dict(asked.reply.amounts)[amount]
+    owner, claim = dict(asked.reply.amounts)[amount], asked.main(UNKNOWN, amount.value, amount.span)
     is_payment = owner and {owner.role, name} <= {"total", "paid"}
     if owner and owner.role != name and not is_payment:
-        return None if owner.role in labels.SUMS else asked.main(UNKNOWN, amount.value, amount.span)
-    name = "paid" if owner and is_payment and owner.role != name else name
-    decision = asked.figure.receipt.check(name, amount, asked.is_bare)
+        return None if owner.role in labels.SUMS else (claim, None)
     # "What did I pay?" may ask for the price, or for the notes that were handed over.
-    if (
-        decision.status == "contradicted"
-        and name == "total"
-        and has(asked.question.text, "tendered")
-    ):
-        decision = asked.figure.receipt.check("paid", amount, asked.is_bare)
-    return asked.main(decision, amount.value, amount.span)
+    is_either = (owner and owner.role != name) or (
+        name == "total" and has(asked.question.text, "tendered")
+    )
+    return claim, _amount("paid" if is_either else name, amount)
+
+
+def _amount(role: str, amount: Amount) -> FieldValue | None:
+    is_exact = amount.bound == "exact" and amount.scale == 1
+    return _value(role, "-" * (amount.value < 0) + amount.digits, amount.span) if is_exact else None
+
+
+def _value(role: str, text: str, span: Span) -> FieldValue:
+    return FieldValue(Field(_KEYS[role][0], text, span), {}, _KEYS[role][1:])

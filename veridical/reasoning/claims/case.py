@@ -21,16 +21,20 @@ class Case:
     """The indexes of those that the answer is about."""
     needs: Needs
     scene: Scene
-    """The first look at the one image, by those needs. Empty where there are several."""
+    """The first look at the first image, by those needs. Empty where several aren't pages."""
     document: Document
     """The same images, as pages."""
 
     @cached_property
     def on_figure(self) -> OnFigure | None:
         """None unless the picture is a chart, a table, a screen or a receipt."""
-        return on_figure(self.answer, self.scene)
+        return on_figure(self.answer, self.scene, len(self.images) > 1)
+
+    @property
+    def is_a_bill(self) -> bool:
+        return bool(self.on_figure and self.on_figure.has_a_total)
 
 
-Claims = Generator[Claim | Look | Compare, Any, None]
-"""A kind yields each of its claims, and a request whenever it needs more facts."""
+Claims = Generator[Claim | Look | Compare | None, Any, None]
+"""A kind yields each of its claims, and a request whenever it needs more facts. None is a pause."""
 Kind = Callable[[Case], Claims]

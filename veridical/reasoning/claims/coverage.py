@@ -44,7 +44,12 @@ def is_all_proved(case: Case, claims: Sequence[Claim]) -> bool:
     ):
         return False
     text, there = blank(_TAGS, blank(LIST_MARK, answer.final)), " ".join(_lines(seen, case))
-    page = " ".join(line.text for line in case.scene.lines)
+    scenes = [sheet.scene for sheet in case.document.sheets] or [case.scene]
+    page = " ".join(line.text for scene in scenes for line in scene.lines)
+    if not _are_calls_covered(seen, case):
+        return False
+    there = there or page * any(claim.is_copied for claim in seen)
+    seen = [claim for claim in seen if claim.tool_call is None]
     if not _are_units_printed(text, page if there else ""):
         return False
     spans = [claim.span for claim in seen]
@@ -60,6 +65,13 @@ def is_all_proved(case: Case, claims: Sequence[Claim]) -> bool:
     ]
     known = {word for word in words_in(" ".join([there, *asks_back])) if word.isalpha()}
     return {*words_in("\n".join(left))} <= known
+
+
+def _are_calls_covered(claims: Sequence[Claim], case: Case) -> bool:
+    read = {(claim.tool_call, claim.span) for claim in claims}
+    slots = [each for each in case.answer.slots if each.tool_call is not None]
+    is_each_read = {each.tool_call for each in slots} == {*range(len(case.answer.tool_calls))}
+    return is_each_read and all((each.tool_call, each.span) in read for each in slots)
 
 
 def _echoes(case: Case, claims: Sequence[Claim]) -> set[Span]:
@@ -168,14 +180,17 @@ def _is_asked_name(mark: Mark, main: Claim | None, case: Case) -> bool:
 
 def _lines(claims: Sequence[Claim], case: Case) -> Iterator[str]:
     """What is printed where their evidence is."""
-    boxes = {box for claim in claims for box in claim.decision.boxes}
-    return (
-        line.text for line in case.scene.lines if any(boxes_overlap(line.box, b) for b in boxes)
-    )
+    for image, scene in [(s.image, s.scene) for s in case.document.sheets] or [(None, case.scene)]:
+        own = (c for c in claims if c.image is None or (c.image, c.page) == (image, scene.page))
+        boxes = {box for claim in own for box in claim.decision.boxes}
+        lines = scene.lines if boxes else ()
+        yield from (line.text for line in lines if any(boxes_overlap(line.box, b) for b in boxes))
 
 
 def _is_literal(claim: Claim, case: Case) -> bool:
     """Its words say no more than was decided, and a printed value is just as it is printed."""
+    if claim.is_copied:
+        return True
     answer, lines = case.answer, list(_lines([claim], case))
     choice = answer.conclusion.choice if claim.main and answer.conclusion else None
     said = choice[0] if choice else answer.text[slice(*claim.span)]
@@ -211,6 +226,8 @@ def _is_same(said: Amount, printed: Amount) -> bool:
 def _are_keys_known(claims: Sequence[Claim], case: Case) -> bool:
     """{"cats": 2} doesn't say how many dogs there are, nor {"June": {"returns": 72}} the orders."""
     answer = case.answer
+    if all(claim.is_copied for claim in claims):
+        return True
     is_bound = any(fact.is_bound for claim in claims for fact in claim.decision.core)
     known = [" ".join(line.text for line in case.scene.lines)] * is_bound
     if answer.lone_value and any(claim.main for claim in claims):

@@ -8,8 +8,10 @@ from functools import cached_property
 from veridical.perception.scene import Scene
 from veridical.reasoning.claims.asked import Asked, figure_claim
 from veridical.reasoning.claims.claim import Claim
+from veridical.reasoning.documents.bills import is_a_bill
 from veridical.reasoning.facts.printed import is_stem_and_leaf
 from veridical.reasoning.languages.words import found_in
+from veridical.reasoning.layout.entries import is_level
 from veridical.reasoning.layout.figure import Figure
 from veridical.reasoning.solver.decision import UNKNOWN, Decision
 from veridical.reasoning.text.answer import Answer
@@ -22,6 +24,7 @@ from veridical.reasoning.text.statements.reading import OPEN_TASKS
 
 _RESULT = re.compile(r"(?:[-+*/×÷−]|\\times|\\frac)[^=\n]{1,80}=[\s\\$€£(*{]{0,9}(\d[\d.,]*)")
 _LEAST_LINES, _LEAST_LINES_IN_A_PHOTO = 2, 4
+_TITLES = 6
 _MOST_SENTENCES_AFTER_A_REPLY = 3
 
 
@@ -29,6 +32,8 @@ _MOST_SENTENCES_AFTER_A_REPLY = 3
 class OnFigure:
     answer: Answer
     figure: Figure
+    has_pages: bool
+    """It is the first page of a PDF, or the first of several images."""
 
     @cached_property
     def _is_supposed(self) -> bool:
@@ -77,10 +82,25 @@ class OnFigure:
             f for f in self.answer.written if f.text and f.column != "0" and not self._is_supposed
         ]
 
+    @cached_property
+    def has_a_total(self) -> bool:
+        return is_a_bill(self.figure.page.scene, self.answer.question.reader.labels)
+
     @property
     def is_a_bill(self) -> bool:
         """Of its prose, only the sums are then read."""
-        return self.figure.receipt.is_one and not (self.figure.plot or self.figure.columns)
+        is_a_figure = self.figure.plot or self.figure.columns
+        return self.has_pages or (not is_a_figure and self.has_a_total)
+
+    @cached_property
+    def is_a_chart(self) -> bool:
+        """Its values stand on bars or slices, and not beside their labels."""
+        figure, page = self.figure, self.figure.page
+        is_stacked = not all(is_level(row.head, row.values[0], 0.8) for row in figure.rows)
+        is_drawn = figure.plot or (
+            is_stacked and len(page.labels) <= 2 * len(page.values) + _TITLES
+        )
+        return bool(is_drawn) and not (self.has_pages or self.has_a_total)
 
     @cached_property
     def _results(self) -> set[Decimal]:
@@ -89,16 +109,20 @@ class OnFigure:
     def side(self, decision: Decision, span: Span) -> Claim:
         """A value that the answer works out needn't be on the figure."""
         text = self.answer.text[slice(*span)]
-        is_worked_out = decision.status == "contradicted" and self._results & values_in(text)
-        return figure_claim(span, UNKNOWN if is_worked_out else decision, text)
+        return figure_claim(span, UNKNOWN if self.is_worked_out(decision, span) else decision, text)
+
+    def is_worked_out(self, decision: Decision, span: Span) -> bool:
+        said = values_in(self.answer.text[slice(*span)])
+        return decision.status == "contradicted" and bool(self._results & said)
 
 
-def on_figure(answer: Answer, scene: Scene) -> OnFigure | None:
+def on_figure(answer: Answer, scene: Scene, has_others: bool) -> OnFigure | None:
     if len(scene.lines) < (_LEAST_LINES_IN_A_PHOTO if scene.is_photo else _LEAST_LINES):
         return None
     figure = Figure(scene)
-    if scene.shows_things and not (figure.receipt.is_one or len(figure.keys) > 2):
+    on = OnFigure(answer, figure, has_others or scene.page is not None)
+    if scene.shows_things and not (len(figure.keys) > 2 or on.has_a_total):
         return None
     if is_stem_and_leaf(f"{figure.page.text} {answer.question.text} {answer.final}"):
         return None
-    return OnFigure(answer, figure)
+    return on

@@ -12,15 +12,23 @@ def _kinds(*modules: str) -> list[Kind]:
 # Where two read the same words, the earlier one knows better.
 OF_ONE_IMAGE = _kinds(
     "yes_or_no",
-    "dates",
     "bills",
     "ranks",
     "values",
-    "fields",
+    "charted",
+    "copied",
     "things",
     "writing",
     "sums",
 )
 OF_A_PAIR = _kinds(
     "changes",
+    "bills",
+    "copied",
 )
+OF_A_DOCUMENT = _kinds(
+    "bills",
+    "copied",
+    "sums",
+)
+"""A PDF, or more than two images."""

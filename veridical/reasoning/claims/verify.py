@@ -1,11 +1,12 @@
 """Runs the kinds of claim on one answer, and keeps one reading of each of its words."""
 
+from bisect import bisect_right
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from veridical.reasoning.claims import kinds
-from veridical.reasoning.claims.case import Case, Claims
+from veridical.reasoning.claims.case import Case, Claims, Kind
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.looks import Compare, Look
 from veridical.reasoning.solver.decision import UNKNOWN
@@ -20,14 +21,16 @@ def verify(case: Case) -> Generator[Look | Compare | None, Any, list[Claim]]:
     """
     found: list[Claim] = []
     taken = bytearray(len(case.answer.final))
-    for kind in kinds.OF_ONE_IMAGE if len(case.images) == 1 else kinds.OF_A_PAIR:
+    for kind in _kinds(case):
         steps, facts, own = kind(case), None, list[Claim]()
-        while len(found) + len(own) <= MAX_CLAIMS and (step := _next(steps, facts)):
+        while len(found) + len(own) <= MAX_CLAIMS and (step := _next(steps, facts)) != ():
             if not isinstance(step, Claim):
                 facts = yield step
                 continue
             facts = None
-            if step.main and any(claim.main for claim in (*found, *own)):
+            if step.tool_call is not None or step.is_omission:
+                own.append(step)
+            elif step.main and any(claim.main for claim in (*found, *own)):
                 own += [replace(step, main=False)] if step.needs_no_image else []
             elif step.main or step.needs_no_image or not any(taken[slice(*step.span)]):
                 own.append(step)
@@ -35,20 +38,36 @@ def verify(case: Case) -> Generator[Look | Compare | None, Any, list[Claim]]:
                     _take(taken, step.span)
             yield None
         for claim in own:
-            _take(taken, claim.span)
+            _take(taken, claim.span if claim.tool_call is None else (0, 0))
         found += own
-    return sorted([*_unread(case, found), *found], key=lambda claim: claim.span)
+    paths = {field.span[0]: field for field in case.answer.written if field.path}
+    starts = sorted(paths)
+
+    def with_path(claim: Claim) -> Claim:
+        at = bisect_right(starts, claim.span[0])
+        field = paths[starts[at - 1]] if at and claim.tool_call is None else None
+        is_within = field and claim.span[0] < claim.span[1] <= field.span[1]
+        return replace(claim, path=field.path) if field and is_within else claim
+
+    claims = map(with_path, [*_unread(case, found), *found])
+    return sorted(claims, key=lambda c: (-1 if c.tool_call is None else c.tool_call, c.span))
+
+
+def _kinds(case: Case) -> list[Kind]:
+    if case.scene.page or len(case.images) > 2:
+        return kinds.OF_A_DOCUMENT
+    return kinds.OF_ONE_IMAGE if len(case.images) == 1 else kinds.OF_A_PAIR
 
 
 def _take(taken: bytearray, span: Span) -> None:
     taken[slice(*span)] = b"\1" * (span[1] - span[0])
 
 
-def _next(steps: Claims, facts: object) -> Claim | Look | Compare | None:
+def _next(steps: Claims, facts: object) -> Claim | Look | Compare | tuple[()] | None:
     try:
         return steps.send(facts)
     except StopIteration:
-        return None
+        return ()
 
 
 def _unread(case: Case, found: Sequence[Claim]) -> list[Claim]:

@@ -1,18 +1,12 @@
 """Weighs two readings of one line by the recogniser's own chances."""
 
-import unicodedata
-
 import numpy as np
 
 from veridical.perception.scene import Closeup, Lattice
+from veridical.reasoning.layout.runs import folded
 
 _FLOOR = -14.0
 """The log chance of a character that the lattice doesn't list."""
-
-
-def folded(text: str) -> str:
-    """Its letters and digits, without case or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
 def margins(closeup: Closeup, read: str, said: str) -> list[float]:

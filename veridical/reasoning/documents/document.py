@@ -24,11 +24,16 @@ class Document:
         """Time ran out."""
 
     @property
-    def is_whole(self) -> bool:
-        """Every page was read. Until then, a miss refutes nothing."""
-        is_open = self._waiting or self.is_too_long or self.is_late
+    def is_read(self) -> bool:
+        """Every page was read, though a logo or a stamp beside a PDF's own text may not be."""
         scenes = (sheet.scene for sheet in self.sheets)
-        return not (is_open or any(each.awaits_ocr or each.defect == "opaque" for each in scenes))
+        is_bare = (s.defect == "opaque" or (s.awaits_ocr and not s.lines) for s in scenes)
+        return not (self._waiting or self.is_too_long or self.is_late or any(is_bare))
+
+    @property
+    def is_whole(self) -> bool:
+        """All of every page was read. Until then, a miss refutes nothing."""
+        return self.is_read and not any(sheet.scene.awaits_ocr for sheet in self.sheets)
 
     def open(self) -> Looking[None]:
         """Reads what comes cheaply: the first image, or a PDF's own text. At least one page."""

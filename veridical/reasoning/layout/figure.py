@@ -12,7 +12,6 @@ from veridical.reasoning.languages.words import has, words, words_in
 from veridical.reasoning.layout.entries import Entry, entries_of, headings_of, is_piled
 from veridical.reasoning.layout.naming import Names, key_of
 from veridical.reasoning.layout.page import Page, Piece
-from veridical.reasoning.layout.receipts import Receipt
 from veridical.reasoning.solver.decision import Fact
 from veridical.reasoning.solver.quantities import Known
 from veridical.reasoning.text.amounts import Amount, amounts_in
@@ -29,7 +28,6 @@ _BY_EYE = 0.015
 class Figure:
     def __init__(self, scene: Scene) -> None:
         self.page, self.plot = Page(scene), scene.plot
-        self.receipt = Receipt(self.page)
         self._holds = cache(partial(_is_nearly_in, self.page.text.lower()))
         entries = entries_of(self.page)
         levels = self.plot.levels if self.plot else ()

@@ -79,11 +79,8 @@ class Sheet:
         rows: list[list[Cell]] = []
         cells = (self.cut(line, *span) for line in self.lines for span in _spans(line))
         for cell in sorted(cells, key=lambda cell: cell.y):
-            fitting = (row for row in rows[-3:] if _joins(cell, row))
-            if row := min(
-                fitting, key=lambda row: abs(_beside(cell, row).y - cell.y), default=None
-            ):
-                row.append(cell)
+            if fitting := [row for row in rows[-3:] if _joins(cell, row)]:
+                min(fitting, key=lambda row: abs(_beside(cell, row).y - cell.y)).append(cell)
             else:
                 rows.append([cell])
         return [sorted(row, key=lambda cell: cell.x1) for row in rows]
@@ -92,6 +89,37 @@ class Sheet:
     def cells(self) -> list[Cell]:
         """Row by row."""
         return [cell for row in self.rows for cell in row]
+
+    @cached_property
+    def _homes(self) -> dict[int, list[tuple[Cell, int]]]:
+        homes: dict[int, list[tuple[Cell, int]]] = {}
+        for at, row in enumerate(self.rows):
+            for cell in row:
+                homes.setdefault(id(cell.line), []).append((cell, at))
+        return homes
+
+    def home(self, part: Cell) -> tuple[Cell, int]:
+        """The whole cell that it is of, and the index of that one's row."""
+        homes = self._homes[id(part.line)]
+        return next((each for each in homes if each[0].start <= part.start < each[0].end), homes[0])
+
+    def over(self, cell: Cell, reach: float) -> Cell | None:
+        """The nearest cell in its column, with a gap of at most so many line heights."""
+        return self._next(cell, -1, reach)
+
+    def under(self, cell: Cell, reach: float) -> Cell | None:
+        return self._next(cell, 1, reach)
+
+    def _next(self, cell: Cell, step: int, reach: float) -> Cell | None:
+        at = self.home(cell)[1] + step
+        while 0 <= at < len(self.rows):
+            near = _beside(cell, self.rows[at])
+            if abs(near.y - cell.y) > (1 + reach) * (cell.height + near.height) / 2:
+                return None
+            if own := [each for each in self.rows[at] if each.shares_column(cell)]:
+                return min(own, key=lambda e: min(abs(e.x1 - cell.x1), abs(e.x2 - cell.x2)))
+            at += step
+        return None
 
     def cut(self, line: TextLine, start: int, end: int) -> Cell:
         x1, y1, x2, y2 = self._upright(line.box)
@@ -130,6 +158,8 @@ def _joins(cell: Cell, row: list[Cell]) -> bool:
 def _extent(line: TextLine, start: int, end: int) -> tuple[float, float]:
     """Of some of its characters, as shares of its length."""
     count, centres = len(line.text), line.centres
+    if (start, end) == (0, count):
+        return 0, 1
     if len(centres) != count:
         return start / count, end / count
     half = _pitch(centres) / 2

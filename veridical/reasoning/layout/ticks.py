@@ -10,6 +10,7 @@ from itertools import pairwise
 from veridical.perception.scene import Tick
 from veridical.reasoning.layout.sheet import Cell, Sheet
 
+_LABEL = re.compile(r"\w.*\w|[^\x00-\u2fff]")
 _LEVEL = 0.65
 _REACH_BEFORE, _REACH_AFTER = 4, 30
 """From a box to its label, in line heights. A box at the end of a row may be far off."""
@@ -103,3 +104,18 @@ def _habit(placed: Sequence[_Placed], height: float) -> bool | None:
     rows = ([each for each in placed if each.is_level(one.y, height)] for one in placed)
     habits = {_leads(row, height) for row in rows} - {None}
     return habits.pop() if len(habits) == 1 else None
+
+
+def options_of(sheet: Sheet, ticks: Sequence[Tick]) -> list[tuple[Cell, Tick]]:
+    """Each label that has a box, with that box."""
+    placed, found = _placed(sheet, tuple(ticks)), []
+    for cell in sheet.cells:
+        row = [each for each in placed if each.is_level(cell.y, cell.height)]
+        middles = [cell.part(at, at + 1).x for at in range(len(cell.text) if row else 0)]
+        cuts = {sum(x < edge for x in middles) for each in row for edge in (each.x1, each.x2)}
+        for start, end in pairwise(sorted({0, *cuts, len(middles)})):
+            if (word := _LABEL.search(cell.text, start, end)) and (
+                tick := ticked(label := cell.part(*word.span()), ticks)
+            ):
+                found.append((label, tick))
+    return found

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 from veridical.perception.scene import Region, Scene
 from veridical.reasoning.claims.claim import Claim
+from veridical.reasoning.documents.bills import is_a_bill
 from veridical.reasoning.facts.traits import missed
-from veridical.reasoning.layout.page import Page
-from veridical.reasoning.layout.receipts import Receipt
 from veridical.reasoning.relevance.notes import Note, Notes, length
 from veridical.reasoning.relevance.wording import ORDER_STEMS, Wording
 from veridical.reasoning.text.answer import Answer
@@ -48,7 +47,9 @@ def suspect(answer: Answer, main: Claim | None, scene: Scene) -> Suspicion | Non
     if main and is_proved and not isinstance(main.meaning, Text | Printed | Equation):
         return None  # The picture itself explains the answer as well as any note does.
     values = sum(any(map(str.isdigit, field.text)) for field in answer.fields)
-    if (values >= _LEAST_COPIED and not scene.shows_things) or Receipt(Page(scene)).is_one:
+    if (values >= _LEAST_COPIED and not scene.shows_things) or is_a_bill(
+        scene, answer.question.reader.labels
+    ):
         return None  # Whatever is printed or stamped on a document is part of it.
     return search.number() or search.name() or search.inset() or search.sway(main)
 

@@ -89,6 +89,12 @@ class Solver:
         """From facts at odds with each other, anything would follow."""
         return bool(self._check(self._premises) == z3.sat)
 
+    def is_possible(self, *terms: Term) -> bool:
+        """False also when the work limit was reached."""
+        with self._solver:
+            self.define(*terms)
+            return self.is_consistent()
+
     def is_impossible(self, *terms: Term) -> bool:
         """False also when the work limit was reached."""
         with self._solver:

@@ -1,13 +1,12 @@
-"""Each field of an answer in JSON, and each cell of a table."""
+"""Each field of an answer in JSON, and each cell of a table, about a chart."""
 
 from dataclasses import replace
 
 from veridical.reasoning.claims.case import Case, Claims
 from veridical.reasoning.facts.printed import found
-from veridical.reasoning.languages.words import has, words, words_in
+from veridical.reasoning.languages.words import has
 from veridical.reasoning.layout.figure import Figure
 from veridical.reasoning.layout.naming import key_of
-from veridical.reasoning.layout.receipts import field_named
 from veridical.reasoning.layout.values import Value, check_value, extreme_in, operations_in
 from veridical.reasoning.solver.decision import UNKNOWN, Decision
 from veridical.reasoning.text.amounts import lone_amount
@@ -16,7 +15,7 @@ from veridical.reasoning.text.fields import Field
 
 
 def claims(case: Case) -> Claims:
-    if not (on := case.on_figure):
+    if not ((on := case.on_figure) and on.is_a_chart):
         return
     for field in on.fields:
         claim = on.side(_decided(on.figure, field), field.span)
@@ -25,18 +24,14 @@ def claims(case: Case) -> Claims:
 
 
 def _decided(figure: Figure, field: Field) -> Decision:
-    receipt = figure.receipt
-    if dates := dates_in(field.text):
-        is_its_date = set(words_in(field.key)) <= words("dating") and field.key
-        return receipt.check_date(dates[0]) if is_its_date and receipt.is_one else UNKNOWN
+    if dates_in(field.text):
+        return UNKNOWN
     amount = lone_amount(field.text)
     if amount is None:
         return _words(figure, field)
-    if receipt.is_one and (name := _sum_named(field)):
-        return receipt.check(name, amount)
     keys = tuple(key for key in map(key_of, (field.key, *field.names)) if key)
     rows = [key for key in keys if key in figure.keys]
-    if field.is_in_list and (receipt.is_one or has(field.key, "wholes")):
+    if field.is_in_list and has(field.key, "wholes"):
         rows = [key for key in rows if key != key_of(field.key)]  # An item's total is its own.
     elif key_of(field.key) in figure.keys:
         rows = [key_of(field.key)]
@@ -50,20 +45,7 @@ def _decided(figure: Figure, field: Field) -> Decision:
     columns = [key for key in keys if key in figure.columns]
     extreme = 0 if rows else extreme_in(field.key)
     value = Value(amount, (*rows, *columns), extreme=extreme, context=field.key, is_data=False)
-    decision = check_value(figure, value)
-    # An item's line often runs on to the next, so its row needn't hold all of its numbers.
-    is_open = receipt.is_one and not (figure.is_single and has(field.key, "line_sums"))
-    return UNKNOWN if is_open and decision.status == "contradicted" else decision
-
-
-def _sum_named(field: Field) -> str:
-    is_generic = set(words_in(field.key)) <= words("valuing", "currencies")
-    if field.is_in_list:  # An item's total isn't the receipt's.
-        return next(filter(None, map(field_named, field.names)), "") if is_generic else ""
-    over = field.names[0] if field.names else ""
-    if has(over, "tax", "not_total"):
-        return ""
-    return field_named(over if is_generic and over else field.key)
+    return check_value(figure, value)
 
 
 def _words(figure: Figure, field: Field) -> Decision:

@@ -1,0 +1,1 @@
+"""Finds where on the pages each value of an answer belongs."""
