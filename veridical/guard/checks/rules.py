@@ -14,7 +14,7 @@ from veridical.perception.images.decode import decode, encode
 from veridical.perception.needs import MAX_SECOND_LOOKS, Needs
 from veridical.perception.scene import Scene
 from veridical.reasoning.looks import Look
-from veridical.reasoning.rules.answer import AnswerValues
+from veridical.reasoning.rules.answers.answer import AnswerValues
 from veridical.reasoning.rules.decide import Outcome, decide
 from veridical.reasoning.rules.tree import Rule, plain
 from veridical.reasoning.rules.world import Given, Inquiry

@@ -7,7 +7,7 @@ from typing import Literal
 
 from veridical.perception.boxes import area
 from veridical.perception.scene import Box, Scene
-from veridical.reasoning.rules.answer import AnswerValues
+from veridical.reasoning.rules.answers.answer import AnswerValues
 from veridical.reasoning.rules.seen import decimal
 from veridical.reasoning.rules.terms import TooMuchWork
 from veridical.reasoning.rules.tree import Node, Rule

@@ -10,11 +10,11 @@ from veridical.perception.sources.symbols.data import FORMS
 from veridical.reasoning.facts import traits
 from veridical.reasoning.languages.nouns import COLOURS
 from veridical.reasoning.languages.words import words_in
-from veridical.reasoning.rules.answer import AnswerValues
+from veridical.reasoning.rules.answers.answer import AnswerValues
+from veridical.reasoning.rules.answers.values import field_of, number_of, text_of, truth_of
 from veridical.reasoning.rules.seen import Seen, Thing, is_placed, seen_in, with_article
 from veridical.reasoning.rules.terms import Bound, Terms, TooMuchWork, sort_of
 from veridical.reasoning.rules.tree import TRUE, Node, Rule
-from veridical.reasoning.rules.values import field_of, number_of, text_of, truth_of
 from veridical.reasoning.solver.solver import Term
 from veridical.reasoning.text.limits import MAX_CHARACTERS
 from veridical.reasoning.text.quoting import quoted

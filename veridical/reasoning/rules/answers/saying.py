@@ -7,7 +7,7 @@ from itertools import dropwhile
 
 from veridical.reasoning.languages.words import words_in, words_of
 from veridical.reasoning.reader import labels
-from veridical.reasoning.rules.wording import Words, ends_with, holds, sort, wording
+from veridical.reasoning.rules.answers.wording import Words, ends_with, holds, sort, wording
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.sentences import sentences
 

@@ -7,10 +7,10 @@ from itertools import islice
 
 from veridical.reasoning.languages.nouns import colour_of, kind_of
 from veridical.reasoning.reader import labels
-from veridical.reasoning.rules.reply import Reply
-from veridical.reasoning.rules.saying import Sayings
-from veridical.reasoning.rules.values import leaves, points_in, truth_of
-from veridical.reasoning.rules.wording import sort
+from veridical.reasoning.rules.answers.reply import Reply
+from veridical.reasoning.rules.answers.saying import Sayings
+from veridical.reasoning.rules.answers.values import leaves, points_in, truth_of
+from veridical.reasoning.rules.answers.wording import sort
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import blanked
 from veridical.reasoning.text.fields import key_words

@@ -1,0 +1,1 @@
+"""An answer, as rules read it."""
