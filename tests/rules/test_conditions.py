@@ -1,58 +1,15 @@
 """The language of rules, and its three values, on given scenes and answers."""
 
 import json
-from functools import cache
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.fakes import drawing, guard_seeing, saved, scene
+from tests.fakes import scene
 from tests.rules.samples import NOBODY, bill, symbols
 
-BARE = scene(ceilings=())
 ADDS_UP = "sum(i.amount for i in answer.items) == answer.total"
-
-
-@pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    """On an answer about an image, under one rule."""
-    path = tmp_path_factory.mktemp("rules") / "rules.toml"
-    scenes = {}
-
-    @cache
-    def image_of(seen):
-        scenes[image := saved(drawing((64 + len(scenes), 64)))] = seen
-        return image
-
-    @cache
-    def guard(require):
-        path.write_text(f"[[rule]]\nname = 'r'\nrequire = {json.dumps(require)}")
-        return guard_seeing(scenes, rules=path)
-
-    def report(require, answer="A yard.", seen=BARE, question="Go on."):
-        answer = answer if isinstance(answer, str) else json.dumps(answer)
-        return guard(require).check([image_of(seen)], question=question, answer=answer)
-
-    return report
-
-
-@pytest.fixture(scope="module")
-def ruling(report):
-    def status(of):
-        codes = {each.code for each in of.unchecked}
-        assert "check_failed" not in codes
-        if any(finding.kind == "rule_violation" for finding in of.findings):
-            return "broken"
-        return "unknown" if "rule_unknown" in codes else "holds"
-
-    def ruling(require, *rest, **named):
-        found = status(report(require, *rest, **named))
-        if found == "holds":  # And not because the rule was passed over.
-            assert status(report(f"not ({require})", *rest, **named)) == "broken"
-        return found
-
-    return ruling
 
 
 @pytest.mark.parametrize(

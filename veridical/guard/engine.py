@@ -4,12 +4,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from veridical import _forks
 from veridical.guard.audit import Audit, Event
+from veridical.guard.checks.base import Request
 from veridical.guard.checks.claims import Claims
 from veridical.guard.checks.delivery import Delivery
 from veridical.guard.checks.distractors import Distractors
@@ -55,7 +57,7 @@ class Engine:
         self.settings = settings
         self.rules = load_rules(settings.rules) if settings.rules else ()
         own = (partial(OwnCheck, path, load_check(path)) for path in settings.checks)
-        checks: Checks = [*_BUILT_IN, partial(Rules, self.rules), *own]
+        checks: Checks = [*_BUILT_IN, self._rules_check, *own]
         self._checks = [with_shortfalls(make) for make in checks]
         self._is_stand_in = perceive is not None
         self._perception: Perception[Perceive] = (
@@ -109,6 +111,9 @@ class Engine:
         with _forks.WORK:
             driver = self.begin(conversation)
         return driver.judge([Answer(answer)])
+
+    def _rules_check(self, request: Request) -> Rules:
+        return Rules(self.rules, date.today(), request)
 
     def _tell(self, event: Event) -> None:
         for listener in self.listeners:

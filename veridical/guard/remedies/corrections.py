@@ -91,7 +91,8 @@ def _keeps(new: Assessment, later: Answer, old: Assessment, first: Answer) -> bo
     faults = old.faults or ((old.suspected,) if old.suspected else ())
     if not kept_fields.keeps_calls(later, first, faults):
         return False
-    if any(fault.rule for fault in faults):  # A rule doesn't say which part broke it.
+    # Any part may have to change for a rule, unless one value was only to be looked at.
+    if any(fault.rule and not (fault.subject and fault.finding.path) for fault in faults):
         return kept_fields.has_fields(later) or not kept_fields.has_fields(first)
     if not later.tool_calls and later.declines:
         return False

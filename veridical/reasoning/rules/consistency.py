@@ -71,7 +71,7 @@ class _AnyWorld(Terms):
             return self._any(*node.parts, bound=bound)
         if node.op == "count":
             return self._count(node, bound)
-        if node.op == "sum":
+        if node.op in ("sum", "min", "max"):
             return self._apply(repr(node), "number", *bound)
         parts = [self.term(part, bound) for part in node.parts]
         match node.op:

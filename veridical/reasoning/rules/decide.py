@@ -8,10 +8,13 @@ from typing import Literal
 from veridical.perception.boxes import area
 from veridical.perception.scene import Box, Scene
 from veridical.reasoning.rules.answers.answer import AnswerValues
+from veridical.reasoning.rules.blame import Culprit, culprits
+from veridical.reasoning.rules.printed import Sought
+from veridical.reasoning.rules.said import Given, Inquiry
 from veridical.reasoning.rules.seen import decimal
 from veridical.reasoning.rules.terms import TooMuchWork
-from veridical.reasoning.rules.tree import Node, Rule
-from veridical.reasoning.rules.world import MAX_ITEMS, Given, Inquiry, World
+from veridical.reasoning.rules.tree import Rule
+from veridical.reasoning.rules.world import MAX_ITEMS, World
 from veridical.reasoning.solver.decision import Decision, Fact
 from veridical.reasoning.solver.solver import Term
 from veridical.reasoning.text.answer import Answer
@@ -25,7 +28,7 @@ _MAX_MIXED = 4
 class Outcome:
     status: Literal["holds", "broken", "unknown"]
     reasons: tuple[str, ...] = ()
-    """What breaks it, or why it is unknown."""
+    """What was seen that breaks it, or why it is unknown."""
     boxes: tuple[Box, ...] = ()
     fixed: tuple[str, str] | None = None
     """A part of the answer, and the only value of it that the rule allows."""
@@ -35,6 +38,9 @@ class Outcome:
     """A question whose answer could lead to a decision."""
     is_sure: bool = True
     """False if it is broken only by facts that aren't firm."""
+    culprits: tuple[Culprit, ...] = ()
+    sought: tuple[Sought, ...] = ()
+    """Texts that could lead to a decision, if more were read."""
 
 
 def decide(rule: Rule, answer: AnswerValues, given: Given) -> Outcome:
@@ -81,42 +87,23 @@ class _Evaluation:
             reasons.append(f"the model said {'yes' if said else 'no'} to {quoted(asked.question)}")
         core = () if fixed else self._solver.refute(self._term) or ()
         boxes = tuple(Decision("contradicted", core).boxes) or self._boxes
-        reasons += [] if fixed else self._sides(self._rule.require)
         is_hopeless = not world.reads_list and self._solver.is_impossible(self._open)
-        return Outcome("broken", tuple(dict.fromkeys(reasons)), boxes, fixed, is_hopeless)
+        blamed = tuple(culprits(world, self._rule.require))
+        seen = tuple(dict.fromkeys(reasons))
+        return Outcome("broken", seen, boxes, fixed, is_hopeless, culprits=blamed)
 
     def fixed(self) -> tuple[str, str] | None:
         if len(self._world.said) != 1 or self._world.reads_list:
             return None
-        [((path, kind), (variable, _))] = self._world.said.items()
+        [((part, kind), (variable, _))] = self._world.said.items()
         value = self._only_value(variable, self._open) if kind in ("number", "truth") else None
-        return None if value is None else (path, value)
+        return None if value is None else (part.path, value)
 
     def _only_value(self, term: Term, *given: Term) -> str | None:
         value = self._solver.only_value(term, *given)
         if isinstance(value, bool):
             return "yes" if value else "no"
         return None if value is None else decimal(value)
-
-    def _sides(self, node: Node) -> list[str]:
-        """The values of the numbers that a failed condition compares."""
-        if node.op == "and":
-            failed = (part for part in node.parts if self._solver.is_impossible(self._filled(part)))
-            return next(map(self._sides, failed), [])
-        if node.op == "not":
-            return self._sides(node.parts[0]) if node.parts[0].op == "==" else []
-        if node.op not in ("==", "<", "<=", "same"):
-            return []
-        sides = [Node("read", "number", (p,), None, p.source) for p in node.parts]
-        values = [
-            (side.source, self._only_value(self._filled(side)))
-            for side in (sides if node.op == "same" else node.parts)
-            if side.type == "number" and any(each.op == "answer" for each in side.walk())
-        ]
-        return [f"{source} is {value}" for source, value in values if value]
-
-    def _filled(self, node: Node) -> Term:
-        return self._world.filled(self._world.term(node))
 
     def _unknown(self) -> Outcome:
         world, reasons = self._world, self._world.reasons(self._term)
@@ -135,7 +122,10 @@ class _Evaluation:
             question = quoted(waiting[0].question)
             reasons.append(f"the model wasn't asked {question}, for want of an extra call")
         reasons = reasons or ["what is known doesn't settle it"]
-        return Outcome("unknown", tuple(reasons[:2]), inquiry=self._worth_asking(waiting))
+        names = self._solver.names_in(self._term) if world.sought else set()
+        sought = tuple(text for text, term in world.sought.items() if str(term) in names)
+        inquiry = self._worth_asking(waiting)
+        return Outcome("unknown", tuple(reasons[:2]), inquiry=inquiry, sought=sought)
 
     def _matters(self, inquiry: Inquiry) -> bool:
         cases = [(self._world.inquiries[inquiry], self._solver.constant(v)) for v in (True, False)]

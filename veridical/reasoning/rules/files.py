@@ -8,7 +8,8 @@ from typing import Any
 from veridical._errors import InputError
 from veridical._pinned import text_of
 from veridical.reasoning.rules.consistency import flaw
-from veridical.reasoning.rules.parse import Mistake, nearest, parse
+from veridical.reasoning.rules.syntax.mistakes import Mistake, nearest
+from veridical.reasoning.rules.syntax.parse import parse
 from veridical.reasoning.rules.tree import TRUE, Node, Rule, plain
 
 _KEYS = ("name", "require", "when", "questions")

@@ -2,6 +2,8 @@
 
 import operator
 from abc import ABC, abstractmethod
+from fractions import Fraction
+from functools import partial, reduce
 from typing import Any
 
 from veridical.reasoning.rules.tree import Node, Rule
@@ -16,6 +18,7 @@ _BINARY = {
     "<=": operator.le,
     "==": operator.eq,
 }
+_OTHERS = ("not", "and", "or", "if", "abs", "/", "%", "round", "least", "most")
 
 Bound = tuple[Any, ...]
 """What each loop's variable stands for, the outermost first."""
@@ -54,7 +57,7 @@ class Terms(ABC):
             return self.constant(node.value)
         if node.op == "variable":
             return bound[int(node.value or 0)]
-        if node.op not in (*_BINARY, "not", "and", "or", "if", "abs", "/", "%"):
+        if node.op not in (*_BINARY, *_OTHERS):
             return self.leaf(node, bound)
         parts = [self.term(part, bound) for part in node.parts]
         solver = self.solver
@@ -69,6 +72,10 @@ class Terms(ABC):
                 return solver.either(*parts)
             case "abs":
                 return solver.either(parts[0] > 0, parts[0], -parts[0])
+            case "least" | "most":
+                return reduce(partial(self.extreme, node.op == "most"), parts)
+            case "round":
+                return self._rounded(parts[0], self.constant(10 ** int(node.value or 0)))
             case "/" | "%":
                 top, bottom = parts
                 self.divisors.append(bottom)
@@ -77,7 +84,16 @@ class Terms(ABC):
                 return solver.either(bottom == 0, solver.function("by zero", "number", top), exact)
         return _BINARY[node.op](*parts)
 
+    def extreme(self, is_most: bool, first: Term, second: Term) -> Term:
+        return self.solver.either(first > second if is_most else first < second, first, second)
+
+    def _rounded(self, number: Term, scale: Term) -> Term:
+        """A half goes away from zero, as on a bill."""
+        half = self.constant(Fraction(1, 2))
+        up, down = (self.solver.floor(way * number * scale + half) for way in (1, -1))
+        return self.solver.either(number >= 0, up, -down) / scale
+
 
 def sort_of(kind: str) -> Sort:
-    """Numbers are exact fractions. Each distinct text, and each thing, is a whole number."""
-    return "truth" if kind == "truth" else "number" if kind == "number" else "whole"
+    """Numbers and dates are exact fractions. Each distinct text, and each thing, is whole."""
+    return "truth" if kind == "truth" else "number" if kind in ("number", "date") else "whole"

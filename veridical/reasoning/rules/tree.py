@@ -10,7 +10,7 @@ from typing import Literal
 from veridical.reasoning.languages.nouns import NOUNS
 from veridical.reasoning.text.statements.forms import Category
 
-Type = Literal["truth", "number", "text", "value", "object", "shape", "numeral", "list"]
+Type = Literal["truth", "number", "text", "date", "value", "object", "shape", "numeral", "list"]
 """A `value` is the answer or a part of its JSON. Its use says what it is read as."""
 
 SOURCES: dict[str, Type] = {"objects": "object", "shapes": "shape", "numbers": "numeral"}
@@ -61,12 +61,35 @@ class Rule:
         return any(node.op in ops for node in self.nodes)
 
     @cached_property
-    def reads_picture(self) -> bool:
+    def reads_things(self) -> bool:
+        """They are those of one picture."""
         return self.uses(*SOURCES, "ask")
+
+    @cached_property
+    def reads_print(self) -> bool:
+        return self.uses("supported", "printed")
+
+    @property
+    def reads_picture(self) -> bool:
+        return self.reads_things or self.reads_print
 
     @cached_property
     def reads_answer(self) -> bool:
         return self.uses("answer", "says")
+
+    @cached_property
+    def _on_answer(self) -> list[Node]:
+        return [node for node in self.nodes if any(part.op == "answer" for part in node.parts)]
+
+    @cached_property
+    def reads_prose(self) -> bool:
+        """It wants more of the answer than the fields of its JSON."""
+        return self.uses("says") or any(n.op not in ("field", "supported") for n in self._on_answer)
+
+    @cached_property
+    def fields(self) -> frozenset[str]:
+        """The outermost keys that it names."""
+        return frozenset(str(node.value) for node in self._on_answer if node.op == "field")
 
     @cached_property
     def kinds(self) -> tuple[Category, ...]:

@@ -1,117 +1,41 @@
-"""One answer and one scene as terms. What isn't known is a free variable, with its reason."""
+"""One answer and one scene as terms: to what is said, it adds the things and the lists."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from fractions import Fraction
 
 from veridical.perception.boxes import centre
-from veridical.perception.scene import Box, Scene
-from veridical.perception.sources.symbols.data import FORMS
 from veridical.reasoning.facts import traits
-from veridical.reasoning.languages.nouns import COLOURS
-from veridical.reasoning.languages.words import words_in
 from veridical.reasoning.rules.answers.answer import AnswerValues
-from veridical.reasoning.rules.answers.values import field_of, number_of, text_of, truth_of
+from veridical.reasoning.rules.said import Given, Inquiry, Said
 from veridical.reasoning.rules.seen import Seen, Thing, is_placed, seen_in, with_article
-from veridical.reasoning.rules.terms import Bound, Terms, TooMuchWork, sort_of
+from veridical.reasoning.rules.terms import Bound, TooMuchWork
 from veridical.reasoning.rules.tree import TRUE, Node, Rule
 from veridical.reasoning.solver.solver import Term
-from veridical.reasoning.text.limits import MAX_CHARACTERS
-from veridical.reasoning.text.quoting import quoted
 from veridical.reasoning.text.statements.forms import Trait
 
 MAX_ITEMS = 1000
-_KINDS = ("number", "truth", "text")
-_NAMES = frozenset({*FORMS, *COLOURS.values(), "gray"})
-_WANTED = {"number": "number", "truth": "yes or no", "text": "short text", "list": "list"}
+FOLDS = ("any", "count", "sum", "min", "max")
+_ON_THINGS = ("is", "ask", "attribute", "coloured", "left_of", "above", "inside")
 _PLACE_SLACK = Fraction(1, 50)
 
 
-@dataclass(frozen=True)
-class Inquiry:
-    """A yes-or-no question for the VLM, about a crop or the whole image."""
-
-    question: str
-    box: Box | None = None
-
-
-@dataclass(frozen=True)
-class Given:
-    scene: Scene | None = None
-    why_no_scene: str = "there is no image"
-    replies: Mapping[Inquiry, bool | None] = field(default_factory=dict)
-    """What the VLM said. None for a reply that wasn't clear."""
-    calls: int = 0
-    """How many more questions it may be asked."""
-
-
-@dataclass(frozen=True)
-class _Value:
-    path: str
-    data: object
-    """None if it is missing or null."""
-
-
-class World(Terms):
+class World(Said):
     def __init__(self, rule: Rule, answer: AnswerValues, given: Given) -> None:
-        super().__init__()
-        self._answer, self._scene, self._why_no_scene = answer, given.scene, given.why_no_scene
-        texts = [node for node in rule.nodes if node.type == "text"]
-        self._words = {str(node.value) for node in texts if node.op == "constant"}
-        self._names_things = any(node.op == "attribute" for node in texts)
+        super().__init__(rule, answer, given)
+        self._scene, self._why_no_scene = given.scene, given.why_no_scene
         self._none = self.solver.constant(0, "whole")
-        self._free: dict[object, Term] = {}
-        self._reasons: dict[str, str] = {}
-        self.said: dict[tuple[str, str], tuple[Term, Term]] = {}
-        """By path and type: the variable for a part of the answer, and its value or None."""
         self.reads_list = False
         self.seen: dict[Node, Seen] = {}
         self.present: dict[Thing, Term] = {}
         self.inquiries: dict[Inquiry, Term] = {}
 
-    def filled(self, term: Term) -> Term:
-        """With the answer's values in place of their variables."""
-        pairs = [pair for pair in self.said.values() if pair[1] is not None]
-        return self.solver.substituted(term, pairs)
-
-    def reasons(self, term: Term) -> list[str]:
-        """Why the variables of a term are free. The answer's come first."""
-        names = self.solver.names_in(term)
-        found = dict.fromkeys(why for name, why in self._reasons.items() if name in names and why)
-        return sorted(found, key=lambda why: "answer" not in why)
-
-    def _unknown(self, key: object, kind: str, reason: str) -> Term:
-        if key not in self._free:
-            name = f"free{len(self._free)}"
-            self._free[key], self._reasons[name] = self.solver.variable(sort_of(kind), name), reason
-        return self._free[key]
-
-    def _known(self, value: object, key: object, reason: str) -> Term:
-        return self._unknown(key, "truth", reason) if value is None else self.constant(value)
-
     def leaf(self, node: Node, bound: Bound) -> Term:
-        if node.op in ("any", "count", "sum"):
-            return self._fold(node, bound)
+        if node.op in FOLDS:
+            return (self._extreme if node.op in ("min", "max") else self._fold)(node, bound)
+        if node.op not in _ON_THINGS:
+            return super().leaf(node, bound)
         parts = [self.term(part, bound) for part in node.parts]
         name = str(node.value)
         match node.op:
-            case "answer":
-                return _Value("answer", self._answer.document)
-            case "field":
-                return _field(parts[0], node.value if isinstance(node.value, int) else name)
-            case "read":
-                return self._read(parts[0], node.type)
-            case "same":
-                kinds = (k for k in _KINDS if None not in (self._as(p, k) for p in parts))
-                kind = next(kinds, "number")
-                return self._read(parts[0], kind) == self._read(parts[1], kind)
-            case "has":
-                is_legible = self._answer.lacks_json or self._answer.document is not None
-                found = parts[0].data is not None if is_legible else None
-                return self._state(parts[0].path, "has", found, self._lack(parts[0], "truth"))
-            case "says":
-                reason = f"it isn't plain whether the answer says {quoted(name)}"
-                return self._state(name, "says", self._answer.says(name), reason)
             case "is":
                 return self.constant(parts[0] == parts[1])
             case "ask":
@@ -122,45 +46,6 @@ class World(Terms):
                 return self._coloured(parts[0], name)
         placed = is_placed(node.op, parts[0].box, parts[1].box)
         return self._known(placed, (node.op, *parts), "two things are too close to place")
-
-    def _as(self, value: _Value, kind: str) -> object:
-        is_whole = value.path == "answer"
-        if kind == "number":
-            return self._answer.number if is_whole else number_of(value.data, self._answer.points)
-        if kind == "truth":
-            return self._answer.truth if is_whole else truth_of(value.data)
-        text = self._answer.text if is_whole else text_of(value.data)
-        if text is None or text in self._words:
-            return text
-        if self._names_things and text not in _NAMES:
-            return None  # "Navy" and "oval" may be right, though we say "blue" and "ellipse".
-        if not is_whole:
-            return text
-        # So may "dogs", "probably cat" and "Hund".
-        said = f" {' '.join(words_in(f'{text} {self._answer.in_english}'))} "
-        known = filter(None, (" ".join(words_in(word)) for word in self._words))
-        is_near = any(f" {word}{end} " in said for word in known for end in ("", "s", "es"))
-        return None if is_near else text
-
-    def _read(self, value: _Value, kind: str) -> Term:
-        return self._state(value.path, kind, self._as(value, kind), self._lack(value, kind))
-
-    def _state(self, path: str, kind: str, value: object, reason: str) -> Term:
-        if (path, kind) not in self.said:
-            variable = self._unknown((path, kind), kind if kind in _KINDS else "truth", reason)
-            self.said[path, kind] = variable, None if value is None else self.constant(value)
-        return self.said[path, kind][0]
-
-    def _lack(self, value: _Value, kind: str) -> str:
-        if self._answer.is_too_long:
-            return f"the answer is past the limit of {MAX_CHARACTERS:,} characters"
-        if value.path == "answer":
-            return f"the answer gives no one {_WANTED[kind]}"
-        if self._answer.lacks_json:
-            return "the answer holds no JSON"
-        if self._answer.document is None:
-            return "the answer's JSON is broken, or there is more than one"
-        return f"{value.path} is {'missing' if value.data is None else f'no {_WANTED[kind]}'}"
 
     def _inquiry(self, inquiry: Inquiry) -> Term:
         if self._scene is None:
@@ -198,11 +83,11 @@ class World(Terms):
 
     def _fold(self, node: Node, bound: Bound) -> Term:
         source, body = node.parts
-        members, more = self._items(source, bound) if source.parts else self._things(source)
+        members, more = self.members(source, bound)
         terms = [(is_in, self.term(body, (*bound, each))) for is_in, each in members]
         solver, zero, one = self.solver, self.constant(0), self.constant(1)
         # Of things that weren't seen, anything may be true.
-        key = (node, *(each.path if isinstance(each, _Value) else each for each in bound))
+        key = (node, *bound)
         if node.op == "any":
             unseen = self.constant(True) if body == TRUE else self._unknown(key, "truth", "")
             return solver.any([*(a & b for a, b in terms), (more > 0) & unseen])
@@ -214,6 +99,29 @@ class World(Terms):
             more = solver.either(more <= some, more, some)
         return solver.total([*(solver.either(a & b, one, zero) for a, b in terms), more])
 
+    def _extreme(self, node: Node, bound: Bound) -> Term:
+        source, test, body = node.parts
+        members, more = self.members(source, bound)
+        options = [
+            (is_in & self.term(test, (*bound, each)), self.term(body, (*bound, each)))
+            for is_in, each in members
+        ]
+        if more is not self._none:
+            passes = (
+                self.constant(True) if test == TRUE else self._unknown((node, *bound), "truth", "")
+            )
+            options.append(
+                ((more > 0) & passes, self._unknown((node, *bound, "unseen"), "number", ""))
+            )
+        best = self._unknown(
+            (node, *bound, "none"), "number", f"{node.op} has nothing to choose from"
+        )
+        has_one, solver = self.constant(False), self.solver
+        for is_in, value in options:
+            better = solver.either(has_one, self.extreme(node.op == "max", best, value), value)
+            best, has_one = solver.either(is_in, better, best), has_one | is_in
+        return best
+
     def _natural(self, key: object, most: int | None, reason: str) -> Term:
         if most == 0:
             return self._none
@@ -221,16 +129,18 @@ class World(Terms):
         self.solver.define(number >= 0, *([] if most is None else [number <= most]))
         return number
 
-    def _items(self, source: Node, bound: Bound) -> tuple[list[tuple[Term, object]], Term]:
-        """Each member with the condition that it is one, and how many more there are."""
+    def members(self, source: Node, bound: Bound) -> tuple[list[tuple[Term, object]], Term]:
+        """Each with the condition that it is one, and how many more there are."""
+        if not source.parts:
+            return self._things(source)
         whole = self.term(source.parts[0], bound)
         self.reads_list = True
         if not isinstance(whole.data, list):
-            return [], self._natural((whole.path, "list"), None, self._lack(whole, "list"))
+            return [], self._natural((whole, "list"), None, self._lack(whole, "list"))
         if len(whole.data) > MAX_ITEMS:
             raise TooMuchWork
         always = self.constant(True)
-        return [(always, _field(whole, at)) for at in range(len(whole.data))], self._none
+        return [(always, whole[at]) for at in range(len(whole.data))], self._none
 
     def _things(self, source: Node) -> tuple[list[tuple[Term, object]], Term]:
         if self._scene is None:
@@ -252,8 +162,3 @@ class World(Terms):
             question = f"Is this {with_article(seen.kind.name)}?"
             return there & self._inquiry(Inquiry(question, thing.box))
         return there
-
-
-def _field(whole: _Value, key: str | int) -> _Value:
-    step = f".{key}" if isinstance(key, str) and key.isidentifier() else f"[{key!r}]"
-    return _Value(whole.path + step, field_of(whole.data, key))

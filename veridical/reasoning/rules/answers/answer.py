@@ -7,12 +7,13 @@ from itertools import islice
 
 from veridical.reasoning.languages.nouns import colour_of, kind_of
 from veridical.reasoning.reader import labels
+from veridical.reasoning.rules.answers.parts import Part
 from veridical.reasoning.rules.answers.reply import Reply
 from veridical.reasoning.rules.answers.saying import Sayings
 from veridical.reasoning.rules.answers.values import leaves, points_in, truth_of
 from veridical.reasoning.rules.answers.wording import sort
 from veridical.reasoning.text.answer import Answer
-from veridical.reasoning.text.asides import blanked
+from veridical.reasoning.text.asides import Span, blanked
 from veridical.reasoning.text.fields import key_words
 from veridical.reasoning.text.limits import MAX_CHARACTERS
 
@@ -20,7 +21,9 @@ _SAMPLE_CHARACTERS = 400
 
 
 class AnswerValues:
-    def __init__(self, answer: Answer) -> None:
+    def __init__(self, answer: Answer, tool_call: int | None = None) -> None:
+        """For a tool call, `answer` holds its arguments."""
+        self.tool_call = tool_call
         self.is_too_long = len(answer.text) > MAX_CHARACTERS
         self._answer = replace(answer, text="") if self.is_too_long else answer
         self.lacks_json = not (self._answer.json or self.is_too_long)
@@ -31,6 +34,24 @@ class AnswerValues:
         """None unless it holds one JSON object or list, alone, in a code fence or amid prose."""
         first, *others = [each.data for each in self._answer.json] or [None]
         return first if all(other == first for other in others) else None
+
+    @property
+    def is_legible(self) -> bool:
+        """It is plain which fields it has, if any."""
+        return self.lacks_json or self.document is not None
+
+    @property
+    def whole(self) -> Part:
+        return Part((), self.document)
+
+    def written(self, part: Part) -> str | None:
+        """A value's own characters. Those of the whole answer, if it has no JSON."""
+        return self._answer.final.strip() if self.lacks_json and not part.keys else part.text
+
+    def span_of(self, part: Part) -> Span | None:
+        """Of a leaf. Of a key that comes twice, the last counts."""
+        leaves = (leaf for each in self._answer.json[-1:] for leaf in each.fields())
+        return {leaf.path: leaf.span for leaf in leaves}.get(part.pointer)
 
     @cached_property
     def points(self) -> frozenset[str]:
@@ -99,7 +120,7 @@ class AnswerValues:
         return bool(self.says(phrase)) or self._sayings.denies(phrase)
 
     def _says(self, phrase: str) -> bool | None:
-        return self._sayings.says(phrase) if self.lacks_json or self.document is not None else None
+        return self._sayings.says(phrase) if self.is_legible else None
 
 
 def _statement(key: str, value: object) -> str:

@@ -1,7 +1,7 @@
 """Reads a value of an answer's JSON as a number, a yes or no, or text. None is unknown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import Context, Decimal
 from fractions import Fraction
 
@@ -54,15 +54,11 @@ def _amount(value: object) -> re.Match[str] | None:
     return _AMOUNT.fullmatch(" ".join(value.split()))
 
 
-def field_of(data: object, key: str | int) -> object:
+def key_in(keys: Collection[str], key: str | int) -> str | None:
     """A key may be spelt in another style, as `unitPrice` for `unit_price`, if only one is."""
     if isinstance(key, int):
-        return data[key] if isinstance(data, list) and -len(data) <= key < len(data) else None
-    if not isinstance(data, dict):
         return None
-    if key in data:
-        return data[key]
-    alike = [value for name, value in data.items() if _bare(name) == _bare(key)]
+    alike = [key] if key in keys else [name for name in keys if _bare(name) == _bare(key)]
     return alike[0] if len(alike) == 1 else None
 
 

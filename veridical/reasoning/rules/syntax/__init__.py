@@ -1,0 +1,1 @@
+"""A condition's text becomes a typed tree."""
