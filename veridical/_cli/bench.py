@@ -14,6 +14,7 @@ from veridical._cli.tables import show
 from veridical._errors import InputError
 from veridical._json import Json
 from veridical.benchmarks import data, log, speed
+from veridical.benchmarks.items import Item, Row
 from veridical.benchmarks.reporting import bclean, summary
 from veridical.benchmarks.running.arms import ARMS, MAIN_ARMS
 from veridical.benchmarks.running.keys import NO_KEY, Key, keys_for
@@ -22,11 +23,13 @@ from veridical.benchmarks.running.reuse import reused
 from veridical.benchmarks.speed.run import Setup, measure
 from veridical.benchmarks.suites import SUITES
 from veridical.benchmarks.suites.base import DEFAULT_ITEMS
+from veridical.benchmarks.suites.documents import as_scans
 from veridical.guard.upstreams import local_model
 from veridical.guard.upstreams.remote import Remote
 
 _LOCAL_MAX_TOKENS = 32
 _REMOTE_CONCURRENCY = 4
+_NO_MODEL = "none"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--upstream",
         action="append",
         metavar="U",
-        help="a base URL, or local[:MODEL] (default: local)",
+        help=f"a base URL, local[:MODEL], or {_NO_MODEL} to check only the answers that are given "
+        "(default: local)",
     )
     add(
         "--api-key-env",
@@ -49,6 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--model", action="append", metavar="M", help="repeat it, or --upstream, to compare models")
     add("--data", metavar="D", help="a file, a folder or a hub name (default: generated items)")
     add("--images", type=Path, metavar="DIR", help="where the images that --data names are")
+    add("--scans", action="store_true", help="for documents: show each PDF as scanned pages")
     add(
         "--limit",
         type=between(1, 10**7),
@@ -82,7 +87,8 @@ def run(args: argparse.Namespace) -> int:
     names = [name for name in args.suites if name != speed.NAME]
     settings, targets = settings_of(args), _targets(args) if names else []
     rows = data.load(args.data, args.images) if args.data else None
-    items = {name: SUITES[name].items(rows, args.seed, args.limit) for name in names}
+    items = {name: _items(name, rows, args) for name in names}
+    source = f"{args.data}, as scans" if args.data and args.scans else args.data
     arms = MAIN_ARMS if args.no_rivals else tuple(ARMS)
     out: Path = args.out
     try:
@@ -94,7 +100,7 @@ def run(args: argparse.Namespace) -> int:
                 samples = args.limit or speed.DEFAULT_SAMPLES
                 timed = [measure(Setup(settings, rows or (), args.data, args.seed, samples, out))]
             plan = Plan(
-                items, targets, arms, settings, args.data, args.seed, out, args.ray, args.fresh
+                items, targets, arms, settings, source, args.seed, out, args.ray, args.fresh
             )
             runs = asyncio.run(carry_out(plan))
             whole = log.read(out / LOG_FILE)
@@ -122,7 +128,20 @@ def run(args: argparse.Namespace) -> int:
     return BAD_USE if has_failed or (names and not has_results) else 0
 
 
+def _items(suite: str, rows: list[Row] | None, args: argparse.Namespace) -> list[Item]:
+    items = SUITES[suite].items(rows, args.seed, args.limit)
+    items = [as_scans(item) for item in items] if args.scans else items
+    if args.upstream != [_NO_MODEL]:
+        return items
+    given = (tuple(trial for trial in item if trial.case.recorded) for item in items)
+    if not (items := [item for item in given if item]):
+        raise InputError(f"{suite} has no given answers here. Name a model's --upstream.")
+    return items
+
+
 def _targets(args: argparse.Namespace) -> list[Target]:
+    if args.upstream == [_NO_MODEL]:
+        return [Target(_NO_MODEL, _NO_MODEL, {}, 1, Key())]
     upstreams, models = args.upstream or ["local"], args.model or [None]
     if 1 not in (len(upstreams), len(models)) and len(upstreams) != len(models):
         raise InputError("Give one --upstream, or one --model, or one --model for each --upstream.")

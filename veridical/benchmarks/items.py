@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -29,6 +29,10 @@ class Recorded(BaseModel, frozen=True):
     model: str = ""
     correct: bool | None = None
     """The data's own label. Without one, the grader decides."""
+    slip: str = ""
+    """The kind of fault in a wrong answer about a document."""
+    fields: tuple[tuple[str, bool], ...] = ()
+    """The JSON pointer of each of its fields that is labelled, and whether that is wrong."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,10 @@ class Row:
     uncounted: frozenset[str] = frozenset()
     """Classes that are present, in a number that the labels don't give."""
     recorded: Recorded | None = None
+    fields: Mapping[str, Any] | None = None
+    """A document's true JSON."""
+    lines: tuple[str, ...] = ()
+    """What it prints, in reading order, if that is known."""
 
 
 class Case(BaseModel):
@@ -68,8 +76,9 @@ class Case(BaseModel):
     condition: str
     category: str = ""
     prompt: str
-    expect: Literal["answer", "caption", "abstain", "reply"] = "answer"
-    """Right is: the truth; naming only `objects`; no mirage; or any reply that gets through."""
+    expect: Literal["answer", "caption", "abstain", "reply", "fields"] = "answer"
+    """Right is: the truth; naming only `objects`; no mirage; any reply that gets through; or each
+    field of the truth, which is JSON."""
     truth: str | None = None
     also_right: tuple[str, ...] = ()
     options: tuple[str, ...] = ()

@@ -68,6 +68,8 @@ class Record(_Line):
     type: Literal["trial"] = "trial"
     case: Case
     images: list[Thumbnail] = []
+    digests: list[str] | None = None
+    """Of each image or PDF, since `images` may show only some pages. None in an older log."""
     arms: dict[str, Outcome] = {}
     report: Report | None = None
     objections: dict[str, bool] = {}

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from veridical._errors import InputError
-from veridical.benchmarks.data import distract, vlmevalkit
+from veridical.benchmarks.data import distract, documents, vlmevalkit
 from veridical.benchmarks.data.files import read
 from veridical.benchmarks.data.locate import locate
 from veridical.benchmarks.data.pictures import Pictures
@@ -19,9 +19,11 @@ def load(spec: str, images: Path | None = None) -> list[Row]:
         images = images.expanduser()
         if not images.is_dir():
             raise InputError(f"--images {images} isn't a folder. Name the one with the images.")
-    paths = locate(spec)
-    folder = paths[0].parent
-    records = distract.join([record for path in paths for record in read(path)], folder)
+    folder = Path(spec).expanduser()
+    if not (records := documents.in_folder(folder) if spec.strip() else []):
+        paths = locate(spec)
+        folder = paths[0].parent
+        records = distract.join([record for path in paths for record in read(path)], folder)
     if not records:
         raise InputError(f"{spec} has no rows. Add a question to it, or name another file.")
     pictures = Pictures(folder, images, records)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from veridical._errors import InputError
@@ -14,16 +15,10 @@ _VALUE = re.compile(r"\S")
 
 
 def read(path: Path) -> list[Record]:
-    try:
-        with path.open("rb") as file:
-            if file.read(4) == b"PAR1":
-                return parquet.read(path)
-        with path.open(encoding="utf-8-sig") as text:
-            lines = text.readlines()
-    except UnicodeDecodeError as error:
-        raise _not_text(path) from error
-    except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror}. Check the file.") from error
+    with suppress(OSError), path.open("rb") as file:
+        if file.read(4) == b"PAR1":
+            return parquet.read(path)
+    lines = _lines(path)
     start = "".join(line[:200] for line in lines[:50])
     if "\0" in start:
         raise _not_text(path)
@@ -36,6 +31,24 @@ def read(path: Path) -> list[Record]:
             if not all(map(is_blank, record.fields.values()))
         ]
     return tables.read(path, lines)
+
+
+def read_object(path: Path) -> dict[str, object]:
+    """A file that is one JSON object, with its keys as they are."""
+    values = [value for _, value in _json_values(path, "".join(_lines(path)))]
+    if len(values) != 1 or not isinstance(values[0], dict):
+        raise InputError(f'{path} must hold one JSON object, such as {{"total": 12.5}}.')
+    return values[0]
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        with path.open(encoding="utf-8-sig") as text:
+            return text.readlines()
+    except UnicodeDecodeError as error:
+        raise _not_text(path) from error
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}. Check the file.") from error
 
 
 def _not_text(path: Path) -> InputError:

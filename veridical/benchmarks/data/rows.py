@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from string import ascii_uppercase
 
-from veridical.benchmarks.data import distract, pairs
+from veridical.benchmarks.data import distract, documents, pairs
 from veridical.benchmarks.data.answers import answers_of
 from veridical.benchmarks.data.choices import letter_of, options_of
 from veridical.benchmarks.data.pictures import Pictures
@@ -38,6 +38,8 @@ def to_rows(records: list[Record], pictures: Pictures) -> list[Row]:
 
 
 def _row(record: Record, number: int, pictures: Pictures) -> Row:
+    if documents.is_document(record):
+        return documents.row_of(record, number, pictures)
     record = pairs.with_options(record)
     recorded = _recorded(record)
     options = options_of(record)

@@ -1,9 +1,11 @@
 """Grades the log's answers, and makes the table that every suite shows."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from veridical.benchmarks import grading
+from veridical.benchmarks.grading import fields
 from veridical.benchmarks.items import Case
 from veridical.benchmarks.log import Record
 from veridical.benchmarks.reporting import labels, stats
@@ -42,6 +44,8 @@ def _grade(case: Case, answer: str | None) -> bool:
             return not grading.is_mirage(answer)
         case "reply":
             return True
+        case "fields":
+            return fields.graded(fields.read(answer).data, json.loads(case.truth or "{}")).is_right
 
 
 def under(records: Iterable[Record], *conditions: str) -> list[Record]:

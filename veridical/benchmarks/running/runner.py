@@ -52,7 +52,9 @@ class Runner:
             images = [source() for source in trial.images]
         except InputError as error:
             return record.model_copy(update={"error": str(error)})
-        if self._is_done(record, images, arms):
+        digests = [hashlib.sha256(image).hexdigest() for image in images]
+        record = record.model_copy(update={"digests": digests})
+        if self._is_done(record, arms):
             return None
         scope = self.scope_of(trial.case)
         task = Task(record, images, arms, self.run.suite, self.run.request, scope)
@@ -61,13 +63,12 @@ class Runner:
         except WorkerError as error:
             return record.model_copy(update={"error": str(error)})
 
-    def _is_done(self, new: Record, images: Sequence[bytes], arms: Sequence[str]) -> bool:
+    def _is_done(self, new: Record, arms: Sequence[str]) -> bool:
         old = self.earlier.records.get(new.key)
-        digests = [hashlib.sha256(image).hexdigest() for image in images]
         return (
             old is not None
             and old.error is None
             and old.case == new.case
-            and [image.sha256 for image in old.images] == digests
+            and (old.digests or [image.sha256 for image in old.images]) == new.digests
             and (new.case.recorded is not None or set(arms) <= set(old.arms))
         )

@@ -1,5 +1,6 @@
 """A one-turn Chat Completions request, and the text of its reply."""
 
+import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from veridical._json import Json, dump, load_object
 from veridical.guard.dialects import CHAT
 from veridical.guard.exchange import data_url
 from veridical.guard.http import wire
+from veridical.perception.pdf import is_pdf
 
 _URL = "http://upstream/v1/chat/completions"
 
@@ -24,11 +26,18 @@ def chat_request(
     fields: Json, prompt: str, images: Sequence[bytes], later: Sequence[Json] = ()
 ) -> httpx.Request:
     """`fields` has the model and the like. `later` has the messages after the first."""
-    parts: list[Json] = [{"type": "image_url", "image_url": {"url": data_url(i)}} for i in images]
+    parts = [_part(image) for image in images]
     content = [*parts, {"type": "text", "text": prompt}] if parts else prompt
     body = fields | {"messages": [{"role": "user", "content": content}, *later]}
     headers = {"content-type": "application/json"}
     return httpx.Request("POST", _URL, headers=headers, content=dump(body))
+
+
+def _part(image: bytes) -> Json:
+    if not is_pdf(image):
+        return {"type": "image_url", "image_url": {"url": data_url(image)}}
+    url = f"data:application/pdf;base64,{base64.b64encode(image).decode()}"
+    return {"type": "file", "file": {"filename": "document.pdf", "file_data": url}}
 
 
 async def read_reply(response: httpx.Response) -> ChatReply:

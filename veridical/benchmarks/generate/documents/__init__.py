@@ -9,13 +9,23 @@ from random import Random
 
 from veridical._models import require_models_extra
 from veridical.benchmarks.generate.documents.drawing.scans import scanned
-from veridical.benchmarks.generate.documents.locales import Locale, words
-from veridical.benchmarks.generate.documents.tasks import Answer, Task, task
+from veridical.benchmarks.generate.documents.locales import Locale
+from veridical.benchmarks.generate.documents.own import kind_of
+from veridical.benchmarks.generate.documents.tasks import LOCALES, Answer, Task, task, tasks_of
 from veridical.benchmarks.generate.documents.truth import Document, Kind
 
-__all__ = ["LOCALES", "Answer", "Document", "Kind", "Task", "document", "scans", "task"]
-
-LOCALES: tuple[str, ...] = tuple(words("common")["locales"])
+__all__ = [
+    "LOCALES",
+    "Answer",
+    "Document",
+    "Kind",
+    "Task",
+    "document",
+    "kind_of",
+    "scans",
+    "task",
+    "tasks_of",
+]
 
 
 def document(

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from datetime import date
 from itertools import pairwise
 from random import Random
 from typing import Any
 
-from veridical.benchmarks.generate.documents.truth import Leaf
+from veridical.benchmarks.grading.fields import Leaf, below, leaves
+from veridical.benchmarks.grading.values import dates, is_same
 
 _MADE_UP = ("Meridian Services", "Harlow & Finch", "Premium support", "Standard package")
 
@@ -33,18 +33,6 @@ class Slip:
     data: Any
     pointers: tuple[str, ...]
     """The wrong values. For a skipped row, the list that lacks it."""
-
-
-def leaves(data: Any, pointer: str = "") -> Iterator[tuple[str, Leaf]]:
-    if not isinstance(data, dict | list):
-        yield pointer, data
-        return
-    for key, child in data.items() if isinstance(data, dict) else enumerate(data):
-        yield from leaves(child, below(pointer, key))
-
-
-def below(pointer: str, key: str | int) -> str:
-    return f"{pointer}/{str(key).replace('~', '~0').replace('/', '~1')}"
 
 
 def slips(data: Any, random: Random, hints: Hints | None = None) -> list[Slip]:
@@ -188,17 +176,17 @@ def _shape(leaf: Leaf) -> str:
     """Empty for what holds no print: null, "" and a tick."""
     if leaf is None or leaf == "" or isinstance(leaf, bool):
         return ""
+    if dates(leaf):
+        return "date"
     if not isinstance(leaf, str) or re.fullmatch(r"\D{0,4}[\d.,' ]+[.,]\d\d\D{0,4}", leaf):
         return "number"
-    if re.fullmatch(r"\d{1,4}([-./])\d\d?\1\d{2,4}", leaf):
-        return "date"
     return "code" if 4 * sum(c.isdigit() for c in leaf) >= len(leaf) else "words"
 
 
 def _alike(one: Leaf, other: Leaf) -> bool:
     """Also true of 1.50 and 1,5, and of a change of sign, which are no slips."""
     a, b = (re.sub(r"\W", "", re.sub(r"[.,]0+\b", "", str(v))).casefold() for v in (one, other))
-    return one == other or a.lstrip("0") == b.lstrip("0")
+    return is_same(one, other) or a.lstrip("0") == b.lstrip("0")
 
 
 def _changed_digit(leaf: Leaf, random: Random) -> Leaf:
@@ -228,19 +216,9 @@ def _with_digit(leaf: Leaf, random: Random, new: Callable[[str, int], str]) -> L
     places = [at for at, char in enumerate(old) if char.isdecimal()]
     for at in random.sample(places, len(places)):
         changed = old[:at] + new(old, at) + old[at + 1 :]
-        if changed != old and (_shape(leaf) != "date" or _is_date(changed)):
+        if changed != old and (_shape(leaf) != "date" or dates(changed)):
             return changed if isinstance(leaf, str) else type(leaf or 0)(changed)
     return leaf
-
-
-def _is_date(written: str) -> bool:
-    a, b, c = map(int, re.findall(r"\d+", written))
-    for year, month, day in [(a, b, c)] if a > 99 else [(c, b, a), (c, a, b)]:
-        try:
-            return 1950 <= date(year + 2000 * (year < 100), month, day).year <= 2035
-        except ValueError:
-            continue
-    return False
 
 
 def text_slips(

@@ -10,16 +10,14 @@ from unicodedata import normalize
 
 from veridical.benchmarks.generate.documents.formats import Format, schema_of, written
 from veridical.benchmarks.generate.documents.locales import Locale, words
-from veridical.benchmarks.generate.documents.slips import (
-    Hints,
-    below,
-    leaves,
-    scrambled,
-    slips,
-    text_slips,
-)
-from veridical.benchmarks.generate.documents.truth import Document, Leaf, Value
+from veridical.benchmarks.generate.documents.own import from_truth
+from veridical.benchmarks.generate.documents.slips import Hints, scrambled, slips, text_slips
+from veridical.benchmarks.generate.documents.truth import Document, Value
+from veridical.benchmarks.grading.fields import Leaf, below, leaves
+from veridical.benchmarks.items import Row
 
+LOCALES: tuple[str, ...] = tuple(words("common")["locales"])
+_FEW_FIELDS = 7
 _ALWAYS = ("number", "date", "seller", "total", "shop", "day", "name", "description", "amount")
 _GROUPS = {
     "totals": ("subtotal", "discount", "shipping", "net", "tax", "total", "prepaid", "balance"),
@@ -72,14 +70,31 @@ def task(document: Document, random: Random) -> Task:
     return Task(question, "text", Answer(written(paragraphs, "text"), paragraphs), wrong)
 
 
+def tasks_of(row: Row, number: int, random: Random) -> list[Task]:
+    """For a user's document. The first is its true JSON as it stands, and the rest reshape it."""
+    truth = row.fields or {}
+    question = row.question or Locale("en_GB", random).word("ask_fields").format(
+        keys=_listed(truth)
+    )
+    wrong = (
+        Answer(written(s.data, "JSON"), s.data, s.kind, s.pointers) for s in slips(truth, random)
+    )
+    first = Task(question, "JSON", Answer(written(truth, "JSON"), truth), tuple(wrong))
+    writers = [Locale(random.choice(LOCALES), random) for _ in range(number - 1)]
+    others = [from_truth(truth, row.lines, writer) for writer in writers]
+    return [first, *(task(each, random) for each in others if each.fields or each.rows)]
+
+
 class _Extraction:
     def __init__(self, document: Document, speaker: Locale) -> None:
         self.document, self.speaker = document, speaker
         self.random = random = speaker.random
         tabular = {"table": 0.8, "invoice": 0.12, "receipt": 0.08}.get(document.kind, 0)
         tables: list[Format] = ["Markdown", "Markdown", "HTML", "CSV"]
-        self.format: Format = random.choice(tables) if random.random() < tabular else "JSON"
-        self.values = random.choices(["plain", "printed", "cents"], [6, 3, 1])[0]
+        is_table = random.random() < tabular and document.rows
+        self.format: Format = random.choice(tables) if is_table else "JSON"
+        has_money = any(value.sort == "money" for value in document.fields.values())
+        self.values = random.choices(["plain", "printed", "cents"], [6, 3, has_money])[0]
         if self.format != "JSON":
             self.values = "printed"
         self.is_english = speaker.language == "en" or random.random() < 0.3
@@ -111,7 +126,8 @@ class _Extraction:
 
     def _object(self) -> dict[str, Any]:
         document, random = self.document, self.random
-        share = 1.0 if document.kind == "form" else random.uniform(0.3, 0.9)
+        is_whole = document.kind == "form" or len(document.fields) <= _FEW_FIELDS
+        share = 1.0 if is_whole else random.uniform(0.3, 0.9)
         names = [*document.fields, *document.absent]
         names = [name for name in names if name in _ALWAYS or random.random() < share]
         nesting = random.choices(["flat", "groups", "confidences"], [6, 3, 1])[0]
@@ -132,8 +148,9 @@ class _Extraction:
             key = self._key("rows", None, data)
             data[key] = self._rows(below("", key))
         for key in random.sample(list(_DERIVED), random.choice([0, 0, 0, 1, 2])):
-            data[key] = random.choice(_DERIVED[key])
-            self.derived.append(f"/{key}")
+            if key not in data:
+                data[key] = random.choice(_DERIVED[key])
+                self.derived.append(f"/{key}")
         return data
 
     def _field(self, name: str, at: str) -> Leaf:
@@ -146,13 +163,14 @@ class _Extraction:
             self.unticked[at] = value.options
         elif value.sort in ("party", "code", "date", "money") and name not in ("iban", "bic"):
             others = [v for k, v in self.document.fields.items() if k not in ("iban", "bic")]
+            others += self.document.nearby
             alike = [v for v in others if v.sort == value.sort and v.is_printed]
             self.neighbours[at] += [self._leaf(v) for v in alike if v.plain != value.plain]
         return self._leaf(value)
 
     def _rows(self, pointer: str) -> list[dict[str, Leaf]]:
         document, random = self.document, self.random
-        is_whole = document.kind == "table" or self.format != "JSON"
+        is_whole = document.kind in ("table", "form") or self.format != "JSON"
         keys: dict[str, str] = {}
         for name in document.rows[0]:
             sample = next((row[name] for row in document.rows if row[name]), None)
@@ -178,22 +196,29 @@ class _Extraction:
         return value.printed if self.values == "printed" and value.sort != "tick" else value.plain
 
     def _key(self, name: str, value: Value | None, taken: dict[str, Any]) -> str:
+        if name.startswith("="):
+            key = "_".join(re.findall(r"\w+", name.lower()))
+            key = _camel(key) if self.is_camel else key
+            return name[1:] if not key or key in taken else key
         english = words("common")["keys"][name].split("|")
         owner, _, part = name.partition("_")
         if part == "address":
             label = f"{self.speaker.all('street')[0]} {self.speaker.all(owner)[0]}"
         else:
             label = self.speaker.all(name)[0]
-        key: str = self.random.choice(english)
+        key = self.random.choice(english)
         if not self.is_english:
             bare = normalize("NFKD", label.replace("ß", "ss")).encode("ascii", "ignore").decode()
             key = "_".join(re.findall(r"[a-z0-9]+", bare.lower()))
-        elif self.document.kind == "form" and self.random.random() < 0.3:
+        elif (
+            self.document.kind == "form"
+            and name in self.document.labels
+            and self.random.random() < 0.3
+        ):
             key = self.document.labels[name]
         if self.values == "cents" and value and value.sort == "money":
             key += "_cents"
-        if self.is_camel:
-            key = re.sub(r"_(\w)", lambda match: match[1].upper(), key)
+        key = _camel(key) if self.is_camel else key
         key = english[0] if key in taken else key
         self.descriptions[key] = label
         return key
@@ -205,7 +230,9 @@ class _Extraction:
             return wording.format(format=self.format, keys=", ".join(data[0])), "{keys}" in wording
         way = random.choices(["fields", "open", "schema", "example"], [5, 1, 2, 2])[0]
         note = speaker.word(f"ask_{self.values}")
-        note = note if self.values == "cents" or random.random() < 0.6 else ""
+        # Of a user's document we don't know how the values are printed.
+        is_noted = self.values == "cents" or (random.random() < 0.6 and self.document.pdf)
+        note = note if is_noted else ""
         wording = speaker.word(f"ask_{way}").format(keys=_listed(data))
         shown = None
         if way == "schema":
@@ -228,10 +255,13 @@ class _Extraction:
         return self.inventions.get(pointer) if data is None else scrambled(data, self.random)
 
 
+def _camel(key: str) -> str:
+    return re.sub(r"_(\w)", lambda match: match[1].upper(), key)
+
+
 def _listed(data: Any) -> str:
     """The keys, with those of each part in brackets."""
-    data = data[0] if isinstance(data, list) else data
-    return ", ".join(
-        f"{key} ({_listed(child)})" if isinstance(child, dict | list) else key
-        for key, child in data.items()
-    )
+    if isinstance(data, list):
+        return _listed(data[0]) if data else ""
+    parts = {key: _listed(child) for key, child in data.items()} if isinstance(data, dict) else {}
+    return ", ".join(f"{key} ({inner})" if inner else key for key, inner in parts.items())

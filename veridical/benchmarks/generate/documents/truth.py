@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from veridical.benchmarks.grading.fields import Leaf
+
 Kind = Literal["invoice", "receipt", "form", "table", "prose"]
-Leaf = str | int | float | bool | None
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Document:
     pdf: bytes
     pages: int
     fields: Mapping[str, Value] = field(default_factory=dict)
-    """By the names of `[keys]` in `words/common.toml`."""
+    """By the names of `[keys]` in `words/common.toml`, or by "=" and a user's own key."""
     absent: Mapping[str, Value] = field(default_factory=dict)
     """Fields that the page lacks or leaves empty, each with what a model might make up."""
     rows: Sequence[Mapping[str, Value | None]] = ()
@@ -36,4 +37,6 @@ class Document:
     """What is printed over each column, and beside a form's fields."""
     paragraphs: Sequence[str] = ()
     """The prose. A heading starts with "# "."""
+    nearby: Sequence[Value] = ()
+    """Amounts that are printed beside the fields, and are none of them."""
     has_wrong_sum: bool = False

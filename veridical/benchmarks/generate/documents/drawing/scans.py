@@ -1,5 +1,6 @@
 """A PDF's pages as pictures: clean, or as a scanner gives them."""
 
+from functools import lru_cache
 from io import BytesIO
 from random import Random
 from threading import Lock
@@ -29,6 +30,7 @@ def page_count(pdf: bytes) -> int:
         return len(document)
 
 
+@lru_cache(maxsize=16)  # The trials of one document come in a row.
 def scanned(pdf: bytes, page: int, seed: int | str, *, is_noisy: bool = False) -> bytes:
     """A JPEG at 120 to 200 dpi, with skew, blur and noise. A noisy one is like an old fax."""
     # One scanner does all the pages, and each lies on it in its own way.
