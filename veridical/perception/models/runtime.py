@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, Literal
 from weakref import WeakSet
 
+import numpy as np
+
 from veridical import _forks
 from veridical._errors import ModelError
 from veridical._models import cache_dir, reason_of
@@ -54,15 +56,20 @@ def tries_cuda(device: Device) -> bool:
     )
 
 
-def open_session(model: Path | bytes, device: Device, threads: int | None = None) -> Any:
-    """Asked for CUDA, it gives CUDA or raises: ONNX Runtime alone falls back in silence."""
+def open_session(
+    model: Path | bytes, device: Device, threads: int | None = None, *, keeps_memory: bool = False
+) -> Any:
+    """Asked for CUDA, it gives CUDA or raises: ONNX Runtime alone falls back in silence.
+
+    One that `keeps_memory` is spared the page faults of fresh memory, but needs `release_memory`.
+    """
     ort, try_cuda = onnxruntime(), tries_cuda(device)
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads or thread_budget()
     # Spinning threads would take the cores from the next model, or from a local upstream.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Each session would keep the memory that its largest image took, and a plan for each size.
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    options.enable_cpu_mem_arena, options.enable_mem_pattern = keeps_memory, False
     providers = [(_CUDA, _CUDA_OPTIONS), _CPU] if try_cuda else [_CPU]
     try:
         with _prints_logged(ort):
@@ -86,6 +93,15 @@ def open_session(model: Path | bytes, device: Device, threads: int | None = None
         if try_cuda:
             _log.warning("CUDA didn't start, so perception uses the CPU. %s", _cuda_needs(ort))
     return session
+
+
+def release_memory(session: Any) -> None:
+    """Of a model of images. ONNX Runtime gives memory back only at the end of a run."""
+    if on_cuda(session):
+        return
+    options = onnxruntime().RunOptions()
+    options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    session.run(None, {session.get_inputs()[0].name: np.zeros((1, 3, 32, 32), np.float32)}, options)
 
 
 def _never_close_sessions() -> None:

@@ -5,6 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from veridical.perception.models.runtime import release_memory
 from veridical.perception.sources.text.crops import as_input
 
 _LEAST_SIDE_PX, _STRIDE_PX = 480, 32
@@ -28,6 +29,7 @@ class Finder:
         shape = image.shape[:2]
         growth = max(1, _LEAST_SIDE_PX / min(shape))
         height, width = (round(int(side * growth) / _STRIDE_PX) * _STRIDE_PX for side in shape)
-        [chances] = self._session.run(None, {"x": as_input([image], [width], height, width)})
-        boxes, _ = self._outline(chances, shape)
+        pixels = as_input([image], [width], height, width)
+        boxes, _ = self._outline(self._session.run(None, {"x": pixels})[0], shape)
+        release_memory(self._session)
         return list((self._sorted(boxes) / scale).astype(np.float32))

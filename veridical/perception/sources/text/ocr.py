@@ -14,6 +14,7 @@ from veridical._errors import ModelError
 from veridical._models import checksum
 from veridical.perception.images.decode import Picture
 from veridical.perception.models.denormals import without_denormals
+from veridical.perception.models.quantise import quantised
 from veridical.perception.models.runtime import (
     Device,
     on_cuda,
@@ -21,7 +22,7 @@ from veridical.perception.models.runtime import (
     open_session,
     thread_budget,
 )
-from veridical.perception.scene import Closeup, TextLine
+from veridical.perception.scene import Closeup, Lattice, TextLine
 from veridical.perception.sources.text import crops
 from veridical.perception.sources.text.finder import Finder
 from veridical.perception.sources.text.recogniser import Recogniser
@@ -71,12 +72,17 @@ class TextReader:
     """RapidOCR's three models, in sessions of our own, which share the cores and obey `device`."""
 
     def __init__(self, device: Device) -> None:
-        finder, classifier, recogniser = map(without_denormals, _model_files())
-        session = open_session(recogniser, device, 1)
-        self._on_gpu = on_cuda(session)
-        self._find = Finder(open_session(finder, device))
+        finder, classifier, recogniser = _model_files()
+        session = open_session(without_denormals(finder), device, keeps_memory=True)
+        self._find, self._on_gpu = Finder(session), on_cuda(session)
+        if self._on_gpu:
+            session = open_session(without_denormals(recogniser), "cuda", 1)
+        else:
+            device = "cpu"
+            session = open_session(quantised(recogniser), device, 1, keeps_memory=True)
         self._recogniser = Recogniser(session)
-        self._turner = Turner(open_session(classifier, device, 1), self._recogniser)
+        session = open_session(without_denormals(classifier), device, 1)
+        self._turner = Turner(session, self._recogniser)
 
     def recognise(self, crops: Sequence[Image.Image]) -> list[tuple[str, float]]:
         read = self._spread(self._recogniser.read, [_bgr(crop.convert("RGB")) for crop in crops])
@@ -114,7 +120,7 @@ class TextReader:
 
     def closeups(self, picture: Picture, lines: Sequence[TextLine]) -> list[Closeup]:
         """The lines may have been found in a picture of another size."""
-        return list(self._spread(lambda some: [self._closeup(picture, at) for at in some], lines))
+        return [self._closeup(picture, line) for line in lines]
 
     def _closeup(self, picture: Picture, line: TextLine) -> Closeup:
         pixels = picture.pixels
@@ -125,11 +131,13 @@ class TextReader:
         start = np.clip(box[:2] - reach, 0, np.subtract(pixels.size, 1)).astype(int)
         end = np.clip(box[2:] + reach, start + 1, pixels.size).astype(int)
         image = _bgr(pixels.crop((*start, *end)))
-        lattices = []
-        for view in _VIEWS:
+
+        def lattice(view: _View) -> Lattice:
             crop = crops.cut(image, crops.widened(corners - start, view.ends, view.sides))
             crop = crops.normalised(crop) if view.is_normalised else crop
-            lattices.append(self._recogniser.lattice(crop, view.stretch))
+            return self._recogniser.lattice(crop, view.stretch)
+
+        lattices = self._spread(lambda views: list(map(lattice, views)), _VIEWS)
         return Closeup(box=line.box, lattices=tuple(lattices))
 
     def _spread(
@@ -138,9 +146,12 @@ class TextReader:
         """A line is too small to share between cores, so on a CPU each core takes its own."""
         size, threads = (_LINES_AT_ONCE_ON_A_GPU, 1) if self._on_gpu else (1, thread_budget())
         shares = (lines[start : start + size] for start in range(0, len(lines), size))
-        with ThreadPoolExecutor(threads, "veridical-ocr") as pool:
-            for done in pool.map(work, shares):
-                yield from done
+        try:
+            with ThreadPoolExecutor(threads, "veridical-ocr") as pool:
+                for done in pool.map(work, shares):
+                    yield from done
+        finally:
+            self._recogniser.release_memory()
 
 
 def _model_files() -> list[Path]:
