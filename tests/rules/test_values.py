@@ -35,6 +35,7 @@ def due(issued, due):
         ),
         ('matches(answer, "[A-Z]{2} [0-9]+")', " AB 123\n", "holds"),
         ('matches(answer.n, "(a+)+b")', {"n": "a" * 3000}, "broken"),
+        ('matches(answer.n, "a+")', {"n": "a" * 10_001}, "unknown"),
         (TERMS, due("2026-01-31", "2. März 2026"), "holds"),
         (TERMS, due("2026-01-31T09:30:00Z", "March 3, 2026"), "broken"),
         (TERMS, due("2026-03-01", "2026-03-04"), "holds"),

@@ -13,7 +13,7 @@ from veridical.reasoning.rules.answers.days import days_of
 from veridical.reasoning.rules.answers.parts import Part
 from veridical.reasoning.rules.answers.values import number_of, text_of, truth_of
 from veridical.reasoning.rules.confirmed import Confirmed
-from veridical.reasoning.rules.patterns import matcher
+from veridical.reasoning.rules.patterns import MAX_MATCHED, matcher
 from veridical.reasoning.rules.printed import Print, Sought
 from veridical.reasoning.rules.terms import Bound, Terms, sort_of
 from veridical.reasoning.rules.tree import Node, Rule
@@ -173,7 +173,7 @@ class Said(Terms):
         if (part, kind := f"matches {pattern}") in self.said:
             return self._term_of(part, kind)
         text = self.answer.written(part)
-        fits = None if text is None else matcher(pattern)(text)
+        fits = None if text is None or len(text) > MAX_MATCHED else matcher(pattern)(text)
         return self._state(part, kind, fits, self._lack(part, "text"))
 
     def _supported(self, part: Part) -> Term:

@@ -10,6 +10,8 @@ _HINTS = {
     r"&&|\|\||!(?!=)": "Write and, or and not as words.",
     r"(?<![=!<>])=(?!=)": "Compare with ==.",
     r"\.(?:class|from|in|is|for|if|pass|return|global)\b": 'Write such a field as x["from"].',
+    r"\d{4}-\d\d?-\d": 'Put a date in quotes: "2026-01-31".',
+    r"\[\*?\]": "For each row of a list, write all(... for row in answer.items).",
     r"[$€£]\d": "Write numbers with no currency sign.",
     r"\b(?:AND|OR|NOT|IN|And|Or|Not)\b": "Write and, or, not and in with small letters.",
     r"\d ?% *(?:$|[^\w\s(]|and\b|or\b)": "% is the remainder. Write 20 or 0.2, as the answer does.",

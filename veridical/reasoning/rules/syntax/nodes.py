@@ -11,6 +11,7 @@ from veridical.reasoning.rules.syntax.mistakes import Mistake, one_of
 from veridical.reasoning.rules.tree import SOURCES, TRUE, Node, Type
 
 THINGS = tuple(SOURCES.values())
+_DATE = r"\d+[-./]\d+[-./]\d+"
 _ATTRIBUTES: dict[Type, dict[str, Type]] = {
     "object": {"x": "number", "y": "number", "colour": "text"},
     "shape": {"x": "number", "y": "number", "colour": "text", "shape": "text"},
@@ -56,6 +57,7 @@ def read_as(node: Node, wanted: Type) -> Node:
         case "list", "truth":
             return Node("any", "truth", (node, TRUE), source=node.source)
     hint = " Use count(...)." if wanted == "number" and node.type in ("list", "truth") else ""
+    hint = ' Write one in quotes: "2026-01-31".' if wanted == "date" else hint
     raise Mistake(
         f"`{node.source}` is {_WORDS[node.type]}, where {_WORDS[wanted]} is needed.{hint}"
     )
@@ -71,7 +73,7 @@ def _day(text: Node) -> Node:
 
 def _is_date(node: Node) -> bool:
     is_text = node.op == "constant" and node.type == "text"
-    return node.type == "date" or bool(is_text and re.fullmatch(r"\d+-\d+-\d+", str(node.value)))
+    return node.type == "date" or bool(is_text and re.fullmatch(_DATE, str(node.value)))
 
 
 def part_of(owner: Node, name: str) -> Node:
