@@ -1,7 +1,7 @@
 """Turns the network's scores into a text's class, its flags, and marks on its words."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
 
@@ -45,6 +45,9 @@ class Tagged:
     marks: tuple[Mark, ...]
     chances: Mapping[str, float]
     """Of each class, flag and language."""
+    gist: np.ndarray = field(compare=False, repr=False)
+    """The mean of its tokens' scores, for linear models beside the network."""
+    token_count: int
 
     def chance(self, *names: str) -> float:
         """That it is any one of these classes, or has this flag."""
@@ -84,6 +87,8 @@ class Reader:
             max(languages, key=languages.__getitem__),
             tuple(_linked(marks, head("links"), mode)),
             classes | dict(zip(mode.flags, flags.tolist(), strict=True)) | languages,
+            scores.mean(0),
+            len(spans),
         )
 
 

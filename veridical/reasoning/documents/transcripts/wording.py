@@ -1,0 +1,110 @@
+"""What a request wants of a transcript, and which sentences of an answer are no part of one.
+
+Linear models on the reader's scores and the parts of words, which `training.transcripts` fits.
+"""
+
+import re
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+
+import numpy as np
+
+from veridical.reasoning.languages.words import has, words_in
+from veridical.reasoning.reader import labels
+from veridical.reasoning.reader.tagger import Reader
+from veridical.reasoning.text.excerpts import shortened
+from veridical.reasoning.text.question import Question
+from veridical.reasoning.text.sentences import sentence_spans
+
+BUCKETS = 2**15
+WEIGHTS = "wording.npz"
+_MOST_CHARACTERS, _LONGEST_SENTENCE = 3000, 300
+_FIRST_SENTENCES, _LAST_SENTENCES = 10, 4
+_CLAUSE_END = re.compile(r"[,;:，、]")
+_PLAINLY, _LIKELY, _POSSIBLY = 0.8, 0.5, 0.3
+
+
+@dataclass(frozen=True)
+class Asked:
+    is_transcript: bool
+    is_plain: bool
+    """It is surely a transcript that is wanted, and nothing else."""
+    is_other: bool
+    """It wants, or also wants, what the page doesn't print: a summary, a translation, fields."""
+    is_whole: bool
+    is_verbatim: bool
+    allows_changes: bool
+
+    @classmethod
+    def of(cls, question: Question) -> "Asked":
+        own, briefed = (_greatest(t, question.reader) for t in (question.text, question.instructions))
+        copy, part, verbatim, changes, other = map(float, np.maximum(own, briefed))
+        if own[-1] >= _LIKELY:  # The user's own words go before the system prompt's.
+            copy = float(own[0])
+        return cls(
+            is_transcript=copy >= _LIKELY,
+            is_plain=copy >= _PLAINLY and max(other, changes) < _POSSIBLY,
+            is_other=other >= _LIKELY,
+            is_whole=part < _POSSIBLY and (other < _LIKELY or copy >= _PLAINLY),
+            is_verbatim=verbatim >= _POSSIBLY and verbatim > changes,
+            allows_changes=changes >= _POSSIBLY and changes > verbatim,
+        )
+
+
+def denies_text(sentence: str, reader: Reader) -> bool:
+    """It calls the whole page blank or unreadable."""
+    return bool(_chances(sentence, labels.ANSWER, reader)[0] >= _LIKELY)
+
+
+def is_remark(sentence: str, reader: Reader) -> bool:
+    """It may speak of the page or of the transcript: a lead-in, a note, a figure's description."""
+    return bool(_chances(sentence, labels.ANSWER, reader)[1] >= _POSSIBLY)
+
+
+def is_mended(said: str, printed: str, reader: Reader) -> bool:
+    """A misspelt word takes more of the reader's tokens than the right one."""
+    right, wrong = (reader.read(word, labels.ANSWER).token_count for word in (said, printed))
+    return right < wrong
+
+
+def gist(sentence: str, mode: labels.Mode, reader: Reader) -> np.ndarray:
+    return reader.read(sentence if mode is labels.QUESTION else sentence.rstrip(".!。！"), mode).gist
+
+
+def buckets(sentence: str) -> list[int]:
+    found = {"^"}
+    for clause in _CLAUSE_END.split(sentence):
+        said, mark = words_in(clause), ""
+        found |= {" ".join(pair) for pair in pairwise(["^", *said, "$"])}
+        for word in said:
+            padded = "<0>" if word.isdecimal() else f"<{word}>"
+            found |= {mark + padded[at : at + 5] for at in range(max(1, len(padded) - 4))}
+            found.add(f"{mark}{word[:4]}-")
+            mark = "not " if word == "t" or has(word, "denials") else mark
+    return sorted({zlib.crc32(each.encode(errors="replace")) % BUCKETS for each in found})
+
+
+def _greatest(text: str, reader: Reader) -> np.ndarray:
+    """Each chance in the sentence where it is greatest."""
+    text = shortened(text, _MOST_CHARACTERS)
+    said = [text[slice(*span)] for span in sentence_spans(text)]
+    said = said[:_FIRST_SENTENCES] + said[_FIRST_SENTENCES:][-_LAST_SENTENCES:]
+    chances = [_chances(each, labels.QUESTION, reader) for each in said]
+    return np.asarray(np.max([np.zeros_like(_weights()["Q.bias"]), *chances], axis=0))
+
+
+def _chances(sentence: str, mode: labels.Mode, reader: Reader) -> np.ndarray:
+    sentence = shortened(sentence, _LONGEST_SENTENCE)
+    words, scores, bias = (_weights()[f"{mode.name}.{part}"] for part in ("words", "gist", "bias"))
+    own = words[buckets(sentence)]
+    logits = own.sum(0) / np.sqrt(len(own)) + gist(sentence, mode, reader) @ scores + bias
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)
+
+
+@cache
+def _weights() -> dict[str, np.ndarray]:
+    with files(__package__).joinpath(WEIGHTS).open("rb") as file, np.load(file) as arrays:
+        return {name: array.astype(np.float32) for name, array in arrays.items()}
