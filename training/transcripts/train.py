@@ -32,11 +32,15 @@ def own(name: str) -> Iterator[Example]:
 def borrowed(mode: Mode) -> Iterator[Example]:
     """From the reader's text: questions about pictures, and other sentences of answers."""
     paths = sorted((HERE.parent / "reader" / "text").glob("*/*.txt"))
-    for line in [line for path in paths for line in marks.read(path) if line.kind == mode.name][::12]:
+    for line in [line for path in paths for line in marks.read(path) if line.kind == mode.name][
+        ::12
+    ]:
         sort, is_of_picture = line.labels[0], any(piece.role == "pic" for piece in line.pieces)
         if mode is QUESTION and sort not in ("text", "none", "several"):
             yield line.text, ""
-        elif sort == "general" or (sort == "sees" and is_of_picture and "flawed" not in line.labels):
+        elif sort == "general" or (
+            sort == "sees" and is_of_picture and "flawed" not in line.labels
+        ):
             yield line.text, "r" * is_of_picture
 
 
@@ -80,7 +84,9 @@ def main() -> None:
         said = words[held] @ trial["words"] + gists[held] @ trial["gist"] + trial["bias"] > 0
         for letter, is_said, is_so in zip(letters, said.T, truth[held].T, strict=True):
             found, false = (is_said & is_so).sum(), (is_said & ~is_so).sum()
-            print(f"{name} {letter}: {found} of {is_so.sum()}, and {false} of {(~is_so).sum()} others")
+            print(
+                f"{name} {letter}: {found} of {is_so.sum()}, and {false} of {(~is_so).sum()} others"
+            )
         arrays |= {f"{mode.name}.{k}": v for k, v in fitted(words, gists, truth).items()}
     np.savez_compressed(Path(wording.__file__).with_name(wording.WEIGHTS), **arrays)
 

@@ -11,6 +11,7 @@ def _kinds(*modules: str) -> list[Kind]:
 
 # Where two read the same words, the earlier one knows better.
 OF_ONE_IMAGE = _kinds(
+    "transcripts",
     "yes_or_no",
     "bills",
     "ranks",
@@ -22,11 +23,13 @@ OF_ONE_IMAGE = _kinds(
     "sums",
 )
 OF_A_PAIR = _kinds(
+    "transcripts",
     "changes",
     "bills",
     "copied",
 )
 OF_A_DOCUMENT = _kinds(
+    "transcripts",
     "bills",
     "copied",
     "sums",

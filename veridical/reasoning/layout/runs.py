@@ -90,6 +90,17 @@ class Run:
         return Spot("text", tuple(parts))
 
 
+def down_blocks(sheet: Sheet) -> list[Cell]:
+    """Each cell is followed by the one under it."""
+    order: dict[Cell, None] = {}
+    for first in sheet.cells:
+        cell: Cell | None = first
+        while cell and cell not in order:
+            order[cell] = None
+            cell = sheet.under(cell, _LINE_GAP)
+    return list(order)
+
+
 class Words:
     """A page's text in both orders: along its rows, and down its blocks."""
 
@@ -98,13 +109,7 @@ class Words:
 
     @cached_property
     def down(self) -> Run:
-        order: dict[Cell, None] = {}
-        for first in self._sheet.cells:
-            cell: Cell | None = first
-            while cell and cell not in order:
-                order[cell] = None
-                cell = self._sheet.under(cell, _LINE_GAP)
-        return Run(list(order))
+        return Run(down_blocks(self._sheet))
 
     def find(self, text: str) -> list[Spot]:
         wanted = folded(text)

@@ -40,7 +40,9 @@ class Asked:
 
     @classmethod
     def of(cls, question: Question) -> "Asked":
-        own, briefed = (_greatest(t, question.reader) for t in (question.text, question.instructions))
+        own, briefed = (
+            _greatest(t, question.reader) for t in (question.text, question.instructions)
+        )
         copy, part, verbatim, changes, other = map(float, np.maximum(own, briefed))
         if own[-1] >= _LIKELY:  # The user's own words go before the system prompt's.
             copy = float(own[0])
@@ -59,9 +61,9 @@ def denies_text(sentence: str, reader: Reader) -> bool:
     return bool(_chances(sentence, labels.ANSWER, reader)[0] >= _LIKELY)
 
 
-def is_remark(sentence: str, reader: Reader) -> bool:
-    """It may speak of the page or of the transcript: a lead-in, a note, a figure's description."""
-    return bool(_chances(sentence, labels.ANSWER, reader)[1] >= _POSSIBLY)
+def remarking(sentence: str, reader: Reader) -> float:
+    """The chance that it is about the page: a lead-in, a note, a figure's description."""
+    return float(_chances(sentence, labels.ANSWER, reader)[1])
 
 
 def is_mended(said: str, printed: str, reader: Reader) -> bool:
@@ -71,7 +73,9 @@ def is_mended(said: str, printed: str, reader: Reader) -> bool:
 
 
 def gist(sentence: str, mode: labels.Mode, reader: Reader) -> np.ndarray:
-    return reader.read(sentence if mode is labels.QUESTION else sentence.rstrip(".!。！"), mode).gist
+    return reader.read(
+        sentence if mode is labels.QUESTION else sentence.rstrip(".!。！"), mode
+    ).gist
 
 
 def buckets(sentence: str) -> list[int]:

@@ -1,0 +1,176 @@
+"""Text that a transcript invents or repeats."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
+
+from veridical.reasoning.documents.transcripts.alignment import Alignment
+from veridical.reasoning.documents.transcripts.changes import noise_of
+from veridical.reasoning.documents.transcripts.objection import Objection
+from veridical.reasoning.documents.transcripts.printed import could_read, is_formula
+from veridical.reasoning.documents.transcripts.transcript import Passage
+from veridical.reasoning.documents.transcripts.wording import Asked, remarking
+from veridical.reasoning.layout.runs import folded
+from veridical.reasoning.layout.sheet import Cell, Sheet
+from veridical.reasoning.text.question import Question
+
+_LEAST_REPEATED, _LEAST_LOOP, _LEAST_SURE_LOOP = 8, 12, 24
+"""Words."""
+_LOOP_TURNS = 3
+_LEAST_INVENTED_WORDS, _LEAST_INVENTED_LETTERS = 3, 14
+_REMARK, _SURELY_A_REMARK = 0.5, 0.95
+_MOST_NOISE = 0.15
+_GRAM = 4
+
+
+def grams(letters: str) -> set[str]:
+    return {letters[at : at + _GRAM] for at in range(len(letters) - _GRAM + 1)}
+
+
+class Additions:
+    def __init__(self, alignment: Alignment, asked: Asked, question: Question) -> None:
+        self._alignment, self._asked, self._question = alignment, asked, question
+        self._words, self._pages = alignment.transcript.words, alignment.pages
+        self._noise = noise_of(alignment)
+        self.remarks: set[Passage] = set()
+        """They speak of the page, and don't claim to be on it."""
+        self.loops: list[Objection] = []
+        self.inventions: list[Objection] = []
+        """These hold only once all of the document has been read."""
+        for run in alignment.unprinted():
+            if loop := self._loop(run):
+                self.loops.append(loop)
+            else:
+                self.inventions += self._invented(run)
+
+    def _loop(self, run: range) -> Objection | None:
+        said = [at for at in run if self._words[at].sort == "text"]
+        repeats, words = self._alignment.repeats, self._words
+        places = [repeats[at] for at in said if at in repeats]
+        is_printed = bool(said) and len(places) >= 0.8 * len(said)
+        pairs = {(words[at].letters, words[at - 1].letters) for at in said}
+        is_looping = len(said) >= max(_LEAST_LOOP, _LOOP_TURNS * len(pairs))
+        first = words[run[0]].passage
+        if is_looping and not is_printed:
+            # OCR may have missed a table's noughts, or a refrain in a script that it lacks.
+            letters = self._alignment.letters(said)
+            is_found = self._alignment.partners and could_read(letters, self._pages.is_exact)
+            is_looping = bool(is_found) and not (first.is_row and len(said) < 4 * _LEAST_LOOP)
+        is_doubled = is_printed and self._asked.is_transcript and not self._asked.is_other
+        if is_doubled:
+            is_prose = len(said) >= _LEAST_REPEATED and not (first.is_row or first.is_heading)
+            is_doubled = (is_prose or self._is_said_just_before(run)) and not self._may_be_unread(
+                run
+            )
+        if not (is_looping or is_doubled):
+            return None
+        parts = self._pages.parts(sorted({*places})) or self._near(run)
+        is_sure = is_looping and len(said) >= _LEAST_SURE_LOOP and is_printed
+        return Objection(run, "the page doesn't repeat that so often", parts, is_sure=is_sure)
+
+    def _is_said_just_before(self, run: range) -> bool:
+        """Or just after, since either of the two may have taken the place."""
+        size, letters = len(run), self._alignment.letters
+        starts = (at for at in (run.start - size, run.stop) if 0 <= at <= len(self._words) - size)
+        is_beside = any(letters(range(at, at + size)) == letters(run) for at in starts)
+        first = self._words[run[0]].passage
+        return (
+            is_beside
+            and size >= _LEAST_INVENTED_WORDS
+            and (not first.is_row or size >= len(first.words))
+        )
+
+    def _invented(self, run: range) -> Iterator[Objection]:
+        is_after_lead_in, is_tied = False, run.start > 0
+        found = []
+        for passage, own in groupby(run, lambda at: self._words[at].passage):
+            said = [at for at in own if self._words[at].sort == "text"]
+            is_whole = len(said) > 0.7 * len(passage.words)
+            if self._is_remark(passage, run, is_after_lead_in) and (is_whole or not said):
+                self.remarks.add(passage)
+                is_after_lead_in |= is_tied and passage.is_heading
+            elif said and self._is_enough(passage, said):
+                found.append(range(said[0], said[-1] + 1))
+        for said_range in found:
+            if not self._may_be_unread(said_range):
+                yield Objection(said_range, "the page doesn't print that", self._near(run))
+
+    def _is_remark(self, passage: Passage, run: range, is_after_lead_in: bool) -> bool:
+        if passage.words.start < run.start or passage.words.stop > run.stop or passage.is_row:
+            return False
+        if all(self._words[at].sort == "aside" for at in passage.words):
+            return True
+        beside = (
+            self._words[at].passage
+            for at in (run.start - 1, run.stop)
+            if at in self._alignment.partners
+        )
+        is_in_line = any(each.part is passage.part and each.line == passage.line for each in beside)
+        if not is_in_line and (
+            is_after_lead_in or self._asked.is_other or not self._asked.is_transcript
+        ):
+            return True
+        is_set_off = passage.text.strip("*_ ").startswith("(") or passage.text.endswith((":", "："))
+        least = _SURELY_A_REMARK if is_in_line else _REMARK
+        return is_set_off or remarking(passage.text, self._question.reader) >= least
+
+    def _is_enough(self, passage: Passage, said: list[int]) -> bool:
+        """OCR overlooks a word here and there, and a model adds headings of its own."""
+        letters = self._alignment.letters(said)
+        if self._asked.allows_changes or not could_read(letters, self._pages.is_exact):
+            return False
+        if sum(at in self._alignment.repeats for at in said) > 0.8 * len(said):
+            return False
+        if len(said) == len(passage.words) > 1 and len(letters) > 7 and letters in self._prompt:
+            return True
+        if passage.is_row:
+            return (
+                len(said) >= len(passage.words) - 1 > 1
+                and not letters.isalpha()
+                and len(letters) > 7
+            )
+        is_enough = len(said) >= _LEAST_INVENTED_WORDS and len(letters) >= _LEAST_INVENTED_LETTERS
+        return (
+            is_enough
+            and not passage.is_heading
+            and self._words[said[0]].sort == "text"
+            and (self._asked.is_transcript or len(said) == len(passage.words))
+        )
+
+    @cached_property
+    def _prompt(self) -> str:
+        return folded(self._question.text + self._question.instructions)
+
+    def _near(self, run: range) -> tuple[Cell, ...]:
+        return self._pages.parts(at for at in self._alignment.neighbours(run) if at is not None)
+
+    @cached_property
+    def _left(self) -> dict[Sheet | None, tuple[float, set[str]]]:
+        """Of what is unsaid on each page, and on all: the room in unsure lines, and the letters."""
+        room, found = (
+            defaultdict[Sheet | None, float](float),
+            defaultdict[Sheet | None, set[str]](set),
+        )
+        for run in self._alignment.unsaid():
+            [part] = self._pages.parts(run)
+            for sheet in (part.sheet, None):
+                found[sheet] |= grams(self._pages.letters(run))
+                if not part.line.sure or is_formula(part):
+                    room[sheet] += max(len(part.text), 2 * (part.x2 - part.x1) / part.height)
+        return {sheet: (room[sheet], found[sheet]) for sheet in found}
+
+    def _may_be_unread(self, said: range) -> bool:
+        """It may be handwriting or poor print, of which OCR made something else."""
+        letters = self._alignment.letters(said)
+        passage = self._words[said[0]].passage
+        nearby = range(max(0, passage.words.start - 50), passage.words.stop + 50)
+        tied = (self._alignment.partners.get(at) for at in nearby)
+        sheets = {self._pages.words[each[0]].cell.sheet for each in tied if each}
+        for sheet in sheets or [None]:
+            room, there = self._left.get(sheet, (0, set()))
+            if room >= 0.5 * len(letters) or len(grams(letters) & there) > 0.6 * len(
+                grams(letters)
+            ):
+                return True
+        return any(self._noise[sheet] > _MOST_NOISE for sheet in sheets)

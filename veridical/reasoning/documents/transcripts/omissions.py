@@ -1,0 +1,174 @@
+"""Printed text that a transcript skips. Running heads, small print and figures needn't be in it."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from statistics import median
+
+from veridical.reasoning.documents.transcripts.additions import grams
+from veridical.reasoning.documents.transcripts.alignment import Alignment
+from veridical.reasoning.documents.transcripts.changes import noise_of
+from veridical.reasoning.documents.transcripts.objection import Objection
+from veridical.reasoning.documents.transcripts.printed import could_read, is_formula
+from veridical.reasoning.layout.sheet import Cell, Sheet
+from veridical.reasoning.text.quoting import quoted
+
+_FOOTNOTE = re.compile(r"[*†‡§¹²³⁴-⁹]|\d{1,2}\)? ?[A-Z]")
+_FULL_STOP = re.compile(r"[^\W\dA-Z]{3}[.!?](?!\w)|。")
+"""A letterhead has none."""
+_SMALL = 0.9
+_MARGIN = 0.12
+"""Of the page's height."""
+_LINE_GAP, _ROW_GAP = 0.9, 1.6
+_LEAST_JOINED, _LEAST_ROW, _LEAST_APART = 14, 8, 55
+"""Letters: in a paragraph that is said, in a row between others, and in a block of its own."""
+_LEAST_PROSE_LINE = 20
+_MOST_NOISE = 0.15
+
+
+def omissions(alignment: Alignment, is_cut: bool) -> Iterator[Objection]:
+    """Where the answer `is_cut`, only what is missing between two of its words."""
+    pages, noise = alignment.pages, noise_of(alignment)
+    unplaced = [grams(alignment.letters(run)) for run in alignment.unprinted()]
+    follows = {printed[-1]: at for at, printed in alignment.partners.items()}
+    strays, done = set[str]().union(*unplaced), set[int]()
+    for sheet, own in groupby(pages.down, lambda at: pages.words[at].cell.sheet):
+        page = _Page(alignment, sheet, list(own))
+        for words in (
+            (*page.rows(is_cut), *page.blocks(is_cut)) if noise[sheet] <= _MOST_NOISE else ()
+        ):
+            found = grams(pages.letters(words))
+            if done.isdisjoint(words) and len(found & strays) <= 0.5 * len(found):
+                done.update(words)
+                parts, at = pages.parts(words), follows.get(page.before(words[0]), -1) + 1
+                seen = " ".join(part.text for part in parts)
+                yield Objection(range(at, at), f"the page also prints {quoted(seen)}", parts, seen)
+
+
+class _Page:
+    def __init__(self, alignment: Alignment, sheet: Sheet, down: list[int]) -> None:
+        self._pages, self._is_said = alignment.pages, alignment.is_said
+        self._sheet, self._down = sheet, down
+        cells = self._pages.cells
+        self._said = {cell for cell in sheet.cells if any(self._is_said[at] for at in cells[cell])}
+        body = [cell for cell in self._said or sheet.cells for _ in cells[cell]]
+        self._size = median(map(_size, body))
+        self._turn = median(cell.line.turn for cell in body)
+        self._top = min((cell.y for cell in self._said), default=math.inf)
+        self._bottom = max((cell.y for cell in self._said), default=-math.inf)
+        self._ranks = {word: at for at, word in enumerate(down)}
+
+    def before(self, word: int) -> int:
+        """The last word before it that is said."""
+        earlier = (self._down[at] for at in range(self._ranks[word], -1, -1))
+        return next((at for at in earlier if self._is_said[at]), self._down[0] - 1)
+
+    def rows(self, is_cut: bool) -> Iterator[list[int]]:
+        """Of a table, a list or a receipt: they are in line with a row that is said."""
+        rows = self._sheet.rows
+        for is_skipped, own in groupby(
+            range(len(rows)), lambda at: self._said.isdisjoint(rows[at])
+        ):
+            places = list(own)
+            above = rows[places[0] - 1] if places[0] else []
+            below = rows[places[-1] + 1] if places[-1] + 1 < len(rows) else []
+            if not is_skipped or (is_cut and not below):
+                continue
+            for beside, some in ((above, places), (below, places[::-1])):
+                cells: list[Cell] = []
+                for row in (rows[at] for at in some):
+                    if not self._is_in_line(row, beside, is_inner=bool(above and below)):
+                        break
+                    cells, beside = [*cells, *row], row
+                words = sorted(at for cell in cells for at in self._pages.cells[cell])
+                if len(self._pages.letters(words)) >= _LEAST_ROW and self._is_body(cells):
+                    yield words
+
+    def _is_in_line(self, row: Sequence[Cell], beside: Sequence[Cell], is_inner: bool) -> bool:
+        if not beside or abs(row[0].y - beside[0].y) > (1 + _ROW_GAP) * beside[0].height:
+            return False
+        aligned = sum(
+            any(
+                min(abs(a.x1 - b.x1), abs(a.x2 - b.x2), abs(a.x - b.x)) < a.height / 2
+                for b in beside
+            )
+            for a in row
+        )
+        if is_inner:
+            return aligned >= min(2, len(row))
+        return aligned == len(row) == len(beside) > 1 and not self._is_in_margin(row)
+
+    def blocks(self, is_cut: bool) -> Iterator[list[int]]:
+        """Of running text."""
+        pages, down = self._pages, self._down
+        for words in self._unsaid_blocks():
+            cells = list(dict.fromkeys(pages.words[at].cell for at in words))
+            first, last = self._ranks[words[0]], self._ranks[words[-1]]
+            ends = ((first - 1, first), (last + 1, last))
+            joined = sum(
+                0 <= at < len(down)
+                and self._is_said[down[at]]
+                and self._are_joined(*sorted((at, own)))
+                for at, own in ends
+            )
+            size = len(pages.letters(words))
+            is_prose = max(len(pages.letters(pages.cells[c])) for c in cells) >= _LEAST_PROSE_LINE
+            is_inner = self._top < cells[0].y and cells[-1].y < self._bottom
+            if not (is_prose and self._is_body(cells)) or (is_cut and joined < 2):
+                continue
+            if not self._said.isdisjoint(cells) or (joined and is_inner):
+                is_skipped = size >= _LEAST_JOINED
+            elif joined:
+                is_skipped = size >= _LEAST_PROSE_LINE and not self._is_in_margin(cells)
+            else:
+                is_note = cells[0].y > self._bottom and _FOOTNOTE.match(cells[0].text)
+                is_skipped = size >= _LEAST_APART and not (is_note or self._is_in_margin(cells))
+                is_skipped &= is_inner or any(_FULL_STOP.search(cell.text) for cell in cells)
+            if is_skipped:
+                yield words
+
+    def _unsaid_blocks(self) -> Iterator[list[int]]:
+        block: list[int] = []
+        for at, word in enumerate(self._down):
+            if block and (self._is_said[word] or not self._are_joined(at - 1, at)):
+                yield block
+                block = []
+            if not self._is_said[word]:
+                block.append(word)
+        yield from [block] if block else ()
+
+    def _are_joined(self, first: int, second: int) -> bool:
+        """By their ranks: in one line, or in lines of one paragraph."""
+        a, b = (self._pages.words[self._down[at]].cell for at in (first, second))
+        is_under = 0 < b.y - a.y <= (1 + _LINE_GAP) * min(a.height, b.height)
+        return a is b or (is_under and a.shares_column(b))
+
+    def _is_body(self, cells: Sequence[Cell]) -> bool:
+        """Mostly words that were surely read, in the size of those that are said."""
+        plain = [
+            cell
+            for cell in cells
+            if cell.line.sure
+            and cell.line.turn == self._turn
+            and not is_formula(cell)
+            and could_read(self._pages.letters(self._pages.cells[cell]), cell.line.is_exact)
+        ]
+        sizes = [_size(cell) for cell in plain for _ in cell.text]
+        is_plain = len(sizes) > 0.6 * sum(len(cell.text) for cell in cells)
+        return is_plain and (
+            median(sizes) >= _SMALL * self._size or not self._said.isdisjoint(cells)
+        )
+
+    def _is_in_margin(self, cells: Sequence[Cell]) -> bool:
+        height = self._sheet.scene.height
+        is_high = all(cell.box[3] < _MARGIN * height and cell.y < self._top for cell in cells)
+        return is_high or all(
+            c.box[1] > (1 - _MARGIN) * height and c.y > self._bottom for c in cells
+        )
+
+
+def _size(cell: Cell) -> float:
+    """OCR's boxes vary in height, and letters in width."""
+    width = (cell.x2 - cell.x1) / len(cell.text)
+    return cell.height if cell.line.is_exact else math.sqrt(max(0, cell.height * width))
