@@ -18,7 +18,7 @@ from veridical._errors import MissingExtraError
 from veridical.benchmarks import log
 from veridical.benchmarks.items import Row
 from veridical.benchmarks.log import Sample
-from veridical.benchmarks.speed import client, parts, run
+from veridical.benchmarks.speed import client, documents, parts, run
 from veridical.benchmarks.speed.arithmetic import FLOAT32, INT8, Graph
 from veridical.benchmarks.speed.processes import Launcher, find_litellm
 from veridical.benchmarks.speed.tables import tables
@@ -59,6 +59,26 @@ def test_ratios_are_set_beside_their_bars_and_count_only_passes():
     tools = rows["CPU time for 100 tool results / the same bytes as chat, median"]
     assert tools == ["3.50", "at most 3", "no"]
     assert rows["torch imported"] == ["yes", "no", "no"]
+
+
+def test_a_document_that_ran_out_of_time_counts_against_a_bar_and_not_for_one():
+    def sample(part, cpu, in_time=True, **values):
+        return Sample(part=part, values={"cpu": cpu, "in time": in_time, "peak_gib": 1} | values)
+
+    rows = shown(
+        [
+            sample("short PDF", 0.3, **{"our OCR": 5, "stock RapidOCR": 30}),
+            sample("middling PDF", 0.5),
+            sample("long PDF", 7),
+            sample("long PDF", 1, in_time=False),
+            sample("dense scan", 1, in_time=False, **{"stock RapidOCR": 9}),
+        ]
+    )
+    assert rows["CPU time for a 3-page PDF / our OCR's"][::2] == ["0.06", "no"]
+    assert rows["CPU time for a 3-page PDF / stock RapidOCR's"][::2] == ["0.01", "yes"]
+    assert rows["CPU time for a 100-page PDF / a 10-page one's"][::2] == ["14.00", "no"]
+    assert rows["CPU time for a dense A4 scan / stock RapidOCR's"][::2] == ["-", "-"]
+    assert rows["PDFs and scans that ran out of time"][::2] == ["2", "no"]
 
 
 def test_what_was_not_measured_meets_no_bar():
@@ -159,6 +179,9 @@ def test_a_tiny_run_counts_real_model_runs_and_is_rebuilt_from_its_log(tmp_path,
         for name in ("photos", "text-only chats", "tool results", "memory", "floors")
     }
     monkeypatch.setattr(run, "_STEPS", {"broken": broken, **steps})
+    monkeypatch.setattr(run, "_DOCUMENT_STEPS", {"long PDFs": run._DOCUMENT_STEPS["long PDFs"]})
+    monkeypatch.setattr(documents, "MIDDLING", 1)
+    monkeypatch.setattr(documents, "LONG", 2)
     monkeypatch.setattr(run, "find_litellm", lambda: None)
     monkeypatch.setattr(parts, "require_models_extra", no_extra)
     audit, path = tmp_path / "private.jsonl", tmp_path / "log.jsonl"
@@ -174,6 +197,8 @@ def test_a_tiny_run_counts_real_model_runs_and_is_rebuilt_from_its_log(tmp_path,
     assert found["photo"].verdict == found["chat"].verdict == "pass"
     assert set(found["tool results"].values) == {"tools", "chat"}
     assert {*STAGES, READING} - {"second look"} <= set(found["photo"].values)
+    if sys.platform == "linux":
+        assert 0 < found["long PDF"].values["parser"] < found["long PDF"].values["cpu"]
 
     written = (tmp_path / "summary.json").read_text()
     [result] = json.loads(written)["results"]

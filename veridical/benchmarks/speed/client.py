@@ -18,6 +18,7 @@ class Heard:
     seconds: float
     verdict: str
     """Empty unless it came through the guard."""
+    body: bytes
 
 
 def posting(body: bytes, headers: Mapping[str, str]) -> bytes:
@@ -54,7 +55,7 @@ class Connection:
         if head[9:12] != b"200":
             raise UpstreamError(f"A reply had status {head[9:12].decode()}: {body[:200]!r}")
         verdict = re.search(rb"\nx-veridical-verdict: (\w+)", head)
-        return Heard(seconds, verdict[1].decode() if verdict else "")
+        return Heard(seconds, verdict[1].decode() if verdict else "", body)
 
 
 @asynccontextmanager

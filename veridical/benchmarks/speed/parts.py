@@ -18,6 +18,7 @@ from veridical._models import require_models_extra
 from veridical.benchmarks.log import Sample
 from veridical.benchmarks.speed import client
 from veridical.benchmarks.speed.arithmetic import Graph, matrix_rates
+from veridical.benchmarks.speed.documents import Documents
 from veridical.benchmarks.speed.processes import Child, Launcher
 from veridical.benchmarks.speed.traffic import LARGE, Asked, Traffic
 from veridical.guard.engine import Engine
@@ -36,6 +37,7 @@ class Parts:
     mock: Child
     guard: Child
     traffic: Traffic
+    documents: Documents
     litellm: str | None
     samples: int
     delay_s: float

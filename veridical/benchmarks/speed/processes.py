@@ -110,10 +110,12 @@ class Launcher:
             yield child
 
     @contextmanager
-    def stock(self, photo: Path) -> Iterator[Child]:
+    def stock(self, photo: Path, *, is_ocr_only: bool = False) -> Iterator[Child]:
         # Or the time that torch's idle threads spin would count as work.
         environment = self.environment | {"OMP_WAIT_POLICY": "PASSIVE"}
-        with self._running("Stock DETR", _ours("stock", photo), environment) as child:
+        models = ["RapidOCR"] if is_ocr_only else ["DETR", "RapidOCR"]
+        command = _ours("stock", photo, *models)
+        with self._running(f"Stock {models[0]}", command, environment) as child:
             yield child
 
     @contextmanager

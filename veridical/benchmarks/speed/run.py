@@ -6,11 +6,12 @@ import signal
 import tempfile
 import threading
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from random import Random
 
 from rich.console import Console
 
@@ -18,9 +19,10 @@ from veridical._errors import VeridicalError
 from veridical._models import require_models_extra
 from veridical.benchmarks import log
 from veridical.benchmarks.items import Row
-from veridical.benchmarks.log import Run, Timing
+from veridical.benchmarks.log import Run, Sample, Timing
 from veridical.benchmarks.running.plan import LOG_FILE, revision
 from veridical.benchmarks.speed import NAME
+from veridical.benchmarks.speed.documents import Documents, can_be_drawn
 from veridical.benchmarks.speed.parts import Parts
 from veridical.benchmarks.speed.processes import Launcher, find_litellm
 from veridical.benchmarks.speed.traffic import Traffic
@@ -38,6 +40,12 @@ _STEPS = {
     "floors": Parts.floors,
     "images a second": Parts.scenes,
 }
+_DOCUMENT_STEPS: dict[str, Callable[[Parts], Iterator[Sample]]] = {
+    "3-page PDFs": lambda parts: parts.documents.short_pdfs(),
+    "long PDFs": lambda parts: parts.documents.long_pdfs(),
+    "dense scans": lambda parts: parts.documents.dense_scans(),
+}
+_PHOTOS_A_DOCUMENT = 10
 
 
 @dataclass(frozen=True)
@@ -60,18 +68,21 @@ def measure(setup: Setup) -> Run:
     if not rows:
         require_models_extra("Without photos from --data, the speed suite")
     litellm, path, console = find_litellm(), setup.out / LOG_FILE, Console(stderr=True)
-    run = _run(setup, settings, setup.data if rows else None)
+    steps = _STEPS | (_DOCUMENT_STEPS if can_be_drawn() else {})
+    run = _run(setup, settings, setup.data if rows else None, steps)
     with _ending_on_sigterm(), tempfile.TemporaryDirectory() as folder:
         launcher = Launcher(Path(folder), run.settings)
         console.print(f"{NAME}: starting the proxy")
         with launcher.mock() as mock, launcher.guard(mock) as guard:
-            traffic = Traffic(rows, setup.seed)
+            traffic, number = Traffic(rows, setup.seed), setup.samples
+            few = max(1, number // _PHOTOS_A_DOCUMENT)
+            documents = Documents(launcher, guard, Random(setup.seed), few)
             parts = Parts(
-                settings, launcher, mock, guard, traffic, litellm, setup.samples, setup.delay_s
+                settings, launcher, mock, guard, traffic, documents, litellm, number, setup.delay_s
             )
             log.append(path, run)
-            for at, (step, take) in enumerate(_STEPS.items(), 1):
-                console.print(f"{NAME}: {step} ({at} of {len(_STEPS)})", highlight=False)
+            for at, (step, take) in enumerate(steps.items(), 1):
+                console.print(f"{NAME}: {step} ({at} of {len(steps)})", highlight=False)
                 error = None
                 try:
                     for sample in take(parts):
@@ -82,7 +93,7 @@ def measure(setup: Setup) -> Run:
     return run
 
 
-def _run(setup: Setup, settings: Settings, data: str | None) -> Run:
+def _run(setup: Setup, settings: Settings, data: str | None, steps: Iterable[str]) -> Run:
     return Run(
         run=uuid.uuid4().hex[:16],  # Timings from two sittings can't be compared, so none is kept.
         suite=NAME,
@@ -94,7 +105,7 @@ def _run(setup: Setup, settings: Settings, data: str | None) -> Run:
         settings=settings.model_dump(mode="json", exclude={"token", "audit_log"}),
         request={"delay_s": setup.delay_s, "samples": setup.samples, "threads": thread_budget()},
         started=datetime.now(UTC).isoformat(timespec="seconds"),
-        planned=[(step, "") for step in _STEPS],
+        planned=[(step, "") for step in steps],
     )
 
 

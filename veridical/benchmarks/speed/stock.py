@@ -1,12 +1,13 @@
 """A program: DETR and RapidOCR as their own manuals run them.
 
-For each line on its input it looks at the photo in the file that its argument names, and prints
-the CPU time that each took.
+Its arguments are a file and the models' names. For each line on its input it looks at the picture
+in that file, and prints the CPU time that each model took.
 """
 
 import json
 import sys
 import time
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -18,29 +19,43 @@ from veridical.perception.models.runtime import onnxruntime
 from veridical.perception.sources.objects.calibration import DEFAULT_DETECTOR
 
 
-def _serve(photo: Path) -> None:
-    with redirect_stdout(sys.stderr):
-        onnxruntime()
-        import rapidocr
-        import torch
-        import transformers
+def _detr() -> Callable[[Path], object]:
+    import torch
+    import transformers
 
-        for name in DETECTOR.files:
-            fetch(DEFAULT_DETECTOR, name)
-        cached = {"revision": revision_of(DEFAULT_DETECTOR), "local_files_only": True}
-        processor = transformers.AutoImageProcessor.from_pretrained(DEFAULT_DETECTOR, **cached)
-        model = transformers.AutoModelForObjectDetection.from_pretrained(DEFAULT_DETECTOR, **cached)
-        reader = rapidocr.RapidOCR()
-    for _ in sys.stdin:
-        start = time.process_time()
+    for name in DETECTOR.files:
+        fetch(DEFAULT_DETECTOR, name)
+    cached = {"revision": revision_of(DEFAULT_DETECTOR), "local_files_only": True}
+    processor = transformers.AutoImageProcessor.from_pretrained(DEFAULT_DETECTOR, **cached)
+    model = transformers.AutoModelForObjectDetection.from_pretrained(DEFAULT_DETECTOR, **cached)
+
+    def detect(photo: Path) -> None:
         with Image.open(photo) as image, torch.inference_mode():
             outputs = model(**processor(images=image, return_tensors="pt"))
             processor.post_process_object_detection(outputs, target_sizes=[image.size[::-1]])
-        middle = time.process_time()
-        reader(photo)
-        used = {"stock DETR": middle - start, "stock RapidOCR": time.process_time() - middle}
+
+    return detect
+
+
+def _rapidocr() -> Callable[[Path], object]:
+    import rapidocr
+
+    reader: Callable[[Path], object] = rapidocr.RapidOCR()
+    return reader
+
+
+def _serve(picture: str, *names: str) -> None:
+    with redirect_stdout(sys.stderr):
+        onnxruntime()
+        models = {name: {"DETR": _detr, "RapidOCR": _rapidocr}[name]() for name in names}
+    for _ in sys.stdin:
+        used = {}
+        for name, look in models.items():
+            start = time.process_time()
+            look(Path(picture))
+            used[f"stock {name}"] = time.process_time() - start
         print(json.dumps(used), flush=True)
 
 
 if __name__ == "__main__":
-    _serve(Path(sys.argv[1]))
+    _serve(*sys.argv[1:])

@@ -10,6 +10,7 @@ from veridical.benchmarks.log import Sample
 from veridical.benchmarks.reporting import stats
 from veridical.benchmarks.reporting.results import Figure, Table, Unit
 from veridical.benchmarks.speed.arithmetic import FLOAT32, INT8
+from veridical.benchmarks.speed.documents import LONG, MIDDLING, SHORT
 from veridical.benchmarks.speed.parts import CLIENTS, IN_FLIGHT
 from veridical.benchmarks.speed.watched import OTHER, PERCEPTION, READING, STAGES
 
@@ -17,6 +18,12 @@ _IMAGES = {
     "photo": "640x480 photo",
     "large photo": "12-megapixel photo",
     "receipt": "dense receipt",
+}
+_DOCUMENTS = {
+    "short PDF": f"{SHORT}-page PDF",
+    "middling PDF": f"{MIDDLING}-page PDF",
+    "long PDF": f"{LONG}-page PDF",
+    "dense scan": "dense A4 scan",
 }
 _Parts = Mapping[str, Sequence[Sample]]
 _Summary = Callable[[Sequence[float]], Any]
@@ -27,7 +34,7 @@ def tables(samples: Sequence[Sample]) -> list[Table]:
     for sample in samples:
         parts[sample.part].append(sample)
     stages = (_stages(parts, part) for part in _IMAGES if parts[part])
-    return [_bars(parts), _images(parts), _chats(parts), _others(parts), *stages]
+    return [_bars(parts), _images(parts), _chats(parts), _documents(parts), _others(parts), *stages]
 
 
 def _bars(parts: _Parts) -> Table:
@@ -63,9 +70,58 @@ def _bars(parts: _Parts) -> Table:
         "torch imported": _beside(_figure(_of(memory, "torch"), max, "yes or no"), 0, "yes or no"),
         "veridical --help, seconds, median": _beside(_figure(_of(commands, "help")), 0.3),
         "veridical check, seconds, median": _beside(_figure(_of(commands, "check")), 4),
-    }
+    } | _bars_of_documents(parts)
     note = "Guarded / direct time counts only the answers whose verdict was a pass."
     return Table(title="Beside the bars", note=note, rows=rows)
+
+
+def _bars_of_documents(parts: _Parts) -> dict[str, dict[str, Figure]]:
+    """A check that ran out of time did less work, so its cost doesn't count."""
+    short, middling, long, dense = (
+        [each for each in parts[part] if each.values["in time"] and "cpu" in each.values]
+        for part in _DOCUMENTS
+    )
+
+    def cpu_over(samples: Sequence[Sample], rival: str) -> Figure:
+        return stats.ratio(_of(samples, "cpu"), _of(samples, rival))
+
+    growth = _over(*(_figure(_of(each, "cpu"), np.mean) for each in (long, middling)))
+    late = [not each for part in _DOCUMENTS for each in _of(parts[part], "in time")]
+    return {
+        **{
+            f"CPU time for a {SHORT}-page PDF / {rival}'s": _beside(cpu_over(short, rival), 0.05)
+            for rival in ("our OCR", "stock RapidOCR")
+        },
+        f"CPU time for a {LONG}-page PDF / a {MIDDLING}-page one's": _beside(growth, 12),
+        f"peak resident memory after a {LONG}-page PDF, GiB": _beside(
+            _figure(_of(long, "peak_gib"), max), 2
+        ),
+        "CPU time for a dense A4 scan / stock RapidOCR's": _beside(
+            cpu_over(dense, "stock RapidOCR"), 1 / 3
+        ),
+        "PDFs and scans that ran out of time": _beside(_figure(late, sum, "whole"), 0),
+    }
+
+
+def _documents(parts: _Parts) -> Table:
+    times = {
+        "time": "seconds",
+        "CPU": "cpu",
+        "of it the PDF parser": "parser",
+        "of it OCR": "OCR",
+        f"of it {READING}": READING,
+        "our OCR on its pages": "our OCR",
+        "stock RapidOCR": "stock RapidOCR",
+    }
+    rows = {
+        name: {k: _figure(_of(samples, v), np.mean, "milliseconds") for k, v in times.items()}
+        | {"claims": _figure(_of(samples, "claims"), np.mean, "whole")}
+        | {"passed": stats.share(sample.verdict == "pass" for sample in samples)}
+        for part, name in _DOCUMENTS.items()
+        for samples in [parts[part]]
+    }
+    note = "Means. The mock answers at once. CPU time and memory include the parser's process."
+    return Table(title="Documents", note=note, rows=rows)
 
 
 def _images(parts: _Parts) -> Table:

@@ -42,7 +42,8 @@ class _Meters:
         self._thread = threading.local()
         self._files: dict[int, str] = {}
         self._used, self._runs = Counter[str](), list[Json]()
-        self._cpu_s, self._on_gpu = 0.0, False
+        self._cpu_s, self._parser_s, self._on_gpu = 0.0, 0.0, False
+        self._parser: int | None = None
 
     def attach(self) -> None:
         for stage, names in STAGES.items():
@@ -52,6 +53,7 @@ class _Meters:
         # Perception runs beside these, so only their own thread's time is theirs.
         for name in ("loop:Review.__init__", "driver:Driver._advance"):
             _wrap(f"veridical.guard.{name}", self._timed(READING, time.thread_time))
+        _wrap("veridical.perception.pdf.child:Child._start", self._start_parser)
         onnxruntime()
         _wrap("onnxruntime:InferenceSession.__init__", self._open)
         _wrap("onnxruntime:InferenceSession.run", self._run)
@@ -64,9 +66,23 @@ class _Meters:
             "stages": used,
             "runs": runs,
             "peak_gib": _peak_gib(),
+            "parser": self._of_the_parser() if sys.platform == "linux" else None,
             "torch": "torch" in sys.modules,
             "on_gpu": self._on_gpu,
         }
+
+    def _start_parser(self, call: Any, child: Any) -> Any:
+        process = call(child)
+        self._parser, self._parser_s = process.pid, 0.0
+        return process
+
+    def _of_the_parser(self) -> Json:
+        """The process that reads PDFs, which has one thread that works."""
+        if self._parser is None:
+            return {"cpu_s": 0, "peak_gib": 0}
+        nanoseconds = Path(f"/proc/{self._parser}/schedstat").read_bytes().split()[0]
+        since, self._parser_s = self._parser_s, int(nanoseconds) / 1e9
+        return {"cpu_s": self._parser_s - since, "peak_gib": _peak_gib(self._parser)}
 
     def _timed(self, name: str, clock: Callable[[], float] = time.process_time) -> Any:
         def timed(call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
@@ -115,9 +131,9 @@ def _wrap(name: str, around: Callable[..., Any]) -> None:
     setattr(pkgutil.resolve_name(owner), attribute, outer)
 
 
-def _peak_gib() -> float | None:
+def _peak_gib(process: int | str = "self") -> float | None:
     if sys.platform == "linux":  # Here `getrusage` would count the parent's memory too.
-        status = Path("/proc/self/status").read_text(encoding="utf-8")
+        status = Path(f"/proc/{process}/status").read_text(encoding="utf-8")
         return int(status.partition("VmHWM:")[2].split()[0]) / 2**20
     if sys.platform == "darwin":
         import resource
