@@ -1,9 +1,10 @@
 from itertools import pairwise
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from veridical.perception.images.decode import Picture, encode
+from veridical.perception.models.runtime import open_session
 from veridical.perception.needs import Needs
 from veridical.perception.sources.text.ocr import TextReader
 from veridical.reasoning.documents.closeups import margins
@@ -71,3 +72,54 @@ def test_a_scene_has_only_the_closeups_that_were_asked_for(perceiver):
     scene = perceiver(data, Needs(objects=False, closeups=frozenset({box, (0, 0, 1, 1)})))
     assert [closeup.box for closeup in scene.closeups] == [box]
     assert perceiver(data, Needs(objects=False)).closeups == ()
+
+
+def small_print(text, size=14):
+    font = ImageFont.load_default(size)
+    line = Image.new("RGB", (int(font.getlength(text)) + size // 2, size * 4 // 3), "white")
+    ImageDraw.Draw(line).text((size // 4, 0), text, "black", font)
+    return line
+
+
+REPEATS = ["999911", "338887771000", "DE13666644", "1,000,000.00", "will fill 1100"]
+
+
+@pytest.mark.parametrize("size", [14, 24, 60])
+def test_repeated_characters_are_all_read(reader, size):
+    read = reader.recognise([small_print(text, size) for text in REPEATS])
+    assert [text for text, _ in read] == REPEATS
+    assert min(score for _, score in read) > 0.95
+
+
+def test_a_line_reads_the_same_in_any_company_and_on_any_cores(reader, monkeypatch):
+    blurred = [small_print(text).filter(ImageFilter.GaussianBlur(1.2)) for text in REPEATS]
+    crops = [*blurred, small_print(LINES[0]), small_print(LINES[1], 60)]
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    alone = [reader.recognise([crop])[0] for crop in crops]
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    assert reader.recognise(crops) == alone
+
+
+def test_it_reads_the_same_with_no_cache_to_write_to(reader, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr("veridical.perception.models.kept.cache_dir", lambda: tmp_path / "file")
+    crops = list(map(small_print, LINES))
+    assert TextReader("cpu").recognise(crops) == reader.recognise(crops)
+
+
+def test_a_gpu_gets_the_exact_model_and_batches_which_read_alike(reader, monkeypatch):
+    models = []
+
+    def open_on_cpu(model, _device, *args, **options):
+        models.append(model if isinstance(model, bytes) else model.read_bytes())
+        session = open_session(model, "cpu", *args, **options)
+        session.get_providers = lambda: ["CUDAExecutionProvider"]
+        return session
+
+    monkeypatch.setattr("veridical.perception.sources.text.ocr.open_session", open_on_cpu)
+    exact = TextReader("cuda").read(picture(page()), is_photo=False).lines
+    assert len(models) == 3
+    assert not any(b"Quantize" in model for model in models)
+    quick = reader.read(picture(page()), is_photo=False).lines
+    assert [line.text for line in exact] == [line.text for line in quick] == LINES
+    assert [line.score for line in exact] == pytest.approx([line.score for line in quick], abs=0.03)

@@ -98,6 +98,9 @@ def _rewritten(nodes: list["NodeProto"], weights: _Weights) -> Iterator["NodePro
             yield product(given, mixer[0], mixer[1], wide)
             yield make_node("FastGelu", [wide], [gated], domain=_RUNTIME_OPS)
             yield product(gated, mixer[-2], mixer[-1], narrow)
+            if nodes[0].op_type == "Add":  # Of the mixer's input. Here it saves two transposes.
+                [result], addends, narrow = nodes.pop(0).output, [given, narrow], f"{narrow}.sum"
+                yield make_node("Add", addends, [narrow])
             yield make_node("Transpose", [narrow], [result], perm=[0, 3, 1, 2])
         elif kinds[0] == "AveragePool":  # It takes just the three rows that 48 px come to.
             pool = nodes.pop(0)
