@@ -2,6 +2,8 @@
 
 import base64
 import json
+import threading
+from contextlib import closing
 
 import httpx
 import pytest
@@ -97,3 +99,18 @@ def test_a_document_s_pages_all_stay_in_focus(data, question, schema, focus):
     reader = engine.Engine(Settings()).reader
     talk = Conversation(question, (Attachment(data),) * 3, schema=schema, reader=reader)
     assert in_focus(talk) == focus
+
+
+def test_every_page_s_own_text_is_read_while_the_model_answers(perceive):
+    pages, is_done = [], threading.Event()
+
+    def watched(data, needs):
+        pages.append(needs.page)
+        if needs.page == 3:
+            is_done.set()
+        return perceive(data, needs)
+
+    talk = Conversation("Extract it as JSON.", (Attachment(pdf(*map(text, "ABCD"))),))
+    with closing(engine_seeing(watched, max_pdf_pages=3).begin(talk)):
+        assert is_done.wait(60)
+    assert pages == [1, 2, 3]

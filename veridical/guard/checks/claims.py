@@ -6,6 +6,7 @@ from dataclasses import replace
 from veridical.guard.checks.base import Attempt, Check, Steps, asking, read_through
 from veridical.guard.checks.result import Assessment, CannotCheck, Fault, Pair, Reading
 from veridical.guard.report import CheckedClaim, Finding, Unchecked
+from veridical.perception.pdf import is_pdf
 from veridical.perception.scene import Scene
 from veridical.reasoning.claims import things
 from veridical.reasoning.claims.case import Case
@@ -40,10 +41,14 @@ _NO_SCENE = Scene(width=0, height=0)
 
 class Claims(Check):
     def ahead(self) -> Iterator[Steps[object]]:
-        request = self._request
+        request, question = self._request, self._request.conversation.asked
+        if None in (files := [*map(request.data, request.images)]) or any(map(is_pdf, files)):
+            return
         if (image := request.only_image) is not None:
-            yield things.look_for(things.expected(request.conversation.asked), image, request.needs)
-        elif len(request.images) == 2 and None not in map(request.data, request.images):
+            yield things.look_for(things.expected(question), image, request.needs)
+        elif question.task in ("extract", "text") and not question.of_a_pair.needs_both:
+            yield asking(Look(request.images[0], replace(request.needs, objects=False)))
+        elif len(request.images) == 2:
             yield asking(Compare((request.images[0], request.images[1])))
 
     def __call__(self, attempt: Attempt) -> Steps[Assessment]:

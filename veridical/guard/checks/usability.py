@@ -10,6 +10,7 @@ from veridical.guard.report import Finding
 from veridical.perception.pdf import is_pdf
 from veridical.perception.scene import Defect
 from veridical.perception.sources.quality.statistics import defect_of
+from veridical.reasoning.documents.document import Document
 from veridical.reasoning.gate.presumed import Presumption, mismatch, presumption
 from veridical.reasoning.gate.speaking import speaks_of_image
 from veridical.reasoning.looks import Look
@@ -30,7 +31,8 @@ class Usability(Check):
     def ahead(self) -> Iterator[Steps[object]]:
         if (image := self._request.only_image) is not None and self._presumed:
             yield asking(Look(image, replace(self._request.needs, genres=True)))
-        yield from (asking(Look(at, self._request.needs)) for at in self._pdfs)
+        for at in self._pdfs:
+            yield Document([at], self._request.needs, self._request.max_pages).open()
 
     @cached_property
     def _pdfs(self) -> list[int]:
