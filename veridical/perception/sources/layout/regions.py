@@ -1,7 +1,8 @@
 """Groups lines of text into regions, and notes what makes each look laid over the picture."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,7 @@ _LEVEL_DEGREES = 2.5
 _MAX_LINES_IN_A_NOTE = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Style:
     line: TextLine
     box: Box
@@ -29,7 +30,7 @@ class _Style:
     is_crisp: bool
     """Its ink is one colour, as no lit surface is."""
 
-    @property
+    @cached_property
     def height(self) -> int:
         return min(self.box[3] - self.box[1], max(self.box[2] - self.box[0], 1) * 3)
 
@@ -40,7 +41,7 @@ def text_regions(picture: Picture, lines: Sequence[TextLine], is_photo: bool) ->
     styles = [style for line in legible if (style := _style(pixels, picture, line))]
     found = []
     for block in _blocks(styles):
-        others = [style for style in styles if all(style is not own for own in block)]
+        others = [style for style in styles if style not in block]
         box, first = boxes.around(style.box for style in block), block[0]
         cues = _photo_cues(block) if is_photo else _figure_cues(block, others)
         extent: Box | None = None
@@ -129,15 +130,18 @@ def _figure_cues(block: Sequence[_Style], others: Sequence[_Style]) -> set[Cue]:
     if not others:
         return set()
     first, box = block[0], boxes.around(style.box for style in block)
-    kin = [other for other in others if _near(other.ink, first.ink, _SAME_INK)]
+
+    def kin() -> Iterator[_Style]:
+        """Lazily, since a sheet has a thousand cells, and the first of them mostly settles it."""
+        return (other for other in others if _near(other.ink, first.ink, _SAME_INK))
+
     cues: set[Cue] = set()
-    if not any(_near(o.ground, first.ground, 2 * _SAME_INK) for o in kin):
+    if not any(_near(o.ground, first.ground, 2 * _SAME_INK) for o in kin()):
         cues.add("own colour")
-    if first.height >= 1.2 * np.median([other.height for other in others]) and not any(
-        0.88 < other.height / first.height < 1.14 for other in kin
-    ):
+    is_lone_size = not any(0.88 < other.height / first.height < 1.14 for other in kin())
+    if is_lone_size and first.height >= 1.2 * np.median([other.height for other in others]):
         cues.add("own size")
-    if not any(_aligned(box, other.box) for other in kin):
+    if not any(_aligned(box, other.box) for other in kin()):
         cues.add("unaligned")
     return cues
 
