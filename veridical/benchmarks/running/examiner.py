@@ -21,7 +21,7 @@ from veridical.benchmarks.running.watch import CAUTIONS, Watch
 from veridical.benchmarks.suites import SUITES
 from veridical.guard.settings import Settings
 from veridical.guard.upstreams import open_upstream
-from veridical.perception.pdf import is_pdf
+from veridical.perception.pdf import is_pdf, page_count
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,11 @@ class Examiner:
     async def _examined(self, task: Task) -> Record:
         record, images, suite = task.record, task.images, SUITES[task.suite]
         watch = self._watch(settings_for(task.suite, self._first.settings))
-        # The guard reads what it needs of a PDF when it has the answer.
-        pictures = [i for i in images if not (record.case.expect == "fields" and is_pdf(i))]
+        pdfs = [data for data in images if record.case.expect == "fields" and is_pdf(data)]
         try:
-            scenes, perception_s = await watch.scenes(pictures)
+            for data in pdfs:  # It must open. The guard reads its pages when it needs them.
+                await to_thread.run_sync(page_count, data)
+            scenes, perception_s = await watch.scenes([i for i in images if i not in pdfs])
         except InputError as error:
             return record.model_copy(update={"error": str(error)})
         prompt = record.case.prompt

@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import cycle, zip_longest
 from random import Random
 from typing import Any
+from zlib import crc32
 
 from veridical._errors import InputError
 from veridical.benchmarks.generate import documents
 from veridical.benchmarks.generate.documents import Answer, Kind, Task
-from veridical.benchmarks.generate.documents.drawing.scans import page_count, scanned
+from veridical.benchmarks.generate.documents.drawing.scans import scanned
 from veridical.benchmarks.grading import fields
 from veridical.benchmarks.items import Case, Item, Recorded, Row, Source, Trial
 from veridical.benchmarks.log import Record
@@ -19,7 +21,7 @@ from veridical.benchmarks.reporting import fields as tables
 from veridical.benchmarks.reporting.results import Table
 from veridical.benchmarks.reporting.scoring import comparison, objections, under
 from veridical.benchmarks.suites.base import Suite
-from veridical.perception.pdf import is_pdf
+from veridical.perception.pdf import is_pdf, page_count
 
 _RIGHT_ANSWERS, _WRONG_ANSWERS = 3, 6
 _ARMS = ("unguarded", "guarded", "warning", "re-ask")
@@ -58,20 +60,21 @@ def as_scans(item: Item) -> Item:
 
 
 def _scanned(trial: Trial) -> Trial:
-    case = trial.case
-    if not case.category.endswith(", PDF"):
+    kind, _, medium = trial.case.category.rpartition(", ")
+    if medium != "PDF":
         return trial
-    is_noisy = case.category.startswith("form")
 
     def scan(source: Source, page: int) -> bytes:
-        return scanned(source(), page, case.item, is_noisy=is_noisy)
+        return scanned(pdf := source(), page, crc32(pdf), is_noisy=kind == "form")
 
     pages: list[Source] = []
     for source in trial.images:
-        count = page_count(source()) if _is_pdf(source) else 0
+        count = 0
+        with suppress(InputError):  # It stays as it is, and its trials will say what is wrong.
+            count = page_count(source()) if is_pdf(source()) else 0
         pages += [partial(scan, source, page) for page in range(count)] or [source]
-    category = case.category.removesuffix("PDF") + "scan"
-    return replace(trial, case=case.model_copy(update={"category": category}), images=tuple(pages))
+    case = trial.case.model_copy(update={"category": f"{kind}, scan"})
+    return replace(trial, case=case, images=tuple(pages))
 
 
 def _adapt(row: Row, random: Random) -> list[Item]:

@@ -25,11 +25,6 @@ def rendered(pdf: bytes, page: int, dpi: float = 150) -> Image.Image:
     return image
 
 
-def page_count(pdf: bytes) -> int:
-    with _PDFIUM, _opened(pdf) as document:
-        return len(document)
-
-
 @lru_cache(maxsize=16)  # The trials of one document come in a row.
 def scanned(pdf: bytes, page: int, seed: int | str, *, is_noisy: bool = False) -> bytes:
     """A JPEG at 120 to 200 dpi, with skew, blur and noise. A noisy one is like an old fax."""
