@@ -29,19 +29,24 @@ def in_folder(folder: Path) -> list[Record]:
 def is_document(record: Record) -> bool:
     if record.has("answer"):
         wrong = _parsed(record.get("wrong"))
-        pointers = isinstance(wrong, list | dict) and all(str(at)[:1] in "/" for at in wrong)
-        is_marked = pointers or str(wrong).lower() in ("true", "false")
-        return is_marked or (isinstance(_parsed(record.get("fields")), dict))
+        if isinstance(wrong, list | dict):  # Beside a plain answer it may hold wrong options.
+            return not wrong or fields.read(_answer(record)).data is not None
+        is_marked = str(wrong).lower() in ("true", "false")
+        return is_marked or isinstance(_parsed(record.get("fields")), dict)
     return record.has("fields", "pairs")
 
 
 def row_of(record: Record, number: int, pictures: Pictures) -> Row:
     files = pictures.of(record, _FILES)
-    if not files:
+    if not files and record.get(*_FILES) != []:
         raise record.error("there is no document. Name its PDF, or its pages' images, in 'file'.")
     truth, recorded = record.mapping("fields") or _pairs(record), _recorded(record)
     if recorded is None and not fields.filled(truth):
         raise record.error('the truth is empty. Write it as an object: {"total": 12.5}.')
+    try:
+        json.dumps(truth, allow_nan=False)
+    except (ValueError, TypeError) as error:
+        raise record.error(f"the truth is no JSON ({error}). For no value, write null.") from error
     if recorded and not record.text(*QUESTION):
         raise record.error("the answer has no question. Put what was asked in 'question'.")
     return Row(
@@ -71,30 +76,32 @@ def _pairs(record: Record) -> dict[str, object]:
 
 
 def _recorded(record: Record) -> Recorded | None:
-    given, wrong = record.get("answer"), _parsed(record.get("wrong"))
-    if given is None:
+    if not (answer := _answer(record)):
         return None
-    is_json = isinstance(given, dict | list)
-    answer = json.dumps(given, ensure_ascii=False) if is_json else record.text("answer")
     said = Recorded(answer=answer, model=record.text("model"), slip=record.text("slip"))
-    if not isinstance(wrong, list | dict):
+    if not isinstance(wrong := _parsed(record.get("wrong")), list | dict):
         is_wrong = record.flag("wrong")
         return said.model_copy(update={"correct": None if is_wrong is None else not is_wrong})
     data = fields.read(answer).data
+    known, filled = [f"{at}/" for at, _ in fields.leaves(data)], fields.filled(data)
+    for at in wrong:
+        if not any(each.startswith(f"{at}/") for each in known):
+            raise record.error(
+                f"wrong has {show(at)}, which isn't in the answer. Point at a field, as in "
+                '"/lines/0/amount", or at the list that lacks a row.'
+            )
     if isinstance(wrong, dict):
-        marks = {at: Record.of(record.where, [(at, wrong[at])]).flag(at) for at in wrong}
+        marks = {at: bool(Record.of(record.where, [(at, wrong[at])]).flag(at)) for at in wrong}
     else:
-        marks = {at: at in wrong for at in (*fields.filled(data), *map(str, wrong))}
-        known = [f"{at}/" for at, _ in fields.leaves(data)]
-        for at in wrong:
-            if not any(each.startswith(f"{at}/") for each in known):
-                raise record.error(
-                    f"wrong has {show(at)}, which isn't in the answer. Point at a field, as in "
-                    '"/lines/0/amount", or at the list that lacks a row.'
-                )
-    is_there = set(fields.filled(data))
-    graded = tuple((at, bool(mark)) for at, mark in marks.items() if at in is_there)
+        marks = {at: at in wrong for at in (*filled, *wrong)}
+    graded = tuple((at, marks[at]) for at in filled if at in marks)
     return said.model_copy(update={"correct": not any(marks.values()), "fields": graded})
+
+
+def _answer(record: Record) -> str:
+    if isinstance(given := record.get("answer"), dict | list):
+        return json.dumps(given, ensure_ascii=False)
+    return record.text("answer")
 
 
 def _parsed(value: object) -> object:

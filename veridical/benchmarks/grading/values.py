@@ -14,13 +14,14 @@ _YEARS = range(1900, 2036)
 _IN_DIGITS = re.compile(r"\d{1,4}([-./])\d\d?\1\d{1,4}|\d{4}年\d\d?月\d\d?日")
 _BETWEEN = ("de", "of", "st", "nd", "rd", "th", "er", "年", "月", "日")
 _NUMBER = re.compile(r"(-?)(?:[^\d\s-]{0,3} ?)(-?)(\d[\d.,' ]{0,30}?) ?[^\d\s.,]{0,3}")
+_TICKS = {"true": True, "yes": True, "x": True, "1": True, "false": False, "no": False, "0": False}
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,' ]\d{3})+|\d+")
 
 
 def is_same(one: object, other: object) -> bool:
     """True if any reading of one is a reading of the other."""
     if isinstance(one, bool) or isinstance(other, bool):
-        return _ticked(one) == _ticked(other)
+        return _TICKS.get(_letters(one)) == _TICKS.get(_letters(other))
     if days := dates(one):
         return bool(days & dates(other))
     is_number = isinstance(one, int | float) or isinstance(other, int | float)
@@ -69,15 +70,12 @@ def numbers(value: object) -> set[Decimal]:
 
 def _are_amounts(one: object, other: object) -> bool:
     """A-17 and B-17 are codes, and so are 017 and 17."""
-    return any(re.search(r"\d[.,]\d|[$€£¥%]", str(value)) for value in (one, other))
+    units = {re.sub(r"[\W\d]", "", str(value)).casefold() for value in (one, other)} - {""}
+    return len(units) < 2 and bool(re.search(r"\d[.,]\d|[$€£¥%]", f"{one} {other}"))
 
 
 def _letters(value: object) -> str:
     return re.sub(r"[\W_]", "", normalize("NFKC", "" if value is None else str(value)).casefold())
-
-
-def _ticked(value: object) -> bool:
-    return _letters(value) in ("true", "yes", "x", "1")
 
 
 @cache
