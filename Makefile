@@ -59,4 +59,5 @@ reader: install
 	$(BIN)/python -m training.reader.train
 	$(BIN)/python -m training.reader.train --finish
 	$(BIN)/python -m training.reader.gate
+	$(BIN)/python -m training.transcripts.train
 	$(BIN)/python -m training.reader.evaluate

@@ -32,6 +32,8 @@ class Needs:
     closeups: frozenset[Box] = frozenset()
     """The boxes of lines to read again."""
     ticks: bool = False
+    ink: bool = False
+    """Whether the page has any."""
 
 
 USUAL = Needs()

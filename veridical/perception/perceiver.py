@@ -23,6 +23,7 @@ from veridical.perception.scene import Scene
 from veridical.perception.sources.base import Context, Models, Source
 from veridical.perception.sources.colours import colours
 from veridical.perception.sources.genres import genres
+from veridical.perception.sources.ink import ink
 from veridical.perception.sources.layout.source import insets, regions
 from veridical.perception.sources.objects.base import AnyDetector
 from veridical.perception.sources.objects.detector import open_detector
@@ -40,6 +41,7 @@ SOURCES: tuple[Source, ...] = (
     text,
     closeups,
     ticks,
+    ink,
     plot,
     regions,
     insets,
@@ -50,7 +52,7 @@ SOURCES: tuple[Source, ...] = (
     colours,
 )
 """Each may read what those before it found."""
-PDF_SOURCES: tuple[Source, ...] = (page, rest, closeups, ticks)
+PDF_SOURCES: tuple[Source, ...] = (page, rest, closeups, ticks, ink)
 
 _RECENT_IMAGES, _RECENT_PICTURES = 256, 2
 _KEPT_OF_AN_IMAGE = 128

@@ -166,6 +166,8 @@ class Scene(_Frozen):
     closeups: tuple[Closeup, ...] = ()
     ticks: tuple[Tick, ...] = ()
     """Like closeups, empty unless they were asked for."""
+    is_bare: bool = False
+    """It shows no more than dust, and print from its back. False unless that was asked."""
     page: int | None = None
     """From 1. None for a picture."""
     page_count: int = 1

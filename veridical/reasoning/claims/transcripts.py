@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 
 from veridical.reasoning.claims.case import Case, Claims
 from veridical.reasoning.claims.claim import Claim
@@ -25,8 +25,9 @@ from veridical.reasoning.text.quoting import quoted
 _OF_PICTURES = ("exists", "yesno", "count", "colour", "side")
 _OF_PRINT = ("text", "value", "extract")
 _SUBJECT = "the text of the page, word by word"
-_LEAST_UNASKED_WORDS, _MOST_DENYING_WORDS, _LEAST_LEGIBLE_WORDS = 25, 60, 8
-_MOSTLY = 0.8
+_LEAST_UNASKED_WORDS, _LEAST_FIRM_WORDS = 25, 25
+_MOST_DENYING_WORDS, _LEAST_COPIED = 60, 8
+_MOSTLY, _MOST_OMISSIONS = 0.8, 20
 
 
 def claims(case: Case) -> Claims:
@@ -37,7 +38,7 @@ def claims(case: Case) -> Claims:
     words = [word for word in transcript.words if _is_ours(word.passage.part)]
     if asked.is_transcript or question.task in _OF_PRINT:
         if denial := _denial(case, transcript):
-            yield from _denied(case, denial, asked)
+            yield from _denied(case, transcript, denial, asked)
             return
     if not (asked.is_transcript or (case.scene.width and len(words) >= _LEAST_UNASKED_WORDS)):
         return
@@ -55,18 +56,31 @@ def claims(case: Case) -> Claims:
             yield None
         alignment = Alignment(transcript, Print(document.sheets))
         added = Additions(alignment, asked, question)
+    is_seen = alignment.pages.is_legible or all(s.scene.text_complete for s in document.sheets)
+    if not is_seen and (is_seen := (yield from _is_blank(document))):
+        sure = [sheet for sheet in document.sheets if any(line.sure for line in sheet.lines)]
+        alignment = Alignment(transcript, Print(sure))
+        added = Additions(alignment, asked, question)
     yield None
     changed = yield from changes(alignment, asked, question.reader, document)
     ticks, unseen = yield from wrong_ticks(alignment, document)
-    objections = [*changed.objections, *ticks, *added.loops, *added.inventions * document.is_whole]
+    inventions = added.inventions if is_seen and document.is_whole else []
+    objections = [*changed.objections, *ticks, *added.loops, *inventions]
     passages = [p for p in transcript.passages if p.part in parts and p not in added.remarks]
     yield from _listed(alignment, passages, objections, changed.unclear | unseen)
     is_most = sum(alignment.is_said) >= _MOSTLY * len(alignment.is_said)
-    if asked.is_whole and (asked.is_transcript or is_most) and alignment.partners:
-        for each in omissions(alignment, is_cut=answer.stop != "done"):
+    if alignment.partners and (asked.is_surely_whole or (asked.is_whole and is_most)):
+        for each in islice(omissions(alignment, is_cut=answer.stop != "done"), _MOST_OMISSIONS):
             word = transcript.words[max(0, each.said.start - 1)]
             at = word.passage.part.start + word.place[each.said.start > 0]
             yield replace(_objected(word.passage.part, (at, at), [each]), is_omission=True)
+
+
+def _is_blank(document: Document) -> Looking[bool]:
+    for sheet in document.sheets:
+        if not (yield from document.is_bare(sheet)):
+            return False
+    return True
 
 
 def _is_ours(part: Part) -> bool:
@@ -169,16 +183,16 @@ def _denial(case: Case, transcript: Transcript) -> Passage | None:
     return next((each for each in transcript.passages if denies_text(each.text, reader)), None)
 
 
-def _denied(case: Case, denial: Passage, asked: Asked) -> Claims:
+def _denied(case: Case, transcript: Transcript, denial: Passage, asked: Asked) -> Claims:
     yield from case.document.open()
-    sheet = case.document.sheets[0]
-    alignment = Alignment(Transcript(case.answer), Print([sheet]))
-    firm = [word for word in alignment.pages.words if word.cell.line.is_firm]
-    is_legible = len(firm) >= max(_LEAST_LEGIBLE_WORDS, 0.6 * len(alignment.pages.words))
-    is_copied = len(alignment.partners) >= min(_LEAST_LEGIBLE_WORDS, len(denial.words))
-    if is_legible and not is_copied and (asked.is_whole or not asked.is_transcript):
-        longest = max((word.cell for word in firm), key=lambda cell: len(cell.text))
-        evidence = f"the page is legible, and prints {quoted(longest.text)}"
-        is_sure = asked.is_plain and len(firm) >= 3 * _LEAST_LEGIBLE_WORDS and len(case.images) == 1
-        objection = Objection(denial.words, evidence, [longest], longest.text, is_sure)
+    pages = Print(case.document.sheets)
+    is_copied = len(Alignment(transcript, pages).partners) >= min(_LEAST_COPIED, len(denial.words))
+    if is_copied or not pages.is_legible or (asked.is_transcript and not asked.is_whole):
+        return
+    line = max(pages.cells, key=lambda cell: cell.line.sure * len(cell.text))
+    if line.line.is_exact or not (yield from case.document.is_bare(line.sheet)):
+        firm = sum(word.cell.line.is_firm for word in pages.words)
+        is_sure = asked.is_plain and firm >= _LEAST_FIRM_WORDS
+        evidence = f"the page is legible, and prints {quoted(line.text)}"
+        objection = Objection(denial.words, evidence, [line], line.text, is_sure)
         yield _objected(denial.part, denial.span, [objection])

@@ -10,7 +10,7 @@ from veridical.reasoning.claims.case import Case, Claims, Kind
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.looks import Compare, Look
 from veridical.reasoning.solver.decision import UNKNOWN
-from veridical.reasoning.text.asides import Span
+from veridical.reasoning.text.asides import Span, overlap
 from veridical.reasoning.text.limits import MAX_CLAIMS
 
 
@@ -75,5 +75,7 @@ def _unread(case: Case, found: Sequence[Claim]) -> list[Claim]:
     if len(case.images) > 1 or any(claim.main for claim in found):
         return []
     read = {claim.span for claim in found}
-    unread = (each for each in case.answer.statements if each.main and each.span not in read)
+    copied = [claim.span for claim in found if claim.is_copied and claim.tool_call is None]
+    mains = (each for each in case.answer.statements if each.main)
+    unread = (each for each in mains if not (each.span in read or overlap(each.span, copied)))
     return [Claim(each.span, UNKNOWN, None, "not_read", main=True) for each in unread]

@@ -69,6 +69,10 @@ class Document:
         scene = yield from self._look(sheet.image, replace(self._needs_of(sheet), ticks=True))
         return scene.ticks
 
+    def is_bare(self, sheet: Sheet) -> Looking[bool]:
+        scene = yield from self._look(sheet.image, replace(self._needs_of(sheet), ink=True))
+        return scene.is_bare
+
     def _needs_of(self, sheet: Sheet) -> Needs:
         if (page := sheet.scene.page) is None:
             return self._needs

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
 from veridical.reasoning.documents.transcripts.alignment import Alignment
-from veridical.reasoning.documents.transcripts.changes import noise_of
 from veridical.reasoning.documents.transcripts.objection import Objection
-from veridical.reasoning.documents.transcripts.printed import could_read, is_formula
+from veridical.reasoning.documents.transcripts.printed import FORMULA, could_read
 from veridical.reasoning.documents.transcripts.transcript import Passage
 from veridical.reasoning.documents.transcripts.wording import Asked, remarking
 from veridical.reasoning.layout.runs import folded
@@ -21,18 +21,25 @@ _LOOP_TURNS = 3
 _LEAST_INVENTED_WORDS, _LEAST_INVENTED_LETTERS = 3, 14
 _REMARK, _SURELY_A_REMARK = 0.5, 0.95
 _MOST_NOISE = 0.15
-_GRAM = 4
+_GRAM, _LETTERS_A_WORD, _MOSTLY = 4, 4, 0.8
 
 
 def grams(letters: str) -> set[str]:
     return {letters[at : at + _GRAM] for at in range(len(letters) - _GRAM + 1)}
 
 
+@dataclass
+class _Left:
+    """What is printed, and isn't said."""
+
+    grams: set[str] = field(default_factory=set)
+    unsure: list[Cell] = field(default_factory=list)
+
+
 class Additions:
     def __init__(self, alignment: Alignment, asked: Asked, question: Question) -> None:
         self._alignment, self._asked, self._question = alignment, asked, question
         self._words, self._pages = alignment.transcript.words, alignment.pages
-        self._noise = noise_of(alignment)
         self.remarks: set[Passage] = set()
         """They speak of the page, and don't claim to be on it."""
         self.loops: list[Objection] = []
@@ -48,7 +55,7 @@ class Additions:
         said = [at for at in run if self._words[at].sort == "text"]
         repeats, words = self._alignment.repeats, self._words
         places = [repeats[at] for at in said if at in repeats]
-        is_printed = bool(said) and len(places) >= 0.8 * len(said)
+        is_printed = bool(said) and len(places) >= _MOSTLY * len(said)
         pairs = {(words[at].letters, words[at - 1].letters) for at in said}
         is_looping = len(said) >= max(_LEAST_LOOP, _LOOP_TURNS * len(pairs))
         first = words[run[0]].passage
@@ -61,7 +68,7 @@ class Additions:
         if is_doubled:
             is_prose = len(said) >= _LEAST_REPEATED and not (first.is_row or first.is_heading)
             is_doubled = (is_prose or self._is_said_just_before(run)) and not self._may_be_unread(
-                run
+                run, run
             )
         if not (is_looping or is_doubled):
             return None
@@ -93,7 +100,7 @@ class Additions:
             elif said and self._is_enough(passage, said):
                 found.append(range(said[0], said[-1] + 1))
         for said_range in found:
-            if not self._may_be_unread(said_range):
+            if not self._may_be_unread(said_range, run):
                 yield Objection(said_range, "the page doesn't print that", self._near(run))
 
     def _is_remark(self, passage: Passage, run: range, is_after_lead_in: bool) -> bool:
@@ -120,7 +127,9 @@ class Additions:
         letters = self._alignment.letters(said)
         if self._asked.allows_changes or not could_read(letters, self._pages.is_exact):
             return False
-        if sum(at in self._alignment.repeats for at in said) > 0.8 * len(said):
+        if FORMULA.search(passage.text):
+            return False
+        if sum(at in self._alignment.repeats for at in said) > _MOSTLY * len(said):
             return False
         if len(said) == len(passage.words) > 1 and len(letters) > 7 and letters in self._prompt:
             return True
@@ -146,31 +155,38 @@ class Additions:
         return self._pages.parts(at for at in self._alignment.neighbours(run) if at is not None)
 
     @cached_property
-    def _left(self) -> dict[Sheet | None, tuple[float, set[str]]]:
-        """Of what is unsaid on each page, and on all: the room in unsure lines, and the letters."""
-        room, found = (
-            defaultdict[Sheet | None, float](float),
-            defaultdict[Sheet | None, set[str]](set),
-        )
+    def _left(self) -> dict[Sheet | None, _Left]:
+        """On each page, and on all."""
+        left = defaultdict[Sheet | None, _Left](_Left)
         for run in self._alignment.unsaid():
             [part] = self._pages.parts(run)
-            for sheet in (part.sheet, None):
-                found[sheet] |= grams(self._pages.letters(run))
-                if not part.line.sure or is_formula(part):
-                    room[sheet] += max(len(part.text), 2 * (part.x2 - part.x1) / part.height)
-        return {sheet: (room[sheet], found[sheet]) for sheet in found}
+            for own in (left[part.sheet], left[None]):
+                own.grams |= grams(self._pages.letters(run))
+                own.unsure += [] if part.line.sure else [part]
+        return left
 
-    def _may_be_unread(self, said: range) -> bool:
+    def _may_be_unread(self, said: range, run: range) -> bool:
         """It may be handwriting or poor print, of which OCR made something else."""
-        letters = self._alignment.letters(said)
-        passage = self._words[said[0]].passage
-        nearby = range(max(0, passage.words.start - 50), passage.words.stop + 50)
-        tied = (self._alignment.partners.get(at) for at in nearby)
-        sheets = {self._pages.words[each[0]].cell.sheet for each in tied if each}
-        for sheet in sheets or [None]:
-            room, there = self._left.get(sheet, (0, set()))
-            if room >= 0.5 * len(letters) or len(grams(letters) & there) > 0.6 * len(
-                grams(letters)
-            ):
+        found, size = grams(self._alignment.letters(said)), len(run) * _LETTERS_A_WORD
+        near = self._near(run)
+        sheets = {part.sheet for part in near}
+        for left in (self._left[sheet] for sheet in sheets or [None]):
+            if len(found & left.grams) > 0.6 * len(found):
                 return True
-        return any(self._noise[sheet] > _MOST_NOISE for sheet in sheets)
+            rooms = [
+                (_room(each), len(near) < 2 or _is_between(each, *near)) for each in left.unsure
+            ]
+            if sum(room if is_there else room / 4 for room, is_there in rooms) >= size / 2:
+                return True
+        return any(self._alignment.noise[sheet] > _MOST_NOISE for sheet in sheets)
+
+
+def _room(cell: Cell) -> float:
+    """For how many letters."""
+    return max(len(cell.text), 2 * (cell.x2 - cell.x1) / cell.height)
+
+
+def _is_between(cell: Cell, before: Cell, after: Cell) -> bool:
+    if before.sheet is not after.sheet or after.y < before.y - before.height:
+        return True
+    return before.y - before.height < cell.y < after.y + after.height

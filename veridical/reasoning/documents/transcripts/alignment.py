@@ -2,10 +2,10 @@
 
 import heapq
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, takewhile
+from itertools import compress, groupby, takewhile
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
@@ -13,10 +13,12 @@ from rapidfuzz.distance import Levenshtein
 from veridical.reasoning.documents.transcripts.printed import Print
 from veridical.reasoning.documents.transcripts.tiles import LEAST_TILE, Stream, Tile, steps, tiles
 from veridical.reasoning.documents.transcripts.transcript import Transcript
+from veridical.reasoning.layout.sheet import Cell, Sheet
 
 _MOST_GAP, _NEARBY = 200, 300
 _MOST_CELL_WORDS, _MOST_REPLACED = 8, 4
 _LEAST_ALIKE, _LEAST_ALIKE_ELSEWHERE = 55, 75
+_STRAY, _PRIOR_WORDS = 0.3, 20
 _LEAST_LONE_LETTERS, _LEAST_REPEATED_LETTERS = 6, 16
 
 
@@ -49,7 +51,15 @@ class Alignment:
         self._between(is_within_line=False)
         self._beside()
         self._alike()
+        self._untie_strays()
         self._within_lines()
+        sheets = [word.cell.sheet for word in pages.words]
+        printed, said = Counter(sheets), Counter(compress(sheets, self.is_said))
+        differing = Counter(sheets[each.printed[0]] for each in self.differences if each.printed)
+        self.shares = {sheet: said[sheet] / count for sheet, count in printed.items()}
+        """Of each page's words, those that are said."""
+        self.noise = {s: max(0, differing[s] - 1) / (said[s] + _PRIOR_WORDS) for s in printed}
+        """Those that differ, but for one. If many do, it is likely our reading that is poor."""
 
     def letters(self, said: Iterable[int]) -> str:
         return "".join(self.transcript.words[at].letters for at in said)
@@ -172,6 +182,18 @@ class Alignment:
                         texts[near := start + best[2]] = ""
                         self._compare(said, unsaid[near])
 
+    def _untie_strays(self) -> None:
+        """A sentence that isn't printed may share a word or two with what nothing else took."""
+        strays = set[int]()
+        for passage in self.transcript.passages:
+            tied = [at for at in passage.words if at in self.partners]
+            is_stray = len(self.letters(tied)) < _STRAY * len(self.letters(passage.words))
+            if is_stray and len(passage.words) > _MOST_REPLACED and not passage.is_row:
+                strays.update(tied)
+        for there in [there for at in strays for there in self.partners.pop(at)]:
+            self.is_said[there] = False
+        self.differences = [each for each in self.differences if strays.isdisjoint(each.said)]
+
     def _within_lines(self) -> None:
         """A few words that are put into a line, or dropped from it."""
         words, count = self.transcript.words, len(self.transcript.words)
@@ -242,12 +264,18 @@ class Alignment:
             )
         ]
         is_held = holds[0] is pages[printed[0]].cell or holds[1] is pages[printed[-1]].cell
-        is_between = any(holds) and len(said) == len(printed) and self._gap(*neighbours)
+        is_level = any(cell and _row(cell) == _row(pages[printed[0]].cell) for cell in holds)
+        is_placed = is_level or (any(holds) and self._gap(*neighbours))
+        is_between = is_placed and len(said) == len(printed)
         return max(len(said), len(printed)) <= _MOST_REPLACED and bool(is_held or is_between)
 
     def _differ(self, said: range, printed: Sequence[int]) -> None:
         self.differences.append(Difference(said, tuple(printed)))
         self._tie(said, printed)
+
+
+def _row(cell: Cell) -> tuple[Sheet, int]:
+    return cell.sheet, cell.sheet.home(cell)[1]
 
 
 def _runs(places: Iterable[int], holds: Callable[[int], bool]) -> Iterator[list[int]]:

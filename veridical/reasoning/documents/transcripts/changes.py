@@ -1,7 +1,7 @@
 """Which differences between a transcript and the print are the transcript's fault."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from rapidfuzz.distance import Levenshtein
@@ -21,11 +21,12 @@ from veridical.reasoning.text.quoting import quoted
 _TWINS = str.maketrans("0l1", "oii")
 _LIGATURES = re.compile("ff[il]?|f[il]|t[it]")
 _SIGN = re.compile(r"[^\w\s.,:;!?()'\"‘’“”-]")
+_MOST_MISSPELT, _MOSTLY = 2, 0.75
 _MOST_CLOSEUPS = 12
 """Lines of a page."""
-_CLEAR, _BEYOND_DOUBT = 5.0, 9.0
+_CLEAR, _BEYOND_DOUBT = 7.0, 12.0
 """Log odds, in the least of a closeup's views."""
-_MORE_FOR_A_MISSPELLING, _MORE_FOR_NOISE = 2.0, 60.0
+_MORE_FOR_NOISE = 50.0
 _CLEAN, _NOISY = 0.03, 0.25
 """The share of a page's words that differ, beside the one in question."""
 
@@ -52,7 +53,7 @@ def changes(
             if all(part.sheet is spot.sheet and part.line.sure for part in spot.parts):
                 suspects[spot.sheet].append((each, spot))
     for sheet, own in suspects.items():
-        if (noise := judge.noise[sheet]) >= _NOISY:
+        if (noise := alignment.noise[sheet]) >= _NOISY:
             continue
         lines = {part.line.box: part.line for _, spot in own for part in spot.parts}
         clearest = sorted(lines.values(), key=lambda line: (line.is_exact, -line.score))
@@ -61,26 +62,16 @@ def changes(
             least, most = clearness(judge.edits(each), spot, closeups)
             if most < 0:
                 found.unclear.difference_update(each.said)
-            least -= _MORE_FOR_NOISE * noise + _MORE_FOR_A_MISSPELLING * judge.is_mended(each)
-            if least >= _CLEAR:
+            if (least := least - _MORE_FOR_NOISE * noise) >= _CLEAR:
                 is_sure = asked.is_plain and noise <= _CLEAN and least >= _BEYOND_DOUBT
-                found.objections.append(_objection(each, spot, is_sure and not each.around))
+                found.objections.append(_objection(each, spot, is_sure and judge.is_grave(each)))
     return found
-
-
-def noise_of(alignment: Alignment) -> dict[Sheet, float]:
-    """Where much differs, it is likelier our reading that is poor: handwriting, a bad scan."""
-    words = alignment.pages.words
-    said = Counter(word.cell.sheet for at, word in enumerate(words) if alignment.is_said[at])
-    differing = Counter(words[e.printed[0]].cell.sheet for e in alignment.differences if e.printed)
-    return {s: max(0, differing[s] - 1) / (said[s] + 20) for s in alignment.pages.sheets}
 
 
 class _Judge:
     def __init__(self, alignment: Alignment, asked: Asked, reader: Reader) -> None:
         self._alignment, self._asked, self._reader = alignment, asked, reader
         self._pages, self._words = alignment.pages, alignment.transcript.words
-        self.noise = noise_of(alignment)
         unprinted = [at for run in alignment.unprinted() for at in run]
         self._unprinted = {self._words[at].letters for at in unprinted}
         self._unsaid = {self._pages.letters(run) for run in alignment.unsaid()}
@@ -98,7 +89,7 @@ class _Judge:
             return bool(printed) and _LIGATURES.sub("", said) == printed
         return said.isalpha() and said.translate(_TWINS) == printed.translate(_TWINS)
 
-    def is_mended(self, each: Difference) -> bool:
+    def _is_mended(self, each: Difference) -> bool:
         said, printed = self._sides(each)
         is_near = Levenshtein.distance(said, printed) <= 1 + len(said) // 3
         if not (is_near and said.isalpha() and printed.isalpha()):
@@ -112,11 +103,12 @@ class _Judge:
         """Whether it is a fault, if the print is as it was read."""
         (said, printed), cells = self._sides(each), self._cells(each)
         is_exact = all(cell.line.is_exact for cell in cells)
+        are_words = all(side.isalpha() and len(side) > 3 for side in (said, printed))
         beside = range(max(0, each.said.start - 1), min(len(self._words), each.said.stop + 1))
         if (
             self._asked.allows_changes
             or any(self._words[at].sort != "text" for at in (beside if each.around else each.said))
-            or any(map(is_formula, cells))
+            or (any(map(is_formula, cells)) and not are_words)
             or not could_read(said + printed, is_exact)
             or (printed in self._unprinted and (said in self._unsaid or not said))
         ):
@@ -125,12 +117,39 @@ class _Judge:
             return self._is_a_lone_word(each, is_exact)
         if said.translate(_TWINS) == printed.translate(_TWINS):
             return False
+        if self._is_the_same_number(each) or self._may_be_misplaced(each):
+            return False
         if said.isdecimal() != printed.isdecimal() and (said.isalpha() or printed.isalpha()):
             return False
         is_slight = max(len(said), len(printed)) == 1 and said.isalpha() and not is_unspaced(said)
         if is_slight or self._is_cut_short(each, is_exact):
             return False
-        return self._asked.is_verbatim or not self.is_mended(each)
+        return self._asked.is_verbatim or not self._is_mended(each)
+
+    def is_grave(self, each: Difference) -> bool:
+        """Another number or another word, and not just another spelling."""
+        said, printed = self._sides(each)
+        is_other = not said.isalpha() or Levenshtein.distance(said, printed) > _MOST_MISSPELT
+        return is_other and not each.around
+
+    def _may_be_misplaced(self, each: Difference) -> bool:
+        """Where much of the page is left out, unlike words may stand side by side by chance."""
+        sheet, sides = self._cells(each)[0].sheet, self._sides(each)
+        is_enclosed = self._alignment.neighbours(each.said) == (
+            each.printed[0] - 1,
+            each.printed[-1] + 1,
+        )
+        is_alike = Levenshtein.normalized_similarity(*sides) >= 0.5
+        return not (is_enclosed or is_alike or self._alignment.shares[sheet] >= _MOSTLY)
+
+    def _is_the_same_number(self, each: Difference) -> bool:
+        """0.40 and 0.4, or 05 and 5."""
+        (said, printed), first = self._sides(each), self._pages.words[each.printed[0]]
+        is_fraction = len(printed) < 3 and first.cell.text[: first.start].endswith((".", ","))
+        bare = str.rstrip if is_fraction else str.lstrip
+        return (
+            said.isdecimal() and len(said + printed) < 4 and bare(said, "0") == bare(printed, "0")
+        )
 
     def _is_cut_short(self, each: Difference, is_exact: bool) -> bool:
         """At the end of a line or of a page, or by a large initial."""

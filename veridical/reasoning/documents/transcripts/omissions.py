@@ -8,7 +8,6 @@ from statistics import median
 
 from veridical.reasoning.documents.transcripts.additions import grams
 from veridical.reasoning.documents.transcripts.alignment import Alignment
-from veridical.reasoning.documents.transcripts.changes import noise_of
 from veridical.reasoning.documents.transcripts.objection import Objection
 from veridical.reasoning.documents.transcripts.printed import could_read, is_formula
 from veridical.reasoning.layout.sheet import Cell, Sheet
@@ -29,7 +28,7 @@ _MOST_NOISE = 0.15
 
 def omissions(alignment: Alignment, is_cut: bool) -> Iterator[Objection]:
     """Where the answer `is_cut`, only what is missing between two of its words."""
-    pages, noise = alignment.pages, noise_of(alignment)
+    pages, noise = alignment.pages, alignment.noise
     unplaced = [grams(alignment.letters(run)) for run in alignment.unprinted()]
     follows = {printed[-1]: at for at, printed in alignment.partners.items()}
     strays, done = set[str]().union(*unplaced), set[int]()

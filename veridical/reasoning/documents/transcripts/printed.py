@@ -10,13 +10,14 @@ from veridical.reasoning.languages.scripts import UNSPACED
 from veridical.reasoning.layout.runs import down_blocks, folded
 from veridical.reasoning.layout.sheet import Cell, Sheet
 
-_OF_FORMULAS = re.compile(
+FORMULA = re.compile(
     r"[\u2190-\u22ff\u27c0-\u27ef\u2a00-\u2aff\U0001d400-\U0001d7ff^]"
     r"|(?<![^\W\d])[\u0370-\u03ff](?![^\W\d])|(?<!\w)[^\W\d][\d²³)]? ?[=+<>]"
 )
 _READ_BY_OCR = re.compile(rf"[\da-z\u00c0-\u024f{UNSPACED}]+")
 # A PDF's own text in Arabic or an Indic script is often reordered, or has the wrong letters.
 _READ_FROM_PDF = re.compile(rf"[\da-z\u00c0-\u058f\u1100-\u11ff{UNSPACED}]+")
+_LEAST_LEGIBLE_WORDS, _LEGIBLE = 8, 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,11 @@ class Print:
         """Down the blocks."""
         self.is_exact = bool(self.words) and all(cell.line.is_exact for cell in self.cells)
 
+    @property
+    def is_legible(self) -> bool:
+        sure = sum(word.cell.line.sure for word in self.words)
+        return sure >= max(_LEAST_LEGIBLE_WORDS, _LEGIBLE * len(self.words))
+
     def letters(self, words: Iterable[int]) -> str:
         return "".join(self.words[at].letters for at in words)
 
@@ -65,4 +71,4 @@ def could_read(letters: str, is_exact: bool) -> bool:
 
 def is_formula(cell: Cell) -> bool:
     """Or a line with one in it, whose signs come in no fixed order."""
-    return bool(_OF_FORMULAS.search(cell.text))
+    return bool(FORMULA.search(cell.text))

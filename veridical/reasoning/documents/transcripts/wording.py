@@ -24,7 +24,7 @@ WEIGHTS = "wording.npz"
 _MOST_CHARACTERS, _LONGEST_SENTENCE = 3000, 300
 _FIRST_SENTENCES, _LAST_SENTENCES = 10, 4
 _CLAUSE_END = re.compile(r"[,;:，、]")
-_PLAINLY, _LIKELY, _POSSIBLY = 0.8, 0.5, 0.3
+_PLAINLY, _LIKELY, _POSSIBLY, _HARDLY = 0.8, 0.5, 0.3, 0.1
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Asked:
     is_other: bool
     """It wants, or also wants, what the page doesn't print: a summary, a translation, fields."""
     is_whole: bool
+    is_surely_whole: bool
     is_verbatim: bool
     allows_changes: bool
 
@@ -51,6 +52,7 @@ class Asked:
             is_plain=copy >= _PLAINLY and max(other, changes) < _POSSIBLY,
             is_other=other >= _LIKELY,
             is_whole=part < _POSSIBLY and (other < _LIKELY or copy >= _PLAINLY),
+            is_surely_whole=copy >= _PLAINLY and part < _HARDLY and other < _LIKELY,
             is_verbatim=verbatim >= _POSSIBLY and verbatim > changes,
             allows_changes=changes >= _POSSIBLY and changes > verbatim,
         )
