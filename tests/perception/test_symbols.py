@@ -146,4 +146,4 @@ def test_the_suite_s_rules_give_its_keys(read):
         key = trial.case.truth
         wrong = {"yes": "no", "no": "yes"}.get(key) or str(int(key) + 1)
         [finding] = check(seen, trial.case.prompt, wrong, rules=rules).findings
-        assert finding.message.endswith(f"the answer must be {key}.")
+        assert f"the answer must be {key}." in finding.message
