@@ -70,18 +70,17 @@ def layer(data: bytes, page: int) -> Layer:
     head, body = _ask(data, page, "text")
     width, height = head["size"]
     ground = cv2.cvtColor(np.frombuffer(body, np.uint8).reshape(head["shape"]), cv2.COLOR_BGRA2GRAY)
-    lines = tuple(_line(each, width, height) for each in head["lines"])
+    corners = np.reshape([each["box"] for each in head["lines"]], (-1, 4))
+    boxes = corners.round().clip(0, (width, height) * 2).astype(int).tolist()
+    lines = tuple(
+        TextLine(**fields | {"box": box}, score=1, sure=True, is_exact=True)
+        for fields, box in zip(head["lines"], boxes, strict=True)
+    )
     is_flat = not lines and bool(ground.min() == ground.max())
     is_a_scan = not (lines or is_flat or head["is_empty"])  # However faint it is.
     has_more = is_a_scan or head["has_traces"] or may_hold_writing(ground)
     is_blank = is_flat and head["is_empty"]
     return Layer((width, height), head["count"], lines, has_more, head["is_whole"], is_blank)
-
-
-def _line(fields: dict[str, Any], width: int, height: int) -> TextLine:
-    sides = zip(fields["box"], (width, height) * 2, strict=True)
-    box = tuple(min(max(round(side), 0), most) for side, most in sides)
-    return TextLine(**fields | {"box": box}, score=1, sure=True, is_exact=True)
 
 
 def _ask(data: bytes, page: int, wanted: str) -> tuple[dict[str, Any], bytearray]:
