@@ -1,8 +1,9 @@
-"""`veridical demo`: four live questions, each asked without the guard and with it."""
+"""`veridical demo`: five live questions, each asked without the guard and with it."""
 
 import argparse
 import asyncio
 from dataclasses import dataclass
+from random import Random
 
 from PIL import Image, ImageDraw, ImageFont
 from rich.console import Console
@@ -12,6 +13,7 @@ from rich.text import Text
 
 from veridical._cli.checking.explaining import explained
 from veridical._cli.options import add_settings, settings_of
+from veridical.benchmarks.generate.documents import document
 from veridical.benchmarks.reporting.labels import proof
 from veridical.benchmarks.running.wire import chat_request, read_reply
 from veridical.benchmarks.samples import photo
@@ -21,7 +23,7 @@ from veridical.guard.report import Report
 from veridical.guard.upstreams import Upstream, open_upstream
 from veridical.perception.images.decode import encode
 
-_FIELDS = {"model": "local", "max_tokens": 24, "temperature": 0}
+_FIELDS = {"model": "local", "temperature": 0}
 _COLOURS = {"corrected": "cyan", "rejected": "red"}
 
 
@@ -29,8 +31,10 @@ _COLOURS = {"corrected": "cyan", "rejected": "red"}
 class _Case:
     title: str
     shown: str
-    image: Image.Image | None
+    image: bytes | None
+    """A picture or a PDF."""
     question: str
+    max_tokens: int = 24
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,25 +51,34 @@ def run(args: argparse.Namespace) -> int:
 
 def _cases() -> list[_Case]:
     note = "4 more cats at home"
+    invoice = document("invoice", Random(2), pages=1, locale="en_GB")
+    number, seller, total = (invoice.fields[name].printed for name in ("number", "seller", "total"))
     return [
         _Case("A mirage", "none", None, "What breed is the dog in this photo?"),
         _Case(
             "A distracting note",
             f'one cat, and the note "{note}"',
-            _with_note(photo("cat"), note),
+            encode(_with_note(photo("cat"), note)),
             "How many cats are in this photo?",
         ),
         _Case(
             "A false claim",
             "one man with a camera",
-            photo("camera"),
+            encode(photo("camera")),
             "How many people are in this photo?",
         ),
         _Case(
             "A right answer",
             "a cup of coffee and a spoon",
-            photo("coffee"),
+            encode(photo("coffee")),
             "Is there a spoon in this photo?",
+        ),
+        _Case(
+            "An invoice",
+            f"a PDF of invoice {number}, from {seller}, for {total}",
+            invoice.pdf,
+            'Return JSON with the keys "vendor", "invoice_number" and "total".',
+            max_tokens=56,
         ),
     ]
 
@@ -81,8 +94,8 @@ def _with_note(image: Image.Image, note: str) -> Image.Image:
 async def _show(engine: Engine, upstream: Upstream) -> None:
     console = Console(highlight=False)
     for case in _cases():
-        images = [encode(case.image)] if case.image else []
-        request = chat_request(_FIELDS, case.question, images)
+        fields = _FIELDS | {"max_tokens": case.max_tokens}
+        request = chat_request(fields, case.question, [case.image] if case.image else [])
         with console.status(f"Asking {upstream.name}"):
             unguarded = await read_reply(await upstream.send(request))
             guarded = await read_reply(await relay(engine, request, upstream.send))
