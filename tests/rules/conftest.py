@@ -4,8 +4,24 @@ from functools import cache
 import pytest
 
 from tests.fakes import drawing, guard_seeing, saved, scene
+from tests.rules.samples import status_of
 
 BARE = scene(ceilings=())
+
+
+@pytest.fixture
+def rules(tmp_path):
+    """A file with a rule for each condition: r0, r1 and so on."""
+
+    def rules(*conditions):
+        tables = (
+            f"[[rule]]\nname = 'r{at}'\nrequire = {json.dumps(each)}\n"
+            for at, each in enumerate(conditions)
+        )
+        (path := tmp_path / "rules.toml").write_text("".join(tables))
+        return path
+
+    return rules
 
 
 @pytest.fixture(scope="module")
@@ -34,17 +50,10 @@ def report(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def ruling(report):
-    def status(of):
-        codes = {each.code for each in of.unchecked}
-        assert "check_failed" not in codes
-        if any(finding.kind == "rule_violation" for finding in of.findings):
-            return "broken"
-        return "unknown" if "rule_unknown" in codes else "holds"
-
     def ruling(require, *rest, **named):
-        found = status(report(require, *rest, **named))
+        found = status_of(report(require, *rest, **named))
         if found == "holds":  # And not because the rule was passed over.
-            assert status(report(f"not ({require})", *rest, **named)) == "broken"
+            assert status_of(report(f"not ({require})", *rest, **named)) == "broken"
         return found
 
     return ruling

@@ -5,6 +5,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from tests.fakes import scene
+from tests.reports import codes
 from veridical.perception.sources.symbols.data import Numeral, Shape, Symbols
 
 DOCS = (Path(__file__).parents[2] / "docs/rules.md").read_text("utf-8")
@@ -30,3 +31,19 @@ def symbols(*things, complete=True):
 
 def bill(total, *amounts):
     return {"items": [{"amount": amount} for amount in amounts], "total": total}
+
+
+def violations(report):
+    return [each for each in report.findings if each.kind == "rule_violation"]
+
+
+def status_of(report):
+    """Of its one rule."""
+    assert "check_failed" not in codes(report)
+    return (
+        "broken"
+        if violations(report)
+        else "unknown"
+        if "rule_unknown" in codes(report)
+        else "holds"
+    )

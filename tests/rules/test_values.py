@@ -42,6 +42,7 @@ def due(issued, due):
         (TERMS, due("2026-03-01", "2026年3月4日"), "holds"),
         (TERMS, due("2026-03-04", "03/04/2026"), "holds"),
         (TERMS, due("2026-03-01", "03/04/2026"), "unknown"),
+        (TERMS, due("2026-03-01", "03.04.2026"), "broken"),
         (TERMS, due("2026-05-01", "03/04/2026"), "broken"),
         (TERMS, due("1999-12-20", "2000-01-05"), "holds"),
         (TERMS, due("1926-03-01", "2026-03-04"), "broken"),

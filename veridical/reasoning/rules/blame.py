@@ -8,6 +8,7 @@ from itertools import islice, takewhile
 
 from veridical.reasoning.rules.answers.parts import Part
 from veridical.reasoning.rules.printed import Print, Sought
+from veridical.reasoning.rules.said import sought_for
 from veridical.reasoning.rules.seen import decimal
 from veridical.reasoning.rules.terms import Bound
 from veridical.reasoning.rules.tree import TRUE, Node
@@ -126,22 +127,22 @@ class _Blame:
             yield Culprit((f"{quoted(name)} is{no} printed",), print=found)
             return
         part: Part = world.value(node.parts[0], bound)
-        if node.op == "supported" and not truth and not world.answer.lacks_json:
+        if node.op == "supported" and not truth and not (part.keys and world.answer.lacks_json):
             for value, words in world.given.confirmed.failures(part):
-                yield Culprit((words,), (value,), is_unconfirmed=True)
+                yield Culprit((words,), (value,) if value.keys else (), is_unconfirmed=True)
             return
         named = self._named(part)
         if node.op == "supported":
             yield replace(named, is_unconfirmed=True)
             return
-        sought = world.sought_for(part) if node.op == "printed" else None
+        sought = sought_for(part) if node.op == "printed" else None
         test = f"is{no} printed" if sought else f"{'fits' if truth else 'does not fit'} {name}"
         found = world.given.printed.get(sought) if sought else None
         yield Culprit((f"{named.words[0]}, which {test}",), named.parts, found)
 
     def _named(self, part: Part) -> Culprit:
         answer = self._world.answer
-        if not part.keys and (text := answer.written(part)):
+        if not part.keys and (text := part.text):
             return Culprit((f"the answer is {quoted(text)}",))
         if answer.lacks_json:
             return Culprit(("the answer holds no JSON",))

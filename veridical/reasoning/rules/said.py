@@ -54,6 +54,11 @@ class Given:
         return replace(self, scene=self.scene and self.scene.firmly(), printed=printed, calls=0)
 
 
+def sought_for(part: Part) -> Sought | None:
+    text = (part.text or "").strip()
+    return Sought(text, isinstance(part.data, str)) if text else None
+
+
 class Said(Terms):
     def __init__(self, rule: Rule, answer: AnswerValues, given: Given) -> None:
         super().__init__()
@@ -159,7 +164,7 @@ class Said(Terms):
     def _date(self, part: Part) -> Term:
         """One that reads in several ways is any of them."""
         if (part, "date") not in self.said:
-            days, value = days_of(self.answer.written(part)), None
+            days, value = days_of(part.text), None
             options = [self.constant(day.toordinal()) for day in days]
             if len(days) > 1:
                 reason = f"{part.path} may be {' or '.join(map(str, days))}"
@@ -172,7 +177,7 @@ class Said(Terms):
     def _matches(self, part: Part, pattern: str) -> Term:
         if (part, kind := f"matches {pattern}") in self.said:
             return self._term_of(part, kind)
-        text = self.answer.written(part)
+        text = part.text
         fits = None if text is None or len(text) > MAX_MATCHED else matcher(pattern)(text)
         return self._state(part, kind, fits, self._lack(part, "text"))
 
@@ -185,15 +190,9 @@ class Said(Terms):
         reason = f"{part.path} couldn't be checked ({confirmed.why_unread})"
         return self._state(part, "supported", confirmed.of(part), reason)
 
-    def sought_for(self, part: Part) -> Sought | None:
-        text = (self.answer.written(part) or "").strip()
-        is_code = text.isdecimal() and text.startswith("0") and text != "0"
-        number = None if is_code else number_of(part.data or text, self.answer.points)
-        return Sought(text, True, number) if text else None
-
     def _copied(self, part: Part) -> Term:
         if (part, "printed") not in self.said:
-            sought = self.sought_for(part)
+            sought = sought_for(part)
             variable = self._unknown((part, "printed"), "truth", self._lack(part, "text"))
             self.said[part, "printed"] = variable, self._printed(sought) if sought else None
         return self._term_of(part, "printed")

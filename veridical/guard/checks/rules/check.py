@@ -10,6 +10,8 @@ from veridical.guard.checks.result import Assessment, why_not
 from veridical.guard.checks.rules.fields import claims_of, confirmed_in
 from veridical.guard.checks.rules.findings import fault, left_open
 from veridical.guard.checks.rules.picture import Sight
+from veridical.perception.needs import Needs
+from veridical.reasoning.documents.document import Document
 from veridical.reasoning.rules.answers.answer import AnswerValues
 from veridical.reasoning.rules.answers.calls import Calls
 from veridical.reasoning.rules.decide import Outcome, decide
@@ -39,7 +41,8 @@ class Rules(Check):
         self._today = today
         self._sight = Sight(self._rules, request)
         images = [at for at in focus if request.data(at) is not None]
-        self._search = Search(images, request.max_pages, has_all=len(images) == len(focus))
+        document = Document(images, Needs(objects=False), request.max_pages)
+        self._search = Search(document, has_all=len(images) == len(focus))
 
     @property
     def applies(self) -> bool:

@@ -21,8 +21,8 @@ def confirmed_in(earlier: Assessment, values: AnswerValues) -> Confirmed:
     causes = [each for each in earlier.unchecked if not earlier.reading or each.code in _CUT_SHORT]
     if not (earlier.reading or causes):
         return Confirmed()
-    return Confirmed(
-        {path: claim.status for path, claim in claims.items()},
-        {path: claim.seen for path, claim in claims.items() if claim.seen},
-        causes[0].code if causes else "",
-    )
+    statuses = {path: claim.status for path, claim in claims.items()}
+    if values.lacks_json and earlier.reading and earlier.reading.is_proved:
+        statuses[""] = "supported"
+    seen = {path: claim.seen for path, claim in claims.items() if claim.seen}
+    return Confirmed(statuses, seen, causes[0].code if causes else "")

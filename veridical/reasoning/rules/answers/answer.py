@@ -40,13 +40,10 @@ class AnswerValues:
         """It is plain which fields it has, if any."""
         return self.lacks_json or self.document is not None
 
-    @property
+    @cached_property
     def whole(self) -> Part:
-        return Part((), self.document)
-
-    def written(self, part: Part) -> str | None:
-        """A value's own characters. Those of the whole answer, if it has no JSON."""
-        return self._answer.final.strip() if self.lacks_json and not part.keys else part.text
+        """Its JSON, or else its text."""
+        return Part((), self._answer.final.strip() if self.lacks_json else self.document)
 
     def span_of(self, part: Part) -> Span | None:
         """Of a leaf. Of a key that comes twice, the last counts."""
