@@ -40,6 +40,7 @@ def invoice():
 @pytest.fixture(autouse=True)
 def folder(monkeypatch, tmp_path, invoice):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("VERIDICAL_TIMEOUT_S", "300")
     Path("set").mkdir()
     Path("set/a.png").write_bytes(IMAGE)
     Path("set/b.pdf").write_bytes(invoice.pdf)
