@@ -94,6 +94,24 @@ def test_looks_get_what_was_read_and_the_report_says_so(ocr, monkeypatch, is_liv
     assert (whole.lines, whole.is_partial) == (LINES, False)
 
 
+@pytest.mark.parametrize("late_s", [0, 1])
+def test_the_checks_get_a_moment_for_those_lines_and_no_more(ocr, monkeypatch, late_s):
+    clock = SimpleNamespace(now=1, monotonic=lambda: clock.now)
+
+    class Slow(Looking):
+        def __call__(self, attempt):
+            clock.now += 59.9
+            yield Look(0, USUAL)
+            clock.now += 0.5 + late_s
+            yield None
+            return Assessment()
+
+    monkeypatch.setattr(driver, "time", clock)
+    monkeypatch.setattr(engine, "_BUILT_IN", [Slow])
+    report = begun(ocr)[1].judge([Answer("12.50")])
+    assert ["took longer" in each.message for each in report.unchecked] == [bool(late_s)]
+
+
 def test_a_claim_and_a_user_s_check_use_those_lines(ocr, monkeypatch):
     monkeypatch.setattr(engine, "load_check", lambda _: noting)
     report = begun(ocr, checks=["mine:noting"])[1].judge([Answer('It says "Total 12.50".')])

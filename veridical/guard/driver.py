@@ -30,7 +30,7 @@ _TURN_S = 0.1
 _LOOKING_SHARE = 0.85
 """Of `timeout_s`. Then the lines that have been read must do, and the checks get the rest."""
 _LEAST_WORK_S = 1
-"""A user's check gets this long, even if perception has used up `timeout_s`."""
+"""Even past `timeout_s`: for a user's check, and for ours on the lines that were read in time."""
 _WORKING = _forks.PerProcess(lambda: threading.BoundedSemaphore(64))
 
 
@@ -52,7 +52,7 @@ class Driver:
         self._ticket = queue.ticket()
         # A stream that is cut off or never read is let go of, and nobody tells us.
         weakref.finalize(self, self._ticket.close).atexit = False
-        self._deadline = self._waits_until = 0.0
+        self._deadline = self._waits_until = self._grace_ends = 0.0
         self._look: Look | None = None
         """That which is being waited for."""
         self._partial: dict[tuple[int, int], Scene] = {}
@@ -116,6 +116,7 @@ class Driver:
                 if scene := self._instead(self._look):
                     outcome.cancel()
                     outcome = _done(scene)
+                    self._grace_ends = self._grace_ends or time.monotonic() + _LEAST_WORK_S
                 elif self._waits_until < self._deadline and not outcome.done():
                     self._waits_until = self._deadline
                     return outcome
@@ -129,7 +130,8 @@ class Driver:
                 return step
             self._waits_until = self._deadline
             if step is None:
-                outcome = _done(None if time.monotonic() < self._deadline else _out_of_time())
+                is_in_time = time.monotonic() < max(self._deadline, self._grace_ends)
+                outcome = _done(None if is_in_time else _out_of_time())
             elif isinstance(step, Work):
                 self._waits_until = max(self._deadline, time.monotonic() + _LEAST_WORK_S)
                 outcome = _in_a_thread(step.run)
