@@ -3,7 +3,7 @@ BIN := .venv/bin
 LITELLM_VENV ?= .venv/litellm
 SITE := -c 'import site; print(site.getsitepackages()[0])'
 
-.PHONY: install demo test test-wheel test-litellm speed load lint format reader
+.PHONY: install demo test test-wheel test-litellm speed load lint format reader labels
 
 install: .venv/.installed
 
@@ -61,3 +61,7 @@ reader: install
 	$(BIN)/python -m training.reader.gate
 	$(BIN)/python -m training.transcripts.train
 	$(BIN)/python -m training.reader.evaluate
+
+labels: install
+	$(BIN)/python -m training.labels.train --measure
+	$(BIN)/python -m training.labels.train

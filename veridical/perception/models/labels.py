@@ -1,70 +1,81 @@
-"""The network that reads keys and labels: the reader's base model, on many short texts at once."""
+"""The network for keys and labels, which `make labels` trains. It is small enough for NumPy.
 
-from collections import defaultdict
-from collections.abc import Sequence
+The reader's table of words brings what words mean in any language. Runs of letters see through
+abbreviations, compounds and misreadings, which that table's tokens cut up.
+"""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from veridical import _forks
-from veridical.perception.models import bert
-from veridical.perception.models.encoder import Encoder, graph_name
-from veridical.perception.models.kept import kept_graph
+from veridical.perception.models.encoder import Encoder, Vocabulary, Weights
 
-LAYERS = 12
-MAX_TOKENS = 32
-_AT_ONCE = 256
-"""Tokens in a run, which bounds its memory."""
+WEIGHTS = Path(__file__).with_name("labels.npz")
+_NOTHING = 3
+"""The token for what is unknown stands for a text that has none."""
+_SIGN = re.compile("[\u0300-\u036f.:()'’]")
+_DENSE = re.compile("[\u3040-\ud7af]+")
+"""Scripts in which one or two characters make a word."""
+
+
+def tokens_of(text: str, vocabulary: Vocabulary) -> list[int]:
+    return vocabulary(text)[0][1:-1] or [_NOTHING]
+
+
+def runs_of(text: str) -> set[str]:
+    """Its words, its pairs of words, and its runs of a few letters."""
+    bare = unicodedata.normalize("NFC", _SIGN.sub("", unicodedata.normalize("NFD", text)))
+    words = re.findall(r"\w+|[%#@]", bare)
+    spaced = f" {' '.join(words)} "
+    runs = {spaced[at : at + size] for size in (3, 4) for at in range(len(spaced) - size + 1)}
+    runs |= {f" {' '.join(words[at : at + n])} " for n in (1, 2) for at in range(len(words))}
+    for part in _DENSE.findall(bare):
+        runs |= {part[at : at + size] for size in (1, 2) for at in range(len(part))}
+    return runs
+
+
+def places_of(text: str, known: Mapping[str, int]) -> list[int]:
+    return sorted(known[run] for run in runs_of(text) if run in known)
 
 
 class LabelEncoder:
     """It shares the reader's vocabulary and words, and loads at its first use."""
 
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder, self._lock = encoder, _forks.Lock()
-        self._session: Any = None
+    def __init__(self, encoder: Encoder, weights: Path = WEIGHTS) -> None:
+        self._encoder, self._path = encoder, weights
+
+    @cached_property
+    def _loaded(self) -> tuple[dict[str, int], Weights]:
+        """A matrix is shipped as small whole numbers, with a step for each row."""
+        with np.load(self._path) as own:
+            runs = own["runs"].tobytes().decode().split("\n")
+            names = [name for name in own if name.endswith(("weight", "bias"))]
+            weights = {n: own[n] * own.get(f"{n}.step", np.float32(1)) for n in names}
+        return {run: at for at, run in enumerate(runs)}, weights
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        """A row for each text, which is the same in any company."""
-        parts = self._encoder.load()
-        with self._lock:
-            self._session = self._session or _load(parts.tensors)
-        ids = [parts.vocabulary(text)[0][:MAX_TOKENS] for text in texts]
-        by_length, rows = defaultdict[int, list[int]](list), dict[int, np.ndarray]()
-        for at, each in enumerate(ids):
-            by_length[len(each)].append(at)
-        for length, group in by_length.items():
-            for run in np.array_split(group, 1 + len(group) * length // _AT_ONCE):
-                tokens = np.stack([parts.words(ids[at]) for at in run]) + parts.places[:length]
-                pooled = self._session.run(None, {"tokens": tokens})[0].mean(1)
-                rows |= dict(zip(run.tolist(), pooled, strict=True))
-        return np.stack([rows[at] for at in range(len(texts))])
+        """A row for each text."""
+        parts, (known, weights) = self._encoder.load(), self._loaded
+
+        def linear(x: np.ndarray, name: str) -> np.ndarray:
+            return np.asarray(x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"])
+
+        ids = [tokens_of(text, parts.vocabulary) for text in texts]
+        words = scaled(parts.words([token for each in ids for token in each]))
+        words = np.hstack([words, np.maximum(linear(words, "token"), 0)])
+        meant = np.split(words, np.cumsum([*map(len, ids)])[:-1])
+        spelt = [weights["letters.weight"][places_of(text, known)] for text in texts]
+        x = np.hstack([[_pooled(rows) for rows in side] for side in (meant, spelt)])
+        return linear(np.hstack([x, np.maximum(linear(x, "hidden"), 0)]), "out")
 
 
-class _Graph(bert.Graph):
-    def linear(self, x: str, name: str) -> str:
-        """Each token is rounded on its own scale. A common one would let texts sway each other."""
-        op, (*weights, bias) = self.op, self.small(name)
-        scale = op("ReduceMax", op("Abs", x), np.array([-1], np.int64))
-        step, zero = np.array(1 / 127, "f4"), np.array(128, np.uint8)
-        small = op("QuantizeLinear", op("Div", x, scale), step, zero)
-        inputs = small, weights[0], step, weights[1], zero, weights[2]
-        product = op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
-        return op("Add", op("Mul", product, scale), bias)
+def scaled(words: np.ndarray) -> np.ndarray:
+    return np.asarray(words / words.std(1, keepdims=True))
 
 
-def _load(tensors: Path) -> Any:
-    from safetensors import safe_open
-
-    with safe_open(tensors, "numpy") as base:
-        name = graph_name(Path(__file__))
-        return bert.session_of(kept_graph("labels", name, lambda: _graph(base.get_tensor)))
-
-
-def _graph(base: bert.Tensors) -> bytes:
-    graph = _Graph(base)
-    x = graph.norm("tokens", "embeddings")
-    for number in range(LAYERS):
-        x = graph.layer(x, number)
-    return graph.model({"tokens": "f4"}, x)
+def _pooled(rows: np.ndarray) -> np.ndarray:
+    return np.asarray(rows.sum(0) / max(1, len(rows)) ** 0.5)

@@ -1,7 +1,9 @@
 """Tells which of a page's labels stands for the field that a key asks for."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
@@ -14,8 +16,13 @@ Embed = Callable[[Sequence[str]], np.ndarray]
 
 _REMEMBERED = 4096
 _LONGEST = 160
-_FIELDS = ("total", "subtotal", "tax", "date", "number", "name", "address", "quantity", "price")
-_MADE_UP = ("confidence", "category", "document type", "summary", "notes", "reasoning", "language")
+_NO_LETTER = re.compile(r"[^\w%#]")
+
+MEANING, ASKING, OFFERING = slice(0, 192), slice(192, 208), slice(208, 224)
+COPIED, NAMING, COLUMNS = 224, 225, 226
+"""A text's row. Asking and offering let a key fit more than it means."""
+BY_MEANING, BY_SPELLING, BIAS = 20, 5, -12
+_BY_A_COLON, _BY_THE_SAME_WORDS = 2.5, 4
 
 
 class Labels:
@@ -30,33 +37,54 @@ class Labels:
         if not keys or not labels:
             return np.zeros((len(keys), len(labels)))
         asked, printed = [*map(plain, keys)], [*map(plain, labels)]
-        meant = _chance(12 * (self._rows(asked) @ self._rows(printed).T - 0.7))
-        return np.asarray(
-            np.maximum(meant, _chance((cdist(asked, printed, scorer=fuzz.ratio) - 88) / 3))
-        )
+        spelt = spelling(asked, printed)
+        scores = logits(self._rows(asked), self._rows(printed), spelt)
+        return _chance(np.where(spelt == 1, np.maximum(scores, _BY_THE_SAME_WORDS), scores))
 
     def copied(self, keys: Sequence[str]) -> np.ndarray:
         """That a key's value is copied from the document, and not made up or worked out."""
-        return np.asarray(1 - self.likeness(keys, _MADE_UP).max(1))
+        return _chance(self._rows([*map(plain, keys)])[:, COPIED])
 
     def naming(self, texts: Sequence[str]) -> np.ndarray:
-        """That a printed text is a field's label or a column's heading, and not content."""
-        return np.asarray(self.likeness(texts, _FIELDS).max(1) ** 0.3)
+        """That a printed text is a field's label or a heading, and not content."""
+        colons = np.array([text.rstrip(" ._").endswith((":", "：")) for text in texts])
+        return _chance(self._rows([*map(plain, texts)])[:, NAMING] + _BY_A_COLON * colons)
 
     def _rows(self, texts: Sequence[str]) -> np.ndarray:
         with self._lock:
             rows = {text: self._known[text] for text in texts if text in self._known}
         if new := [text for text in dict.fromkeys(texts) if text not in rows]:
-            found = {t: r / np.linalg.norm(r) for t, r in zip(new, self._embed(new), strict=True)}
+            found = dict(zip(new, self._embed(new), strict=True))
             rows |= found
             with self._lock:
                 self._known.update(found)
-        return np.array([rows[text] for text in texts], np.float64)
+        return np.array([rows[text] for text in texts], np.float64).reshape(-1, COLUMNS)
 
 
 def plain(text: str) -> str:
     words = unicodedata.normalize("NFKC", text[:_LONGEST]).lower().replace("_", " ").split()
     return " ".join(words).strip(" :.*=-")
+
+
+def spelling(keys: Sequence[str], labels: Sequence[str]) -> np.ndarray:
+    """From 0 to 1, for the same letters. The network can't see a misread word's spelling."""
+    ratios = cdist(keys, labels, scorer=fuzz.ratio, processor=_letters)
+    return np.asarray(np.maximum(ratios / 40 - 1.5, 0) ** 2)
+
+
+def logits(keys: Any, labels: Any, spelt: Any) -> Any:
+    """From rows, as arrays or as training's tensors."""
+    asked, printed = (_unit(rows[:, MEANING]) for rows in (keys, labels))
+    meant = BY_MEANING * asked @ printed.T
+    return meant + keys[:, ASKING] @ labels[:, OFFERING].T / 16 + BY_SPELLING * spelt + BIAS
+
+
+def _unit(rows: Any) -> Any:
+    return rows / (rows**2).sum(1)[:, None] ** 0.5
+
+
+def _letters(text: str) -> str:
+    return _NO_LETTER.sub("", unicodedata.normalize("NFKD", text)) or text
 
 
 def _chance(logits: np.ndarray) -> np.ndarray:
