@@ -53,7 +53,9 @@ class Claims(Check):
 
     def __call__(self, attempt: Attempt) -> Steps[Assessment]:
         request, answer = self._request, attempt.answer
-        if not attempt.is_from_picture:
+        # The prompt's own example, sent back, is no dictation.
+        is_an_echo = attempt.is_dictated and answer.fields and not attempt.earlier.is_blind
+        if not (attempt.is_from_picture or is_an_echo):
             return Assessment(unchecked=() if attempt.earlier.is_blind else _passed_over(answer))
         yield from read_through(answer)
         is_one = len(request.images) == 1

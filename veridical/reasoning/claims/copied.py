@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from veridical.reasoning.claims.case import Case, Claims
 from veridical.reasoning.claims.claim import Claim
+from veridical.reasoning.documents.binding.skipped import skipped_rows
 from veridical.reasoning.documents.extraction import Extraction
 from veridical.reasoning.documents.judging.outcome import Outcome, lacking
 from veridical.reasoning.documents.values import FieldValue, value_of
@@ -98,7 +99,7 @@ def _skipped(extraction: Extraction, answer: Answer) -> Iterator[Claim]:
     if any(mark.is_sure for mark in answer.question.tagged.with_role(*_NARROWING)):
         return
     last = extraction.binder.grids[0].records[-1].values[-1].field
-    for row in extraction.skipped():
+    for row in skipped_rows(extraction.binder):
         sheet, cells = row[0].sheet, row[0].sheet.rows[row[0].row]
         said = quoted(" ".join(cell.text for cell in cells))
         outcome = lacking(f"it has no row for {said}", sheet, tuple(cell.box for cell in cells))

@@ -84,9 +84,6 @@ class Extraction:
             return named
         return (yield from self._judge(value))
 
-    def skipped(self) -> Iterator[list[Spot]]:
-        return self.binder.skipped()
-
     def _by_its_box(self, value: FieldValue) -> Looking[Outcome | None]:
         pages, read = self.binder.pages, self.binder.read_as.get(value, value)
         if value.flag is not None:

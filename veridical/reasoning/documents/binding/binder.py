@@ -11,7 +11,6 @@ from veridical.reasoning.documents.binding.rows import Record, nearness, place
 from veridical.reasoning.documents.binding.singles import Single
 from veridical.reasoning.documents.pages import Page, everywhere
 from veridical.reasoning.documents.values import FieldValue
-from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.text.fields import key_words
 
 _MOST_NAMED = 12
@@ -144,25 +143,6 @@ class Binder:
         """Wherever it is printed, that is in another record's row."""
         rows = {(r.page.sheet, r.row) for r in records if r.page}
         return all((spot.sheet, spot.row) in rows for spot in everywhere(self.pages, value))
-
-    def skipped(self) -> Iterator[list[Spot]]:
-        """The rows that no record stands for, and no other field holds."""
-        held = [
-            b.spot
-            for v, b in self.bindings.items()
-            if b.spot and (v not in self.rows or b.state == "found")
-        ]
-        by_row: dict[object, list[Spot]] = {}
-        for spot in held:
-            by_row.setdefault((spot.sheet, spot.row), []).append(spot)
-        for grid in self.grids:
-            rows = [
-                row
-                for row in grid.skipped(self.pages)
-                if not any(map(row[-1].overlaps, by_row.get((row[0].sheet, row[0].row), ())))
-            ]
-            # With most rows gone, it is a selection.
-            yield from rows if len(rows) <= len(grid.records) else ()
 
 
 def _name_of(values: Sequence[FieldValue]) -> FieldValue | None:

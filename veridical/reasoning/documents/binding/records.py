@@ -7,7 +7,7 @@ from statistics import median
 from rapidfuzz.distance import OSA
 
 from veridical.reasoning.documents.binding.bound import Binding
-from veridical.reasoning.documents.binding.fitting import IS_A_LABEL, Fitter
+from veridical.reasoning.documents.binding.fitting import Fitter
 from veridical.reasoning.documents.binding.rows import Record, nearness
 from veridical.reasoning.documents.pages import NEAR, Page, as_printed
 from veridical.reasoning.documents.values import FieldValue
@@ -24,7 +24,7 @@ class Grid:
     """The records of one table that stand on pages of one width, and so share their columns."""
 
     def __init__(self, records: Sequence[Record], fitter: Fitter) -> None:
-        self.records, self._fitter = records, fitter
+        self.records, self.fitter = records, fitter
         self.keys = {v.field.column: v for record in records for v in record.values if v.is_filled}
 
     def values(self, column: str) -> Iterator[tuple[Record, FieldValue]]:
@@ -41,7 +41,7 @@ class Grid:
         for count, at in enumerate(heading_rows(sheet, first.row)):
             texts = [cell.text for cell in sheet.rows[at]]
             texts += [word for text in texts for word in text.split()] if len(texts) < 3 else []
-            score = sum(max(self._fitter.likeness(v.names, texts)) for v in self.keys.values())
+            score = sum(max(self.fitter.likeness(v.names, texts)) for v in self.keys.values())
             best = max(best, (score, at), key=lambda each: each[0])
             if count == _MOST_HEADING_ROWS or score > 0.6 * len(self.keys):
                 break
@@ -58,7 +58,7 @@ class Grid:
         )
 
     def _fit(self, value: FieldValue, spots: Sequence[Spot]) -> list[float]:
-        return self._fitter.likeness(value.names, list(map(self.heading, spots)))
+        return self.fitter.likeness(value.names, list(map(self.heading, spots)))
 
     @cached_property
     def columns(self) -> dict[str, tuple[Column, int, float]]:
@@ -238,83 +238,6 @@ class Grid:
         if nearest and len(value.letters) > 3:
             return Binding("differs", nearest[1], "", _FITS, "misread", (nearest[1],))
         return Binding("open")
-
-    def skipped(self, pages: Sequence[Page]) -> Iterator[list[Spot]]:
-        """The values of each row that has the table's columns, and no record."""
-        usual = {
-            key: self.keys[key]
-            for key in self.columns
-            if self.keys[key].kind != "text"
-            and 2 * sum(bool(r.found.get(v)) for r, v in self.values(key)) > len(self.records)
-        }
-        for page in dict.fromkeys(record.page for record in self.records if record.page):
-            own = [record for record in self.records if record.page is page]
-            taken = {
-                s.row
-                for r in own
-                for v in r.values
-                if v.field.column in usual and (s := self.in_column(r, v))
-            }
-            taken |= {
-                s.row
-                for r in own
-                for v, spots in r.found.items()
-                for s in spots[:1]
-                if v.kind != "text"
-            }
-            taken |= {record.row for record in own}
-            first, last = min(taken), max(taken)
-            top = (
-                self.heading_row[1]
-                if self.heading_row and self.heading_row[0] is page
-                else first - 2
-            )
-            for rows in (
-                range(first - 1, top, -1),
-                range(first, last),
-                range(last + 1, len(page.sheet.rows)),
-            ):
-                yield from self._unclaimed(
-                    page, [row for row in rows if row not in taken], usual, rows.start == first
-                )
-
-    def _unclaimed(
-        self, page: Page, rows: Sequence[int], usual: dict[str, FieldValue], is_inside: bool
-    ) -> Iterator[list[Spot]]:
-        idle = 0
-        for row in rows if usual else ():
-            spots = [s for s in page.by_row.get(row, ()) if not s.is_stray]
-            held = [
-                next(
-                    (s for s in spots if s.kind == v.kind and self.columns[key][0].holds(s.cell)),
-                    None,
-                )
-                for key, v in usual.items()
-            ]
-            words = " ".join(
-                c.text for c in page.sheet.rows[row] if sum(map(str.isalpha, c.text)) > 3
-            )
-            is_a_sum = (
-                words
-                and any(held)
-                and (not all(held) or len(usual) < 2)
-                and self._fitter.naming([words])[0] >= IS_A_LABEL
-            )
-            is_a_heading = (
-                len(page.sheet.rows[row]) > 2
-                and not spots
-                and min(self._fitter.naming([c.text for c in page.sheet.rows[row]])) >= IS_A_LABEL
-            )
-            idle += 1
-            if not is_inside and (is_a_sum or is_a_heading or idle > 8):
-                return
-            if (
-                all(held)
-                and not is_a_sum
-                and len({s.cell.start + id(s.cell.line) for s in held if s}) == len(held)
-            ):
-                idle = 0
-                yield [spot for spot in held if spot]
 
 
 def _is_alike(value: FieldValue, spot: Spot) -> bool:

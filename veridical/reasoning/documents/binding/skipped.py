@@ -1,0 +1,101 @@
+"""Finds the rows of a printed table that an answer leaves out."""
+
+from collections.abc import Iterable, Iterator
+
+from rapidfuzz import fuzz
+
+from veridical.reasoning.documents.binding.binder import Binder
+from veridical.reasoning.documents.binding.fitting import IS_A_LABEL
+from veridical.reasoning.documents.binding.records import Grid
+from veridical.reasoning.documents.pages import Page
+from veridical.reasoning.layout.spots import Spot
+
+_MOST_IDLE_ROWS = 8
+_SAME_HEADING = 85
+
+
+def skipped_rows(binder: Binder) -> Iterator[list[Spot]]:
+    """The values of each row that has a table's columns, and that no field holds."""
+    held: dict[object, list[Spot]] = {}
+    for binding in binder.bindings.values():
+        if spot := binding.spot:
+            held.setdefault((spot.sheet, spot.row), []).append(spot)
+    for grid in binder.grids:
+        found = (row for page in binder.pages for row in _Table(grid, page).unclaimed())
+        rows = [r for r in found if not any(map(r[-1].overlaps, held.get((r[0].sheet, r[0].row), ())))]
+        # With most rows gone, it is a selection.
+        yield from rows if len(rows) <= len(grid.records) else ()
+
+
+class _Table:
+    """The part of a table that is on one page."""
+
+    def __init__(self, grid: Grid, page: Page) -> None:
+        self._grid, self._page = grid, page
+        self._usual = [
+            key
+            for key in grid.columns
+            if grid.keys[key].kind != "text"
+            and 2 * sum(bool(r.found.get(v)) for r, v in grid.values(key)) > len(grid.records)
+        ]
+
+    def unclaimed(self) -> Iterator[list[Spot]]:
+        taken, count = set(self._taken()), len(self._page.sheet.rows)
+        heading = self._heading(min(taken, default=count)) if self._usual else None
+        if taken and self._usual:
+            first, last = min(taken), max(taken)
+            yield from self._until_its_end(range(first - 1, first - 2 if heading is None else heading, -1))
+            inside = (row for row in range(first, last) if row not in taken)
+            yield from filter(None, map(self._filled, inside))
+            yield from self._until_its_end(range(last + 1, count))
+        elif heading is not None:
+            yield from self._until_its_end(range(heading + 1, count))
+
+    def _taken(self) -> Iterator[int]:
+        for record in (each for each in self._grid.records if each.page is self._page):
+            yield record.row
+            for value in (each for each in record.values if each.kind != "text"):
+                yield from (spot.row for spot in record.found[value][:1])
+                if value.field.column in self._usual and (own := self._grid.in_column(record, value)):
+                    yield own.row
+
+    def _heading(self, before: int) -> int | None:
+        """Each page may repeat it."""
+        if not self._grid.heading_row:
+            return None
+        page, row = self._grid.heading_row
+        wanted = " ".join(cell.text for cell in page.sheet.rows[row])
+        texts = (" ".join(cell.text for cell in each) for each in self._page.sheet.rows[:before])
+        same = [at for at, text in enumerate(texts) if fuzz.ratio(text, wanted) >= _SAME_HEADING]
+        return same[-1] if same else None
+
+    def _until_its_end(self, rows: Iterable[int]) -> Iterator[list[Spot]]:
+        idle = 0
+        for row in rows:
+            if spots := self._filled(row):
+                idle = 0
+                yield spots
+            elif (idle := idle + 1) > _MOST_IDLE_ROWS or self._is_a_sum(row) or self._heads(row):
+                return
+
+    def _cells(self, row: int) -> list[Spot | None]:
+        spots = [s for s in self._page.by_row.get(row, ()) if not s.is_stray]
+        own = ((self._grid.keys[key].kind, self._grid.columns[key][0]) for key in self._usual)
+        return [next((s for s in spots if s.kind == k and c.holds(s.cell)), None) for k, c in own]
+
+    def _filled(self, row: int) -> list[Spot]:
+        """Empty unless it has a value of its own in each of the usual columns."""
+        spots = [spot for spot in self._cells(row) if spot]
+        is_full = len({(spot.cell.line, spot.cell.start) for spot in spots}) == len(self._usual)
+        return spots if is_full and not self._is_a_sum(row) else []
+
+    def _is_a_sum(self, row: int) -> bool:
+        cells = self._cells(row)
+        texts = (cell.text for cell in self._page.sheet.rows[row])
+        words = " ".join(text for text in texts if sum(map(str.isalpha, text)) > 2)
+        return any(cells) and self._grid.fitter.naming([words])[0] >= IS_A_LABEL
+
+    def _heads(self, row: int) -> bool:
+        texts = [cell.text for cell in self._page.sheet.rows[row]]
+        is_bare = len(texts) > 2 and row not in self._page.by_row
+        return is_bare and min(self._grid.fitter.naming(texts)) >= IS_A_LABEL
