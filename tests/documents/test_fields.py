@@ -119,7 +119,11 @@ def test_several_pages_are_one_document(check, print_):
 @pytest.mark.parametrize(
     "answer",
     [
-        {"Gesamtbetrag": "1.494,54 £", "Rechnungsdatum": "14.03.2024", "Rechnungsnummer": "INV-20418"},
+        {
+            "Gesamtbetrag": "1.494,54 £",
+            "Rechnungsdatum": "14.03.2024",
+            "Rechnungsnummer": "INV-20418",
+        },
         {"montant_ttc": "1 494,54", "tva": "249,09", "date_échéance": "13 avril 2024"},
         {"合计": 1494.54, "税额": 249.09, "开票日期": "2024年3月14日"},
         {"totalCents": 149454, "taxCents": 24909, "subtotalCents": 124545},
@@ -172,7 +176,9 @@ def test_amounts_in_another_currency_are_left_open(check):
 
 @pytest.mark.parametrize("print_", [pdf, scan])
 def test_a_bad_sum_of_the_page_is_right_when_copied_and_wrong_when_mended(check, print_):
-    page = print_([{**row, 480: "1,494.84"} if row.get(380) == "Total due" else row for row in INVOICE])
+    page = print_(
+        [{**row, 480: "1,494.84"} if row.get(380) == "Total due" else row for row in INVOICE]
+    )
     assert statuses(check(changed({"/total": 1494.84}), page))["/total"] == "supported"
     assert statuses(check(changed({}), page))["/total"] != "supported"
 
@@ -195,7 +201,9 @@ TABLE = [
 
 
 def markdown(rows):
-    return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]))
+    return "\n".join(
+        f"| {' | '.join(row)} |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])
+    )
 
 
 def html(rows):
@@ -212,7 +220,9 @@ def test_an_empty_cell_is_empty(check, form):
     rows = [[row.get(x, "") for x in TABLE[0]] for row in TABLE]
     assert {*statuses(check(form(rows), pdf(TABLE))).values()} == {"supported"}
     rows[2] = ["East", "73", "48", ""]
-    wrong = {text for text, s in statuses(check(form(rows), pdf(TABLE))).items() if s != "supported"}
+    wrong = {
+        text for text, s in statuses(check(form(rows), pdf(TABLE))).items() if s != "supported"
+    }
     assert wrong == {"73", "48"} and check(form(rows), pdf(TABLE)).findings
 
 
@@ -241,7 +251,12 @@ def test_any_document_has_fields(check):
             {50: "Ferritin", 150: "88 ng/mL"},
         ]
     )
-    answer = {"patient_name": "Maren Oakes", "sample_id": "S-99120", "hemoglobin": 13.2, "ferritin": 88}
+    answer = {
+        "patient_name": "Maren Oakes",
+        "sample_id": "S-99120",
+        "hemoglobin": 13.2,
+        "ferritin": 88,
+    }
     assert {*statuses(check(changed({}, answer), form)).values()} == {"supported"}
     assert [*faults(check(changed({"/ferritin": 241}, answer), form))] == ["/ferritin"]
 
@@ -250,6 +265,8 @@ def test_pages_past_the_limit_refute_nothing():
     from veridical import Guard, Settings
 
     answer = '{"invoice_number": "INV-20418", "iban": "GB29NWBK60161331926819"}'
-    report = Guard(Settings(max_pdf_pages=1)).check([pdf(HEAD, FOOT)], question="As JSON.", answer=answer)
+    report = Guard(Settings(max_pdf_pages=1)).check(
+        [pdf(HEAD, FOOT)], question="As JSON.", answer=answer
+    )
     assert [*statuses(report).values()] == ["supported", "unknown"]
     assert [each.code for each in report.unchecked] == ["too_long"]

@@ -7,7 +7,7 @@ from veridical.guard.checks.result import Assessment, Fault
 from veridical.guard.remedies.kept_fields import is_prose
 from veridical.guard.remedies.places import Places, is_omission
 from veridical.guard.report import CheckedClaim
-from veridical.reasoning.documents.closeups import folded
+from veridical.reasoning.layout.runs import folded
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import LIST_MARK, Span, blank, blanked, overlap
 from veridical.reasoning.text.numbers import values_in

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from veridical.reasoning.claims.asked import Asked
 from veridical.reasoning.claims.case import Case, Claims
@@ -16,6 +17,7 @@ from veridical.reasoning.reader import labels
 from veridical.reasoning.solver.decision import UNKNOWN
 from veridical.reasoning.text.amounts import Amount
 from veridical.reasoning.text.asides import Span
+from veridical.reasoning.text.conclusion import polarity
 from veridical.reasoning.text.dates import dates_in
 from veridical.reasoning.text.fields import Field
 
@@ -26,44 +28,63 @@ _KEYS = {
     "change": ("change",),
     "date": ("date",),
 }
-_Said = tuple[Claim, FieldValue | None]
-"""A claim that is still unknown, and the value that would decide it."""
+
+
+class _Said(NamedTuple):
+    claim: Claim
+    """Still unknown."""
+    value: FieldValue | None
+    """What would decide it."""
+    is_denied: bool = False
 
 
 def claims(case: Case) -> Claims:
-    if not ((on := case.on_figure) and (on.has_pages or on.has_a_total)):
-        return
-    for claim, value in _said(on):
-        if value:
-            extraction = Extraction([value], case.document, case.answer.question)
-            yield from extraction.bind()
-            own = claim_of((yield from extraction.outcome(value)), value, value.field)
-            claim = replace(
-                own,
-                span=claim.span,
-                meaning=claim.meaning,
-                main=claim.main,
-                is_meant=claim.is_meant,
-                is_copied=False,
-            )
-            if (
-                claim.main
-                and on.asked
-                and not (on.asked.is_bare or extraction.binder.bindings[value].is_a_slip)
-            ):
-                claim = replace(claim, is_meant=False)  # It may be converted, or shared out.
-            if not claim.main and on.is_worked_out(claim.decision, claim.span):
-                claim = replace(claim, decision=UNKNOWN)
-        yield claim
+    on = case.on_figure
+    for said in _said(on) if on and (on.has_pages or on.has_a_total) else ():
+        if not (on and (value := said.value)):
+            yield said.claim
+            continue
+        extraction, claim = Extraction([value], case.document, case.answer.question), said.claim
+        yield from extraction.bind()
+        found = claim_of((yield from extraction.outcome(value)), value, value.field)
+        decision = found.decision.negated() if said.is_denied else found.decision
+        # Any other amount may be converted or shared out, unless the bare question asked for it.
+        is_plain = extraction.binder.bindings[value].is_a_slip or (
+            claim.main and on.asked and on.asked.is_bare
+        )
+        yield replace(
+            found,
+            span=claim.span,
+            decision=UNKNOWN
+            if not claim.main and on.is_worked_out(decision, claim.span)
+            else decision,
+            meaning=claim.meaning,
+            main=claim.main,
+            is_meant=claim.is_meant and bool(is_plain),
+            is_copied=False,
+        )
 
 
 def _said(on: OnFigure) -> Iterator[_Said]:
-    if on.asked and (main := _date(on.asked) or _sum(on.asked)):
+    if on.asked and (main := _whether(on.asked) or _date(on.asked) or _sum(on.asked)):
         yield main
     for sentence in on.sentences if on.is_a_bill else ():
         for amount, owner in Marked(on.figure, sentence.tagged).amounts:
             if owner and owner.role in labels.SUMS and owner.is_sure and not amount.is_percent:
-                yield on.side(UNKNOWN, sentence.place(amount.span)), _amount(owner.role, amount)
+                yield _Said(
+                    on.side(UNKNOWN, sentence.place(amount.span)), _amount(owner.role, amount)
+                )
+
+
+def _whether(asked: Asked) -> _Said | None:
+    amounts = [amount for amount, _ in asked.asks.amounts]
+    is_of_a_sum = len(amounts) == 1 and asked.sum_asked and not asked.asks.sign
+    if not (asked.task in ("exists", "yesno") and is_of_a_sum and (said := polarity(asked.said))):
+        return None
+    span = said[1][0] - asked.said.start, said[1][1] - asked.said.start
+    return _Said(
+        asked.main(UNKNOWN, said[0], span), _amount(asked.sum_asked, amounts[0]), not said[0]
+    )
 
 
 def _date(asked: Asked) -> _Said | None:
@@ -73,7 +94,7 @@ def _date(asked: Asked) -> _Said | None:
     if not (is_plain and is_stated and len(dates) == 1) or tagged.kind in ("exists", "yesno"):
         return None
     claim = asked.main(UNKNOWN, tuple(sorted(dates[0].days)), dates[0].span)
-    return claim, _value("date", asked.said.text[slice(*dates[0].span)], claim.span)
+    return _Said(claim, _value("date", asked.said.text[slice(*dates[0].span)], claim.span))
 
 
 def _sum(asked: Asked) -> _Said | None:
@@ -84,12 +105,12 @@ def _sum(asked: Asked) -> _Said | None:
     owner, claim = dict(asked.reply.amounts)[amount], asked.main(UNKNOWN, amount.value, amount.span)
     is_payment = owner and {owner.role, name} <= {"total", "paid"}
     if owner and owner.role != name and not is_payment:
-        return None if owner.role in labels.SUMS else (claim, None)
+        return None if owner.role in labels.SUMS else _Said(claim, None)
     # "What did I pay?" may ask for the price, or for the notes that were handed over.
     is_either = (owner and owner.role != name) or (
         name == "total" and has(asked.question.text, "tendered")
     )
-    return claim, _amount("paid" if is_either else name, amount)
+    return _Said(claim, _amount("paid" if is_either else name, amount))
 
 
 def _amount(role: str, amount: Amount) -> FieldValue | None:

@@ -180,7 +180,7 @@ def _is_asked_name(mark: Mark, main: Claim | None, case: Case) -> bool:
 
 def _lines(claims: Sequence[Claim], case: Case) -> Iterator[str]:
     """What is printed where their evidence is."""
-    for image, scene in [(s.image, s.scene) for s in case.document.sheets] or [(None, case.scene)]:
+    for image, scene in [(s.image, s.scene) for s in case.document.sheets] or [(0, case.scene)]:
         own = (c for c in claims if c.image is None or (c.image, c.page) == (image, scene.page))
         boxes = {box for claim in own for box in claim.decision.boxes}
         lines = scene.lines if boxes else ()

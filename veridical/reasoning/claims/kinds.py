@@ -12,8 +12,8 @@ def _kinds(*modules: str) -> list[Kind]:
 # Where two read the same words, the earlier one knows better.
 OF_ONE_IMAGE = _kinds(
     "transcripts",
-    "yes_or_no",
     "bills",
+    "yes_or_no",
     "ranks",
     "values",
     "charted",

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Generator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from veridical.reasoning.claims import kinds
 from veridical.reasoning.claims.case import Case, Claims, Kind
@@ -23,7 +23,7 @@ def verify(case: Case) -> Generator[Look | Compare | None, Any, list[Claim]]:
     taken = bytearray(len(case.answer.final))
     for kind in _kinds(case):
         steps, facts, own = kind(case), None, list[Claim]()
-        while len(found) + len(own) <= MAX_CLAIMS and (step := _next(steps, facts)) != ():
+        while len(found) + len(own) <= MAX_CLAIMS and (step := _next(steps, facts)) is not False:
             if not isinstance(step, Claim):
                 facts = yield step
                 continue
@@ -63,11 +63,11 @@ def _take(taken: bytearray, span: Span) -> None:
     taken[slice(*span)] = b"\1" * (span[1] - span[0])
 
 
-def _next(steps: Claims, facts: object) -> Claim | Look | Compare | tuple[()] | None:
+def _next(steps: Claims, facts: object) -> Claim | Look | Compare | Literal[False] | None:
     try:
         return steps.send(facts)
     except StopIteration:
-        return ()
+        return False
 
 
 def _unread(case: Case, found: Sequence[Claim]) -> list[Claim]:

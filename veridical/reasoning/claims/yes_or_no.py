@@ -27,8 +27,6 @@ def _proposition(asked: Asked) -> Decision | None:
     figure, asks = asked.figure, asked.asks
     rows, amounts = asks.rows, [amount for amount, _ in asks.amounts]
     if len(amounts) == 1 and not asks.sign:
-        if figure.receipt.is_one and asked.sum_asked:
-            return figure.receipt.check(asked.sum_asked, amounts[0], asked.is_bare)
         if len(rows) == 1 and not (asks.strange or asks.operations or asks.marks("calc")):
             decision = check_value(figure, Value(amounts[0], asks.keys, context=asks.tagged.text))
             # What is near enough to pass isn't near enough to make "No" wrong.

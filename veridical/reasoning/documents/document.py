@@ -10,7 +10,7 @@ from veridical.reasoning.layout.sheet import Sheet
 from veridical.reasoning.looks import Look
 
 _T = TypeVar("_T")
-Looking: TypeAlias = Generator[Look, Any, _T]
+Looking: TypeAlias = Generator[Look | None, Any, _T]
 
 
 class Document:

@@ -201,7 +201,7 @@ class Grid:
             if nearness(s.row - record.row) >= _IN_ITS_ROW or value.kind != "number"
         ]
         if value.kind == "number" and not (
-            value is record.name or len(self.keys) <= 2 and not self.heading_row
+            value is record.name or (len(self.keys) <= 2 and not self.heading_row)
         ):
             near = [
                 s

@@ -22,7 +22,9 @@ def skipped_rows(binder: Binder) -> Iterator[list[Spot]]:
             held.setdefault((spot.sheet, spot.row), []).append(spot)
     for grid in binder.grids:
         found = (row for page in binder.pages for row in _Table(grid, page).unclaimed())
-        rows = [r for r in found if not any(map(r[-1].overlaps, held.get((r[0].sheet, r[0].row), ())))]
+        rows = [
+            r for r in found if not any(map(r[-1].overlaps, held.get((r[0].sheet, r[0].row), ())))
+        ]
         # With most rows gone, it is a selection.
         yield from rows if len(rows) <= len(grid.records) else ()
 
@@ -44,7 +46,9 @@ class _Table:
         heading = self._heading(min(taken, default=count)) if self._usual else None
         if taken and self._usual:
             first, last = min(taken), max(taken)
-            yield from self._until_its_end(range(first - 1, first - 2 if heading is None else heading, -1))
+            yield from self._until_its_end(
+                range(first - 1, first - 2 if heading is None else heading, -1)
+            )
             inside = (row for row in range(first, last) if row not in taken)
             yield from filter(None, map(self._filled, inside))
             yield from self._until_its_end(range(last + 1, count))
@@ -56,7 +60,9 @@ class _Table:
             yield record.row
             for value in (each for each in record.values if each.kind != "text"):
                 yield from (spot.row for spot in record.found[value][:1])
-                if value.field.column in self._usual and (own := self._grid.in_column(record, value)):
+                if value.field.column in self._usual and (
+                    own := self._grid.in_column(record, value)
+                ):
                     yield own.row
 
     def _heading(self, before: int) -> int | None:

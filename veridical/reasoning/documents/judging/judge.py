@@ -195,7 +195,9 @@ class Judge:
         is_shared = sum(abs(each - rate) <= rate * _SAME_RATE for each in rates) > max(
             1, len(rates) / 2
         )
-        return rate != 1 and (is_shared or (len(asked) == 1 and not asked <= shown))
+        return abs(rate - 1) > 2 * _SAME_RATE and (
+            is_shared or (len(asked) == 1 and not asked <= shown)
+        )
 
     def _may_be_derived(self, value: FieldValue) -> bool:
         return any(map(self._ledger.is_worked_out, self._amounts(value)))
@@ -217,7 +219,7 @@ def _is_distinct(value: FieldValue) -> bool:
     """Nobody would infer it: not a country, a zero, a quantity of one, or a day that is due."""
     if value.kind == "text":
         named = [word for word in value.text.split() if not word.islower()]
-        return 1 < len(named) and 2 * len(named) >= len(value.text.split()) and not value.is_chosen
+        return len(named) > 1 and 2 * len(named) >= len(value.text.split()) and not value.is_chosen
     if value.kind == "number":
         return len(value.letters.strip("0")) > 2
     return value.kind == "code" and len(value.letters) > 4

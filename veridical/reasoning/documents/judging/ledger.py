@@ -35,7 +35,7 @@ class Ledger:
         """It is the sum or the difference of two printed amounts, or a column's sum or length."""
         printed = {spot.values[0] for spot in self._amounts}
         wholes = [sum(column) for grid in self._binder.grids for column in _columns(grid).values()]
-        wholes += [len(grid.records) for grid in self._binder.grids]
+        wholes += [Decimal(len(grid.records)) for grid in self._binder.grids]
         return amount in wholes or any({amount - a, amount + a} & printed - {a} for a in printed)
 
     def is_repeated(self, spot: Spot) -> bool:
