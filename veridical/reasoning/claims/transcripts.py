@@ -1,9 +1,9 @@
 """Each sentence or line of a transcript, what it skips, and a page that is called unreadable."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import islice
 
 from veridical.reasoning.claims.case import Case, Claims
 from veridical.reasoning.claims.claim import Claim
@@ -11,69 +11,123 @@ from veridical.reasoning.documents.document import Document, Looking
 from veridical.reasoning.documents.transcripts.additions import Additions
 from veridical.reasoning.documents.transcripts.alignment import Alignment
 from veridical.reasoning.documents.transcripts.changes import changes
+from veridical.reasoning.documents.transcripts.listing import listed, objected, unfound
 from veridical.reasoning.documents.transcripts.objection import Objection
 from veridical.reasoning.documents.transcripts.omissions import omissions
-from veridical.reasoning.documents.transcripts.printed import Print, could_read
+from veridical.reasoning.documents.transcripts.printed import Print
+from veridical.reasoning.documents.transcripts.signs import wrong_signs
 from veridical.reasoning.documents.transcripts.ticks import wrong_ticks
-from veridical.reasoning.documents.transcripts.transcript import Part, Passage, Transcript, is_long
-from veridical.reasoning.documents.transcripts.wording import Asked, denies_text
-from veridical.reasoning.layout.sheet import Cell, Sheet
-from veridical.reasoning.solver.decision import UNKNOWN, Decision, Fact, Status
-from veridical.reasoning.text.asides import Span
+from veridical.reasoning.documents.transcripts.transcript import Part, Passage, Transcript
+from veridical.reasoning.documents.transcripts.wording import Asked, denies_text, is_language
+from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.quoting import quoted
 
 _OF_PICTURES = ("exists", "yesno", "count", "colour", "side")
 _OF_PRINT = ("text", "value", "extract")
-_SUBJECT = "the text of the page, word by word"
-_LEAST_UNASKED_WORDS, _LEAST_FIRM_WORDS = 25, 25
-_MOST_DENYING_WORDS, _LEAST_COPIED = 60, 8
+_LEAST_UNASKED_WORDS, _LEAST_FIRM_WORDS, _LEAST_COPIED_WORDS = 25, 25, 8
+_MOST_DENYING_WORDS, _MOST_DENYING_SENTENCES = 60, 4
 _MOSTLY, _MOST_OMISSIONS = 0.8, 20
 
 
 def claims(case: Case) -> Claims:
     answer, question, document = case.answer, case.answer.question, case.document
-    if question.task in _OF_PICTURES or not (answer.final.strip() or answer.tool_calls):
+    if question.task in _OF_PICTURES:
         return
     asked, transcript = Asked.of(question), Transcript(answer)
-    words = [word for word in transcript.words if _is_ours(word.passage.part)]
-    if asked.is_transcript or question.task in _OF_PRINT:
-        if denial := _denial(case, transcript):
-            yield from _denied(case, transcript, denial, asked)
-            return
-    if not (asked.is_transcript or (case.scene.width and len(words) >= _LEAST_UNASKED_WORDS)):
+    is_of_print = asked.is_transcript or question.task in _OF_PRINT
+    if is_of_print and (denial := _denial(case, transcript)):
+        yield from _denied(case, transcript, denial, asked)
         return
-    yield from document.open()
-    if asked.is_transcript:
-        while not document.is_read and (yield from document.read_on()):
-            yield None
-    alignment = Alignment(transcript, Print(document.sheets))
-    if not (parts := _transcribing(alignment, asked, answer.is_json)):
+    if not (transcript.sizes and (asked.is_transcript or _may_be_one(case, transcript, asked))):
         return
-    yield None
-    added = Additions(alignment, asked, question)
-    if added.inventions and not document.is_whole:
-        while (yield from document.read_on()):
-            yield None
-        alignment = Alignment(transcript, Print(document.sheets))
-        added = Additions(alignment, asked, question)
-    is_seen = alignment.pages.is_legible or all(s.scene.text_complete for s in document.sheets)
-    if not is_seen and (is_seen := (yield from _is_blank(document))):
-        sure = [sheet for sheet in document.sheets if any(line.sure for line in sheet.lines)]
-        alignment = Alignment(transcript, Print(sure))
-        added = Additions(alignment, asked, question)
-    yield None
+    alignment, added = yield from _aligned(case, transcript, asked)
+    parts = _transcribing(alignment, asked)
+    if (parts or is_of_print) and alignment.pages.is_legible and not case.scene.shows_things:
+        yield from (unfound(part) for part in transcript.sizes if part.field and part not in parts)
+    if not parts:
+        return
+    passages = [p for p in transcript.passages if p.part in parts and p not in added.remarks]
+    if _is_jumbled(alignment, question):
+        yield from listed(alignment, passages, [], set())
+        return
+    inventions = yield from _inventions(case, alignment, added, asked)
     changed = yield from changes(alignment, asked, question.reader, document)
     ticks, unseen = yield from wrong_ticks(alignment, document)
-    inventions = added.inventions if is_seen and document.is_whole else []
-    objections = [*changed.objections, *ticks, *added.loops, *inventions]
-    passages = [p for p in transcript.passages if p.part in parts and p not in added.remarks]
-    yield from _listed(alignment, passages, objections, changed.unclear | unseen)
+    signs = [] if asked.allows_changes else wrong_signs(alignment)
+    objections = [*changed.objections, *signs, *ticks, *inventions]
+    objections += added.loops if document.is_read else []
+    yield from listed(alignment, passages, objections, changed.unclear | unseen)
     is_most = sum(alignment.is_said) >= _MOSTLY * len(alignment.is_said)
     if alignment.partners and (asked.is_surely_whole or (asked.is_whole and is_most)):
-        for each in islice(omissions(alignment, is_cut=answer.stop != "done"), _MOST_OMISSIONS):
-            word = transcript.words[max(0, each.said.start - 1)]
-            at = word.passage.part.start + word.place[each.said.start > 0]
-            yield replace(_objected(word.passage.part, (at, at), [each]), is_omission=True)
+        yield from islice(_skipped(alignment, is_cut=answer.stop != "done"), _MOST_OMISSIONS)
+
+
+def _may_be_one(case: Case, transcript: Transcript, asked: Asked) -> bool:
+    """Though none was plainly asked for. Whether it is, the page will tell."""
+    question = case.answer.question
+    if not (case.scene.lines or case.scene.page):
+        return False
+    is_open = (question.is_empty or question.task in ("text", "")) and not asked.is_other
+    sizes = transcript.sizes.items()
+    return any(part.field or (is_open and size >= _LEAST_UNASKED_WORDS) for part, size in sizes)
+
+
+def _aligned(
+    case: Case, transcript: Transcript, asked: Asked
+) -> Looking[tuple[Alignment, Additions]]:
+    """With as many pages as it takes. They are read in growing batches, to keep the cost linear."""
+    document, batch = case.document, 1
+    yield from document.open()
+    while asked.is_surely_whole and not document.is_read and (yield from document.read_on()):
+        pass
+    while True:
+        alignment = Alignment(transcript, Print(document.sheets))
+        added = Additions(alignment, asked, case.answer.question)
+        is_missing = (added.unplaced or added.loops) and not document.is_read
+        if not (asked.is_transcript and (is_missing or (added.inventions and asked.is_plain))):
+            return alignment, added
+        for done in range(batch := 2 * batch):
+            if not (yield from document.read_on()) and not done:
+                return alignment, added
+
+
+def _transcribing(alignment: Alignment, asked: Asked) -> set[Part]:
+    """The parts of the answer that are a transcript. Beside one, JSON may hold a summary."""
+    sizes, tied, rows = alignment.transcript.sizes, Counter[Part](), Counter[Part]()
+    for at, word in enumerate(alignment.transcript.words):
+        tied[word.passage.part] += at in alignment.partners or at in alignment.repeats
+        rows[word.passage.part] += word.passage.is_row
+    found = {part for part, size in sizes.items() if tied[part] >= _MOSTLY * size}
+    if not asked.is_transcript:
+        return {part for part in found if rows[part] < sizes[part] / 2}
+    [(longest, size)] = sizes.most_common(1)
+    is_elsewhere = found or tied.total() - tied[longest] > size
+    return found if is_elsewhere else {longest}
+
+
+def _is_jumbled(alignment: Alignment, question: Question) -> bool:
+    """Little of the answer is in a PDF's own text, and that text is in no language."""
+    own = " ".join(cell.text for cell in alignment.pages.cells if cell.line.is_exact)
+    is_apart = len(alignment.partners) < len(alignment.transcript.words) / 2
+    return is_apart and bool(own) and not is_language(own, question.reader)
+
+
+def _inventions(
+    case: Case, alignment: Alignment, added: Additions, asked: Asked
+) -> Looking[list[Objection]]:
+    """Words are missing only from a page that could be read, or that is blank."""
+    document, pages = case.document, alignment.pages
+    if not (asked.is_plain and added.unplaced and document.is_whole):
+        return []
+    if pages.is_legible or all(sheet.scene.text_complete for sheet in document.sheets):
+        return added.inventions
+    if not (yield from _is_blank(document)):
+        return []
+    # What OCR made of the print on its back is no handwriting.
+    sure = [sheet for sheet in document.sheets if Print([sheet]).is_legible]
+    found = Additions(Alignment(alignment.transcript, Print(sure)), asked, case.answer.question)
+    is_sure = not pages.words and added.unplaced >= _LEAST_COPIED_WORDS
+    return [Objection(each.said, "the page is blank", is_sure=is_sure) for each in found.inventions]
 
 
 def _is_blank(document: Document) -> Looking[bool]:
@@ -83,96 +137,12 @@ def _is_blank(document: Document) -> Looking[bool]:
     return True
 
 
-def _is_ours(part: Part) -> bool:
-    return part.field is None or is_long(part.field)
-
-
-def _transcribing(alignment: Alignment, asked: Asked, is_json: bool) -> set[Part]:
-    """The parts of the answer that are a transcript. Beside one, JSON may hold a summary."""
-    sizes, tied, rows = Counter[Part](), Counter[Part](), Counter[Part]()
-    for at, word in enumerate(alignment.transcript.words):
-        if _is_ours(part := word.passage.part):
-            sizes[part] += 1
-            tied[part] += at in alignment.partners or at in alignment.repeats
-            rows[part] += word.passage.is_row
-    found = {part for part, size in sizes.items() if tied[part] >= _MOSTLY * size}
-    if not asked.is_transcript:
-        return {p for p in found if (p.field or not asked.is_other) and rows[p] < sizes[p] / 2}
-    if found or (is_json and len(alignment.partners) > sizes.total()):
-        return found
-    return {part for part, _ in sizes.most_common(1)}
-
-
-def _listed(
-    alignment: Alignment,
-    passages: Sequence[Passage],
-    objections: Iterable[Objection],
-    unclear: set[int],
-) -> Iterator[Claim]:
-    words, against = alignment.transcript.words, dict[Passage, list[Objection]]()
-    for each in objections:
-        for passage in dict.fromkeys(words[at].passage for at in each.said):
-            against.setdefault(passage, []).append(each)
-
-    def grounds(passage: Passage) -> object:
-        """Passages with the same are one claim, so that a loop is one finding."""
-        own = against.get(passage, [])
-        return (passage.part, own[0].evidence) if len(own) == 1 and not own[0].seen else passage
-
-    for _, group in groupby(passages, grounds):
-        first, *rest = group
-        span = first.span[0], (rest or [first])[-1].span[1]
-        if first in against:
-            yield _objected(first.part, span, against[first])
-        else:
-            yield _unopposed(alignment, first, unclear)
-
-
-def _unopposed(alignment: Alignment, passage: Passage, unclear: set[int]) -> Claim:
-    words, pages = alignment.transcript.words, alignment.pages
-    places = dict.fromkeys(p for at in passage.words for p in alignment.partners.get(at, ()))
-    parts = pages.parts(places)
-    missing = [at for at in passage.words if at not in alignment.partners]
-    if any(words[at].sort == "formula" for at in passage.words):
-        reason = "formula"
-    elif missing := [at for at in missing if words[at].sort == "text"]:
-        is_read = could_read(alignment.letters(missing), pages.is_exact)
-        reason = "not_found" if is_read else "unread_script"
-    else:
-        reason = "" if parts and unclear.isdisjoint(passage.words) else "unclear"
-    claim = _claim(passage.part, passage.span, parts, "supported", "the page prints that")
-    return replace(claim, decision=UNKNOWN, reason=reason) if reason else claim
-
-
-def _objected(part: Part, span: Span, objections: Sequence[Objection]) -> Claim:
-    first = max(objections, key=lambda each: each.is_sure)
-    claim = _claim(part, span, first.parts, "contradicted", first.evidence, first.is_sure)
-    return replace(claim, seen=first.seen)
-
-
-def _claim(
-    part: Part,
-    span: Span,
-    places: Sequence[Cell],
-    status: Status,
-    words: str,
-    is_firm: bool = False,
-) -> Claim:
-    sheet: Sheet | None = places[0].sheet if places else None
-    boxes = tuple(each.box for each in places if each.sheet is sheet)
-    return Claim(
-        span,
-        Decision(status, (Fact(words, boxes, is_firm),)),
-        ("transcript", span),
-        "unclear",
-        _SUBJECT,
-        is_meant=True,
-        is_copied=True,
-        image=sheet.image if sheet else None,
-        page=sheet.scene.page if sheet else None,
-        path=part.field.path if part.field else None,
-        tool_call=part.field.tool_call if part.field else None,
-    )
+def _skipped(alignment: Alignment, is_cut: bool) -> Iterator[Claim]:
+    """Each at the end of the word after which it belongs."""
+    for each in omissions(alignment, is_cut):
+        word = alignment.transcript.words[max(0, each.said.start - 1)]
+        at = word.passage.part.start + word.place[each.said.start > 0]
+        yield replace(objected(word.passage.part, (at, at), [each]), is_omission=True)
 
 
 def _denial(case: Case, transcript: Transcript) -> Passage | None:
@@ -180,19 +150,21 @@ def _denial(case: Case, transcript: Transcript) -> Passage | None:
     words, reader = transcript.words, case.answer.question.reader
     if len(words) > _MOST_DENYING_WORDS or any(word.letters.isdecimal() for word in words):
         return None
-    return next((each for each in transcript.passages if denies_text(each.text, reader)), None)
+    own = transcript.passages[:_MOST_DENYING_SENTENCES] if not case.answer.fields[1:] else []
+    return next((each for each in own if denies_text(each.text, reader)), None)
 
 
 def _denied(case: Case, transcript: Transcript, denial: Passage, asked: Asked) -> Claims:
     yield from case.document.open()
     pages = Print(case.document.sheets)
-    is_copied = len(Alignment(transcript, pages).partners) >= min(_LEAST_COPIED, len(denial.words))
+    tied = len(Alignment(transcript, pages).partners)
+    is_copied = tied >= min(_LEAST_COPIED_WORDS, len(denial.words))
     if is_copied or not pages.is_legible or (asked.is_transcript and not asked.is_whole):
         return
-    line = max(pages.cells, key=lambda cell: cell.line.sure * len(cell.text))
-    if line.line.is_exact or not (yield from case.document.is_bare(line.sheet)):
+    cell = max(pages.cells, key=lambda cell: cell.line.sure * len(cell.text))
+    if cell.line.is_exact or not (yield from case.document.is_bare(cell.sheet)):
         firm = sum(word.cell.line.is_firm for word in pages.words)
-        is_sure = asked.is_plain and firm >= _LEAST_FIRM_WORDS
-        evidence = f"the page is legible, and prints {quoted(line.text)}"
-        objection = Objection(denial.words, evidence, [line], line.text, is_sure)
-        yield _objected(denial.part, denial.span, [objection])
+        is_sure = asked.is_plain and asked.is_surely_whole and firm >= _LEAST_FIRM_WORDS
+        evidence = f"the page is legible, and prints {quoted(cell.text)}"
+        objection = Objection(denial.words, evidence, [cell], cell.text, is_sure)
+        yield objected(denial.part, denial.span, [objection])

@@ -93,8 +93,11 @@ class Alignment:
             for tile in tiles(said, stream)
         ]
         heapq.heapify(waiting)
+        is_tied = bytearray(len(said.text))
         while waiting:
             size, tile, way = heapq.heappop(waiting)
+            if is_tied.count(0, tile.start, tile.end) < LEAST_TILE:
+                continue
             order, free = self._orders[way], []
             cut = [(own, order[p.start : p.stop]) for own, p in steps(tile, said, streams[way])]
             for own, printed in cut:
@@ -107,6 +110,8 @@ class Alignment:
             if len(free) == len(cut) and sum(len(self.letters(o)) for o, _ in cut) >= LEAST_TILE:
                 for own, printed in cut:
                     self._tie(own, printed)
+                start, end = said.starts[cut[0][0].start], said.starts[cut[-1][0].stop]
+                is_tied[start:end] = b"\1" * (end - start)
             elif len(free) < len(cut):
                 for first, last in _joined(own for own, _ in free):
                     start, end = said.starts[first], said.starts[last]
@@ -200,7 +205,8 @@ class Alignment:
         added = {run.start: run for run in self.unprinted()}
         for said in (added.get(at, range(at, at)) for at in range(1, count)):
             before, after = self.neighbours(said)
-            if before is None or after is None or (not said and after - before in (0, 1)):
+            is_aside = bool(said) and words[said.start].sort == "aside"
+            if before is None or after is None or is_aside or (not said and after - before == 1):
                 continue
             gap, cells = (
                 self._gap(before, after),

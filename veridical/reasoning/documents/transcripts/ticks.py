@@ -46,9 +46,7 @@ def _boxes(alignment: Alignment) -> Iterator[tuple[list[int], bool]]:
         starts = [box.start() for box in boxes]
         labels: list[list[int]] = [[] for _ in range(len(boxes) + 1)]
         for at in (at for passage in own for at in passage.words):
-            index = bisect_right(starts, words[at].place[0])
-            if not (index and words[at].place[0] < boxes[index - 1].end()):
-                labels[index].append(at)
+            labels[bisect_right(starts, words[at].place[0])].append(at)
         # A line that ends in a box has each after its label.
         for box, label in zip(boxes, labels[1:] if labels[-1] else labels, strict=False):
             if label:

@@ -11,6 +11,8 @@ from rapidfuzz.distance import Postfix, Prefix
 LEAST_TILE = 10
 """In letters."""
 _LONGEST_TILE = 4000
+_LONG, _SPARSELY = 100, 8
+"""Deep within a tile, only every so many words look for another."""
 _REACH = 2
 """The third time that a phrase is said is held against the first to fifth that it is printed."""
 
@@ -42,11 +44,14 @@ def tiles(said: Stream, printed: Stream) -> Iterator[Tile]:
     for at, key in printed.openings():
         places[key].append(at)
     times, done = Counter[str](), dict[int, int]()
-    for start, key in said.openings():
+    long_end = 0
+    for count, (start, key) in enumerate(said.openings()):
         if not (own := places.get(key)):
             continue
         rank = min(times[key], max(0, len(own) - 1 - _REACH))
         times[key] += 1
+        if start < long_end - _LONG and count % _SPARSELY:
+            continue
         for at in own[max(0, rank - _REACH) : max(rank, _REACH) + _REACH + 1]:
             if (reached := done.get(shift := at - start, 0)) <= start:
                 back = min(start - reached, at, _LONGEST_TILE)
@@ -56,6 +61,7 @@ def tiles(said: Stream, printed: Stream) -> Iterator[Tile]:
                     printed.text[at : at + _LONGEST_TILE],
                 )
                 done[shift] = start + Prefix.similarity(*after)
+                long_end = max(long_end, done[shift])
                 yield Tile(start - Postfix.similarity(*before), done[shift], shift)
 
 

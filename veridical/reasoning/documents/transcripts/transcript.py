@@ -2,12 +2,13 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from veridical.reasoning.languages.scripts import UNSPACED
-from veridical.reasoning.languages.words import words_in
 from veridical.reasoning.layout.runs import folded
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import Span, blank
@@ -41,6 +42,7 @@ _ASIDE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _LINE = re.compile(r"[^\n]+")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _MOST_FIELD_WORDS = 30
 
 Sort = Literal["text", "formula", "aside"]
@@ -70,15 +72,15 @@ class Passage:
     def span(self) -> Span:
         return self.part.start + self.place[0], self.part.start + self.place[1]
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(self.part.text[slice(*self.place)].replace(_FILL, "").split())
 
-    @property
+    @cached_property
     def is_row(self) -> bool:
         return self.part.text.count("|", *self.place) >= 2
 
-    @property
+    @cached_property
     def is_heading(self) -> bool:
         """Or a lead-in."""
         is_bold = self.text.startswith("**") and self.text.endswith("**")
@@ -107,6 +109,9 @@ class Transcript:
         for field in strings:
             raw = answer.source(field.tool_call)[slice(*field.span)]
             self._add(_ESCAPE.sub(lambda m: _padded(unescaped(m[0]), m), raw), field.span[0], field)
+        sizes = Counter(word.passage.part for word in self.words).items()
+        self.sizes = Counter({p: size for p, size in sizes if not p.field or _is_long(p.field)})
+        """Of each part that may be a transcript, in words. The others only account for print."""
 
     def _add(self, raw: str, start: int, field: Field | None) -> None:
         sorts: list[Sort] = ["text"] * len(raw)
@@ -119,7 +124,8 @@ class Transcript:
         text = _ENTITY.sub(lambda match: _padded(html.unescape(match[0]), match), text)
         part = Part(text, start, field)
         for place, line in _places(text):
-            found = [(folded(word[0]), word.span()) for word in WORD.finditer(text, *place)]
+            own = (word for word in WORD.finditer(text, *place) if not _is_a_tick(word))
+            found = [(folded(word[0]), word.span()) for word in own]
             if found := [each for each in found if each[0]]:
                 first = len(self.words)
                 passage = Passage(part, place, line, range(first, first + len(found)))
@@ -127,9 +133,13 @@ class Transcript:
                 self.words += [Word(said, at, passage, sorts[at[0]]) for said, at in found]
 
 
-def is_long(field: Field) -> bool:
+def _is_a_tick(word: re.Match[str]) -> bool:
+    return word.string[word.start() - 1 : word.end() + 1].lower() in ("[x]", "(x)")
+
+
+def _is_long(field: Field) -> bool:
     """A shorter one is checked as a value, by its key."""
-    return len(words_in(field.text)) > _MOST_FIELD_WORDS
+    return len(field.text.split()) + len(_UNSPACED.findall(field.text)) // 2 > _MOST_FIELD_WORDS
 
 
 def _padded(text: str, escape: re.Match[str]) -> str:

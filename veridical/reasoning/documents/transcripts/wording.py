@@ -12,6 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from veridical.reasoning.languages.scripts import LETTER, is_unspaced
 from veridical.reasoning.languages.words import has, words_in
 from veridical.reasoning.reader import labels
 from veridical.reasoning.reader.tagger import Reader
@@ -23,6 +24,7 @@ BUCKETS = 2**15
 WEIGHTS = "wording.npz"
 _MOST_CHARACTERS, _LONGEST_SENTENCE = 3000, 300
 _FIRST_SENTENCES, _LAST_SENTENCES = 10, 4
+_SAMPLE_WORDS, _LEAST_TOKEN_LETTERS = 40, 2.3
 _CLAUSE_END = re.compile(r"[,;:，、]")
 _PLAINLY, _LIKELY, _POSSIBLY, _HARDLY = 0.8, 0.5, 0.3, 0.1
 
@@ -72,6 +74,13 @@ def is_mended(said: str, printed: str, reader: Reader) -> bool:
     """A misspelt word takes more of the reader's tokens than the right one."""
     right, wrong = (reader.read(word, labels.ANSWER).token_count for word in (said, printed))
     return right < wrong
+
+
+def is_language(text: str, reader: Reader) -> bool:
+    """A PDF whose font has a code of its own shows words, and holds a jumble."""
+    said = re.findall(rf"{LETTER}{{3,}}", text.lower())[:_SAMPLE_WORDS]
+    tokens = reader.read(" ".join(said), labels.ANSWER).token_count - 2
+    return is_unspaced(text) or len("".join(said)) > _LEAST_TOKEN_LETTERS * tokens
 
 
 def gist(sentence: str, mode: labels.Mode, reader: Reader) -> np.ndarray:
