@@ -163,7 +163,10 @@ def _extent(line: TextLine, start: int, end: int) -> tuple[float, float]:
     if len(centres) != count:
         return start / count, end / count
     half = _pitch(centres) / 2
-    return (centres[start] - half if start else 0, centres[end - 1] + half if end < count else 1)
+    first, last = centres[start] - half, centres[end - 1] + half
+    # The line's box may take in a tick box beside it.
+    is_first, is_last = not start and first < 3 * half, end == count and last > 1 - 3 * half
+    return 0 if is_first else first, 1 if is_last else last
 
 
 def _pitch(centres: tuple[float, ...]) -> float:
