@@ -30,7 +30,7 @@ class Vendor:
 
     def __init__(self, stack):
         self._stack, self.url = stack, None
-        self.requests, self.reports = [], []
+        self.requests, self.reports, self.seen = [], [], TWO_DOGS
 
     def script(self, kit, *replies):
         """Each is text, a response, or a function from the request to one."""
@@ -44,9 +44,9 @@ class Vendor:
         self.answer = answer
 
     def client(self, kit, way="proxy", **settings):
-        """With an engine of its own, which sees two dogs in every image."""
+        """With an engine of its own, which sees two dogs in every image, or else `seen`."""
         if way == "proxy":
-            own = engine_seeing(TWO_DOGS, **settings)
+            own = engine_seeing(self.seen, **settings)
             app = create_app(own, open_upstream(self.url, own.settings))
             client = kit.client(self._stack.enter_context(serving(app)))
         else:
