@@ -84,7 +84,8 @@ def _aligned(
         alignment = Alignment(transcript, Print(document.sheets))
         added = Additions(alignment, asked, case.answer.question)
         is_missing = (added.unplaced or added.loops) and not document.is_read
-        if not (asked.is_transcript and (is_missing or (added.inventions and asked.is_plain))):
+        is_disputed = added.inventions and _is_only_a_copy(alignment, asked)
+        if not (asked.is_transcript and (is_missing or is_disputed)):
             return alignment, added
         for done in range(batch := 2 * batch):
             if not (yield from document.read_on()) and not done:
@@ -105,6 +106,12 @@ def _transcribing(alignment: Alignment, asked: Asked) -> set[Part]:
     return found if is_elsewhere else {longest}
 
 
+def _is_only_a_copy(alignment: Alignment, asked: Asked) -> bool:
+    """By the request, or by the answer itself. Else it may have words of its own."""
+    is_most = len(alignment.partners) >= _MOSTLY * len(alignment.transcript.words)
+    return asked.is_plain or (is_most and not (asked.is_other or asked.allows_changes))
+
+
 def _is_jumbled(alignment: Alignment, question: Question) -> bool:
     """Little of the answer is in a PDF's own text, and that text is in no language."""
     own = " ".join(cell.text for cell in alignment.pages.cells if cell.line.is_exact)
@@ -117,7 +124,7 @@ def _inventions(
 ) -> Looking[list[Objection]]:
     """Words are missing only from a page that could be read, or that is blank."""
     document, pages = case.document, alignment.pages
-    if not (asked.is_plain and added.unplaced and document.is_whole):
+    if not (added.unplaced and document.is_whole and _is_only_a_copy(alignment, asked)):
         return []
     if pages.is_legible or all(sheet.scene.text_complete for sheet in document.sheets):
         return added.inventions
@@ -126,7 +133,7 @@ def _inventions(
     # What OCR made of the print on its back is no handwriting.
     sure = [sheet for sheet in document.sheets if Print([sheet]).is_legible]
     found = Additions(Alignment(alignment.transcript, Print(sure)), asked, case.answer.question)
-    is_sure = not pages.words and added.unplaced >= _LEAST_COPIED_WORDS
+    is_sure = asked.is_plain and not pages.words and added.unplaced >= _LEAST_COPIED_WORDS
     return [Objection(each.said, "the page is blank", is_sure=is_sure) for each in found.inventions]
 
 

@@ -130,7 +130,9 @@ class _Judge:
         """Another number or another word, and not just another spelling."""
         said, printed = self._sides(each)
         is_other = not said.isalpha() or Levenshtein.distance(said, printed) > _MOST_MISSPELT
-        return is_other and not each.around
+        if each.around or not is_other:
+            return False
+        return len(self._words[each.said[0]].passage.words) > len(each.said)  # Else it has no hold.
 
     def _may_be_misplaced(self, each: Difference) -> bool:
         """Where much of the page is left out, unlike words may stand side by side by chance."""
@@ -139,7 +141,7 @@ class _Judge:
             each.printed[0] - 1,
             each.printed[-1] + 1,
         )
-        is_alike = Levenshtein.normalized_similarity(*sides) >= 0.5
+        is_alike = Levenshtein.normalized_similarity(*sides) > 0.6
         return not (is_enclosed or is_alike or self._alignment.shares[sheet] >= _MOSTLY)
 
     def _is_the_same_number(self, each: Difference) -> bool:
@@ -171,6 +173,8 @@ class _Judge:
                 return False
             word = self._words[each.said[0]]
             lead = word.passage.part.text[word.place[0] - 1 : word.place[0]]
+        elif not self._asked.is_whole:
+            return False
         else:
             printed = self._pages.words[each.printed[0]]
             lead = printed.cell.text[printed.start - 1 : printed.start]

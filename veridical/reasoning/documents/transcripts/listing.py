@@ -59,7 +59,9 @@ def unfound(part: Part) -> Claim:
 
 def _has_gaps(alignment: Alignment, row: Passage) -> bool:
     """Only its columns tell whether such a row is right, so its cells are checked as fields."""
-    return bool(_EMPTY_CELL.search(row.text)) or not _is_in_order(alignment, row)
+    words = alignment.transcript.words
+    is_printed = all(at in alignment.partners and words[at].sort == "text" for at in row.words)
+    return is_printed and bool(_EMPTY_CELL.search(row.text) or not _is_in_order(alignment, row))
 
 
 def _is_in_order(alignment: Alignment, passage: Passage) -> bool:

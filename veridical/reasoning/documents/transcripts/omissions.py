@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 from veridical.reasoning.documents.transcripts.additions import grams
@@ -16,10 +16,11 @@ from veridical.reasoning.text.quoting import quoted
 _FOOTNOTE = re.compile(r"[*†‡§¹²³⁴-⁹]|\d{1,2}\)? ?[A-Z]")
 _FULL_STOP = re.compile(r"[^\W\dA-Z]{3}[.!?](?!\w)|。")
 """A letterhead has none."""
-_SMALL = 0.9
+_SMALL, _SMALL_ROW = 0.9, 0.75
 _MARGIN = 0.12
 """Of the page's height."""
-_LINE_GAP, _ROW_GAP = 0.9, 1.6
+_LINE_GAP, _ROW_GAP, _LEAST_FIGURE = 0.9, 2, 7
+"""In line heights."""
 _LEAST_JOINED, _LEAST_ROW, _LEAST_APART = 14, 8, 55
 """Letters: in a paragraph that is said, in a row between others, and in a block of its own."""
 _LEAST_PROSE_LINE = 20
@@ -64,39 +65,37 @@ class _Page:
         return next((at for at in earlier if self._is_said[at]), self._down[0] - 1)
 
     def rows(self, is_cut: bool) -> Iterator[list[int]]:
-        """Of a table, a list or a receipt: they are in line with a row that is said."""
-        rows = self._sheet.rows
-        for is_skipped, own in groupby(
-            range(len(rows)), lambda at: self._said.isdisjoint(rows[at])
-        ):
-            places = list(own)
-            above = rows[places[0] - 1] if places[0] else []
-            below = rows[places[-1] + 1] if places[-1] + 1 < len(rows) else []
-            if not is_skipped or (is_cut and not below):
+        """Of a table, a list or a receipt."""
+        rows = [[], *self._sheet.rows, []]
+        runs = groupby(range(1, len(rows) - 1), lambda at: self._said.isdisjoint(rows[at]))
+        for places in (list(run) for is_skipped, run in runs if is_skipped):
+            above, *own, below = rows[places[0] - 1 : places[-1] + 2]
+            if is_cut and not below:
                 continue
-            for beside, some in ((above, places), (below, places[::-1])):
-                cells: list[Cell] = []
-                for row in (rows[at] for at in some):
-                    if not self._is_in_line(row, beside, is_inner=bool(above and below)):
-                        break
-                    cells, beside = [*cells, *row], row
+            found = [
+                self._in_line(above, own, bool(below)),
+                self._in_line(below, own[::-1], bool(above)),
+            ]
+            if above and below and below[0].y - above[0].y < _LEAST_FIGURE * own[0][0].height:
+                found = [[cell for row in own for cell in row]]
+            for cells in found:
                 words = sorted(at for cell in cells for at in self._pages.cells[cell])
-                if len(self._pages.letters(words)) >= _LEAST_ROW and self._is_body(cells):
+                if len(self._pages.letters(words)) >= _LEAST_ROW and self._is_body(
+                    cells, _SMALL_ROW
+                ):
                     yield words
 
-    def _is_in_line(self, row: Sequence[Cell], beside: Sequence[Cell], is_inner: bool) -> bool:
-        if not beside or abs(row[0].y - beside[0].y) > (1 + _ROW_GAP) * beside[0].height:
-            return False
-        aligned = sum(
-            any(
-                min(abs(a.x1 - b.x1), abs(a.x2 - b.x2), abs(a.x - b.x)) < a.height / 2
-                for b in beside
-            )
-            for a in row
-        )
-        if is_inner:
-            return aligned >= min(2, len(row))
-        return aligned == len(row) == len(beside) > 1 and not self._is_in_margin(row)
+    def _in_line(self, said: Sequence[Cell], rows: list[list[Cell]], is_inner: bool) -> list[Cell]:
+        """Those that go on from a row that is said, in its columns."""
+        cells: list[Cell] = []
+        for beside, row in pairwise([said, *rows] if said else []):
+            aligned = sum(any(_are_aligned(a, b) for b in beside) for a in row)
+            is_same = aligned == len(row) == len(beside) > 1 and not self._is_in_margin(row)
+            is_near = abs(row[0].y - beside[0].y) <= (1 + _ROW_GAP) * beside[0].height
+            if not (is_near and (aligned >= min(2, len(row)) if is_inner else is_same)):
+                break
+            cells += row
+        return cells
 
     def blocks(self, is_cut: bool) -> Iterator[list[int]]:
         """Of running text."""
@@ -143,7 +142,7 @@ class _Page:
         is_under = 0 < b.y - a.y <= (1 + _LINE_GAP) * min(a.height, b.height)
         return a is b or (is_under and a.shares_column(b))
 
-    def _is_body(self, cells: Sequence[Cell]) -> bool:
+    def _is_body(self, cells: Sequence[Cell], small: float = _SMALL) -> bool:
         """Mostly words that were surely read, in the size of those that are said."""
         plain = [
             cell
@@ -156,7 +155,7 @@ class _Page:
         sizes = [_size(cell) for cell in plain for _ in cell.text]
         is_plain = len(sizes) > 0.6 * sum(len(cell.text) for cell in cells)
         return is_plain and (
-            median(sizes) >= _SMALL * self._size or not self._said.isdisjoint(cells)
+            median(sizes) >= small * self._size or not self._said.isdisjoint(cells)
         )
 
     def _is_in_margin(self, cells: Sequence[Cell]) -> bool:
@@ -165,6 +164,10 @@ class _Page:
         return is_high or all(
             c.box[1] > (1 - _MARGIN) * height and c.y > self._bottom for c in cells
         )
+
+
+def _are_aligned(a: Cell, b: Cell) -> bool:
+    return min(abs(a.x1 - b.x1), abs(a.x2 - b.x2), abs(a.x - b.x)) < a.height / 2
 
 
 def _size(cell: Cell) -> float:
