@@ -53,8 +53,6 @@ def claims(case: Case) -> Claims:
         is_decided = outcome.decision.status == "supported" or outcome.seen is not None
         if field not in listed:  # "Note: ..." is prose.
             is_reported &= is_decided and len(found) >= _LEAST_PAIRS
-        elif value.flag is not None and not field.is_string:
-            is_reported &= outcome.decision.status != "unknown"
         if is_reported or (
             value in found and field in listed and field.tool_call is None and is_decided
         ):

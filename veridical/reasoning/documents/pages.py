@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import groupby
 
 from rapidfuzz.distance import OSA
 
@@ -41,10 +42,11 @@ class Page:
 
     @cached_property
     def by_row(self) -> dict[int, list[Spot]]:
-        rows: dict[int, list[Spot]] = {}
-        for spot in self.spots:
-            rows.setdefault(spot.row, []).append(spot)
-        return rows
+        return {row: [*own] for row, own in groupby(self.spots, lambda spot: spot.row)}
+
+    @cached_property
+    def texts_by_row(self) -> dict[int, list[Spot]]:
+        return {row: [*own] for row, own in groupby(self.texts, lambda spot: spot.row)}
 
     @cached_property
     def _by_number(self) -> dict[Decimal, list[Spot]]:
@@ -89,7 +91,7 @@ class Page:
                 if s.is_percent and 0 < number < 1
             ]
         if not found and value.text.isdecimal() and len(value.text) > 4:
-            return self.words.find(value.text)
+            return [s for s in self.words.find(value.text) if not re.search(r"[.,]\d\d?$", s.text)]
         return found
 
     def in_cents(self, value: FieldValue) -> list[Spot]:

@@ -15,9 +15,10 @@ from veridical.reasoning.text.dates import dates_in
 _VALUE = re.compile(r"\S*\d\S*\d[^\s%]*(?![^\s%]| ?%)|\d+(?![\d.,]* ?%)(?!\S)")
 _AFTER_A_COLON = re.compile(r"(?<!\d)[:：](?![/\\])[\s._]*+(?=\S)")
 _MOST_WORDS = 10
-_ABOVE, _BELOW, _IN_A_BLOCK = 1.6, 0.8, 2.0
+_ABOVE, _BELOW, _IN_A_BLOCK = 1.6, 1.2, 2.0
 """Gaps, in line heights."""
 _MOST_BLOCK_ROWS = 10
+_NEARER = 1.15
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,9 @@ class Around:
     heading: str = ""
     """Of its column, in a table."""
     below: str = ""
+    is_below_nearer: bool = False
+    is_in_a_column: bool = False
+    """It has a heading, and so has a value over or under it."""
     after: str = ""
     sections: tuple[str, ...] = ()
     """What may head its block, the nearest first."""
@@ -41,6 +45,9 @@ def around(spot: Spot) -> Around:
     sheet, cell = spot.sheet, spot.cell
     home, at = sheet.home(cell)
     earlier = sheet.rows[at][: sheet.rows[at].index(home)]
+    # A label may stand level with the middle of a value that wraps.
+    for row in () if earlier else sheet.rows[at + 1 : sheet.home(spot.parts[-1])[1]]:
+        earlier = earlier or [each for each in row if each.x2 < home.x1]
     left, first, is_adjacent = _last_words(spot.before), home, True
     if not left and _has_value(spot.before):
         left, is_adjacent = _words(spot.before), False
@@ -60,8 +67,14 @@ def around(spot: Spot) -> Around:
         _words(above.text) if above and _is_free(above, cell) else "",
         heading,
         _words(below.text) if below and _is_free(below, cell) else "",
+        bool(below and (not above or _NEARER * (below.y - spot.parts[-1].y) < cell.y - above.y)),
+        bool(heading)
+        and any(
+            _is_a_peer(each, cell)
+            for each in (sheet.over(cell, _IN_A_BLOCK), sheet.under(cell, _IN_A_BLOCK))
+        ),
         _words(_VALUE.split(spot.after)[0], 3),
-        tuple(_sections(first)),
+        tuple(_sections(first, home)),
     )
 
 
@@ -112,13 +125,24 @@ def _is_free(label: Cell, value: Cell) -> bool:
     return not any(each.shares_column(value) or is_a_value(each) for each in following)
 
 
-def _sections(start: Cell) -> Iterator[str]:
+def _is_a_peer(other: Cell | None, cell: Cell) -> bool:
+    rows = cell.sheet.rows
+    size = len(rows[cell.sheet.home(cell)[1]])
+    return bool(
+        other and is_a_value(other) and len(rows[cell.sheet.home(other)[1]]) >= size - 1 > 0
+    )
+
+
+def _sections(start: Cell, value: Cell) -> Iterator[str]:
     sheet, cell = start.sheet, start
     for _ in range(_MOST_BLOCK_ROWS):
         if not (over := sheet.over(cell, _IN_A_BLOCK)):
             return
         row = sheet.rows[sheet.home(over)[1]]
         has_value = any(0 < each.x1 - over.x2 < 8 * over.height for each in row)
+        has_value |= start is not value and any(
+            e is not over and e.shares_column(value) for e in row
+        )
         is_pair = _has_colon(over) or (_has_colon(over, at_end=True) and len(row) == 2)
         is_pair &= _has_colon(over) or not _has_colon(row[-1], at_end=True)
         is_short = len(over.text.split()) <= 4 and not any(map(str.isdigit, over.text))

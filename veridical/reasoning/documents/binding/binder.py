@@ -7,15 +7,16 @@ from functools import cached_property
 from veridical.reasoning.documents.binding.bound import Binding
 from veridical.reasoning.documents.binding.fitting import IS_A_LABEL, Fitter
 from veridical.reasoning.documents.binding.records import Grid
+from veridical.reasoning.documents.binding.roles import Amounts, roles_of
 from veridical.reasoning.documents.binding.rows import Record, nearness, place
-from veridical.reasoning.documents.binding.singles import Single
+from veridical.reasoning.documents.binding.singles import Places, Single
 from veridical.reasoning.documents.pages import Page, everywhere
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.text.fields import key_words
 
 _MOST_NAMED = 12
 _HOLDS_A_KEY = ("field name", "key", "label", "attribute")
-_HOLDS_A_VALUE = ("value", "field value")
+_IS_THE_WORD = 0.85
 
 
 class Binder:
@@ -23,55 +24,69 @@ class Binder:
         self._values, self.pages, self.fitter = values, pages, fitter
         self.bindings: dict[FieldValue, Binding] = {}
         self.read_as: dict[FieldValue, FieldValue] = {}
-        """A value with the key that its record gives it: {"field": "Total", "value": 3}."""
+        """Each value in no table, with the key that its record may give it."""
         self.rows: dict[FieldValue, tuple[Grid, Record]] = {}
         self.grids: list[Grid] = []
-        self._singles: dict[FieldValue, Single] = {}
 
     def bind(self) -> Iterator[None]:
         """With a pause after each value."""
         tables: dict[str, dict[int, list[FieldValue]]] = {}
         for value in self._values:
-            if value.field.table is None:
+            if (table := value.field.table) is None:
                 self._add(value)
             else:
-                tables.setdefault(value.field.table, {}).setdefault(value.field.row, []).append(
-                    value
-                )
+                tables.setdefault(table, {}).setdefault(value.field.row, []).append(value)
         for rows in tables.values():
             yield from self._table([Record(row, _name_of(row)) for row in rows.values()])
-        for value, single in self._singles.items():
-            if binding := single.confirmed():
+        singles = {}
+        for value, read in self.read_as.items():
+            singles[value] = Single(read, self.places)
+            if binding := singles[value].confirmed():
                 self.bindings[value] = binding
             yield None
-        taken = {b.spot: b.fit for b in self.bindings.values() if b.spot and b.state == "found"}
-        for value, single in self._singles.items():
+        taken = {b.spot: b.fit for b in map(self.bindings.get, singles) if b and b.spot}
+        for value, single in singles.items():
             if value not in self.bindings:
                 self.bindings[value] = single.disputed(taken)
                 yield None
+        self._singles = singles
 
     @cached_property
-    def in_cents(self) -> bool:
+    def places(self) -> Places:
+        found = (b.spot for v, b in self.bindings.items() if v in self.rows and b.spot)
+        taken = {(spot.sheet, spot.row) for spot in found}
+        spots = [s for page in self.pages for s in page.spots if (s.sheet, s.row) not in taken]
+        texts = [s for page in self.pages for s in page.texts if (s.sheet, s.row) not in taken]
+        amounts, keys = Amounts(spots, self.fitter), [*self.read_as.values()]
+        return Places(self.pages, spots, texts, amounts, keys, self.fitter, self._in_cents)
+
+    @cached_property
+    def _in_cents(self) -> bool:
         """Most of its whole numbers are a hundred times a printed amount."""
         whole = [v for v in self._values if v.numbers and v.numbers[0] > 20][: 4 * _MOST_NAMED]
         cents = sum(any(page.in_cents(value) for page in self.pages) for value in whole)
         return cents > sum(bool(everywhere(self.pages, value)) for value in whole) / 2
 
+    def shown(self, value: FieldValue) -> FieldValue:
+        """As the page would print it."""
+        grid = self.rows[value][0] if value in self.rows else None
+        is_in_cents = grid.is_in_cents(value.field.column) if grid else self._in_cents
+        return value.in_units if is_in_cents else value
+
     def _add(self, value: FieldValue, key: str = "") -> None:
         if value.is_filled:
             own = replace(value.field, key=key_words(key), parents=(), table=None, is_in_list=False)
-            self.read_as[value] = read = FieldValue(own, {}) if key else value
-            self._singles[value] = Single(read, self.pages, self.fitter, self.in_cents)
+            self.read_as[value] = FieldValue(own, {}) if key else value
 
     def _table(self, records: list[Record]) -> Iterator[None]:
-        if self._holds_pairs(records):
-            records = [each for each in records if not self._as_a_pair(each, each.values[0])]
-        else:
-            records = [each for each in records if not self._as_a_sum(each, records)]
-        yield from place(records, self.pages, self.in_cents)
+        is_keyed = self._is_keyed(records)
+        for record in records:
+            if is_keyed or self._is_a_sum(record):
+                self._as_a_pair(record)
+        records = [each for each in records if not (is_keyed or self._is_a_sum(each))]
+        yield from place(records, self.pages, self._in_cents)
         if not _are_rows(records):
-            for value in (value for record in records for value in record.values):
-                self._add(value)
+            self._as_blocks(records)
             return
         by_width: dict[int, list[Record]] = {}
         for record in records:
@@ -85,39 +100,43 @@ class Binder:
                 self.bindings[value], self.rows[value] = grid.bind(record, value), (grid, record)
                 yield None
 
-    def _holds_pairs(self, records: Sequence[Record]) -> bool:
+    def _is_keyed(self, records: Sequence[Record]) -> bool:
         """Its first column has the keys, and its second their values."""
         first = records[0].values
         if len(first) < 2 or first[0].kind != "text":
             return False
-        names = [r.values[0].text for r in records[:_MOST_NAMED] if r.values[0].kind == "text"]
-        are_labels = 2 * sum(n >= IS_A_LABEL for n in self.fitter.naming(names)) > len(names)
-        is_keyed = max(self.fitter.likeness([first[0].key], _HOLDS_A_KEY)) >= IS_A_LABEL
-        is_valued = max(self.fitter.likeness([first[1].key], _HOLDS_A_VALUE)) >= IS_A_LABEL
-        is_mixed = len({r.values[1].kind for r in records if r.values[1:]}) > 1
-        if len(first) > 2:
-            return is_keyed and is_valued
-        return are_labels or is_mixed or (is_keyed and is_valued)
+        kinds = {r.values[1].kind for r in records if r.values[1:] and r.values[1].is_filled}
+        is_mixed = len(kinds) > 1 and kinds != {"number", "code"}
+        is_named = self.fitter.likeness(_HOLDS_A_KEY, [first[0].key])[0] >= IS_A_LABEL
+        is_valued = self.fitter.likeness(["value"], [first[1].key])[0] >= _IS_THE_WORD
+        return (is_named and is_valued) or (is_mixed and (len(first) == 2 or is_named))
 
-    def _as_a_pair(self, record: Record, name: FieldValue) -> bool:
-        others = [value for value in record.values if value is not name and value.is_filled]
-        for value in others:
-            self._add(value, name.text if value is others[0] else "")
-        if name.is_filled:
-            spot = next(iter(everywhere(self.pages, name)), None)
-            self.bindings[name] = (
-                Binding("found", spot, fit=1) if spot else Binding("open", reason="not_copied")
-            )
-        return True
-
-    def _as_a_sum(self, record: Record, records: Sequence[Record]) -> bool:
+    def _is_a_sum(self, record: Record) -> bool:
         """A row at the foot of a table, with a label and one amount."""
         filled = [value for value in record.values if value.is_filled]
-        is_short = len(filled) == 2 < sum(value.is_filled for value in records[0].values)
-        if not (is_short and filled[0].kind == "text" and filled[1].kind == "number"):
-            return False
-        is_named = self.fitter.naming([filled[0].text])[0] >= IS_A_LABEL
-        return is_named and self._as_a_pair(record, filled[0])
+        is_a_pair = [value.kind for value in filled] == ["text", "number"]
+        return is_a_pair and bool({*roles_of(filled[0].text, self.fitter)} - {"adjustment"})
+
+    def _as_blocks(self, records: Sequence[Record]) -> None:
+        """Each value by its own key, unless the records are labels with their values."""
+        names = [r.values[0].text for r in records[:_MOST_NAMED] if len(r.values) == 2]
+        are_pairs = 2 * sum(n >= _IS_THE_WORD for n in self.fitter.naming(names)) > len(
+            records[:_MOST_NAMED]
+        )
+        for record in records:
+            if are_pairs:
+                self._as_a_pair(record)
+            for value in () if are_pairs else record.values:
+                self._add(value)
+
+    def _as_a_pair(self, record: Record) -> None:
+        name, *others = [value for value in record.values if value.is_filled] or record.values
+        for value in others:
+            self._add(value, name.text if value is others[0] else "")
+        spot = next(iter(everywhere(self.pages, name)), None)
+        self.bindings[name] = (
+            Binding("found", spot, fit=1) if spot else Binding("open", reason="not_copied")
+        )
 
     def _stray(self, record: Record, records: Sequence[Record]) -> None:
         """No row of the page is its own."""
@@ -127,16 +146,14 @@ class Binder:
         is_traced = (
             not name or len(name.letters) < 4 or any(p.has_trace_of(name) for p in self.pages)
         )
-        amounts = [value for value in filled if value.kind == "number" and len(value.letters) > 2]
-        is_new = amounts and not any(everywhere(self.pages, value) for value in amounts[-1:])
-        is_a_sum = name and self.fitter.naming([name.text])[0] >= IS_A_LABEL
-        is_invented = is_repeated or (not is_a_sum and (is_new or not (is_traced or amounts)))
-        is_invented |= (
-            not is_traced and not is_a_sum and all(self._is_taken(v, records) for v in amounts)
-        )
+        amounts = [self.shown(v) for v in filled if v.kind == "number" and len(v.letters) > 2]
+        is_new = amounts and not everywhere(self.pages, amounts[-1])
+        is_unheld = not is_traced and all(self._is_taken(each, records) for each in amounts[-1:])
+        is_a_sum = name and roles_of(name.text, self.fitter)
+        is_invented = is_repeated or (not is_a_sum and (is_new or is_unheld))
         words = "the page prints that row only once" if is_repeated else "the page has no such row"
         for value in filled:
-            is_told = is_invented and value is (name if name in filled else (amounts or filled)[-1])
+            is_told = is_invented and value is (name if name in filled else filled[-1])
             self.bindings[value] = Binding("no_row", words=words) if is_told else Binding("open")
 
     def _is_taken(self, value: FieldValue, records: Sequence[Record]) -> bool:

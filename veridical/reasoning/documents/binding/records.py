@@ -1,8 +1,9 @@
 """Binds the fields of a table or a list of records, by their row and their column."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from statistics import median
 
 from rapidfuzz.distance import OSA
 
@@ -15,9 +16,25 @@ from veridical.reasoning.layout.runs import Run, folded
 from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.layout.tables import Column, heading_in, heading_rows
 
-_FITS, _MISFITS = 0.6, 0.15
+_FITS, _MAY_FIT, _MISFITS = 0.6, 0.3, 0.15
+_BY_THREE_ROWS = 0.9
 _MOST_HEADING_ROWS, _MOST_VOTERS = 5, 12
 _IN_ITS_ROW = 0.55
+_FEW_LETTERS = 4
+
+
+@dataclass(frozen=True)
+class Home:
+    """Where a key's values stand."""
+
+    column: Column
+    downs: tuple[int, ...]
+    """In which rows of a record, the usual one first."""
+    fit: float
+    score: float
+
+    def holds(self, spot: Spot) -> bool:
+        return self.column.holds(spot.cell)
 
 
 class Grid:
@@ -25,184 +42,177 @@ class Grid:
 
     def __init__(self, records: Sequence[Record], fitter: Fitter) -> None:
         self.records, self.fitter = records, fitter
-        self.keys = {v.field.column: v for record in records for v in record.values if v.is_filled}
+        self._by_key: dict[str, list[tuple[Record, FieldValue]]] = {}
+        for record, value in ((r, v) for r in records for v in r.values if v.is_filled):
+            self._by_key.setdefault(value.field.column, []).append((record, value))
+        self.keys = {key: _typical([v for _, v in own]) for key, own in self._by_key.items()}
+        self._in_cents = {key for key, own in self._by_key.items() if _are_in_cents(own)}
 
-    def values(self, column: str) -> Iterator[tuple[Record, FieldValue]]:
-        return ((r, v) for r in self.records for v in r.values if v.field.column == column)
+    def values(self, key: str) -> list[tuple[Record, FieldValue]]:
+        return self._by_key[key]
+
+    def is_in_cents(self, key: str) -> bool:
+        return key in self._in_cents
 
     @cached_property
     def heading_row(self) -> tuple[Page, int] | None:
         """The row whose words are most like the keys."""
-        first = min(
-            (r for r in self.records if r.page is self.records[0].page), key=lambda r: r.row
-        )
-        assert first.page
-        sheet, best = first.page.sheet, (0.5, -1)
-        for count, at in enumerate(heading_rows(sheet, first.row)):
-            texts = [cell.text for cell in sheet.rows[at]]
+        page = self.records[0].page
+        assert page
+        first, best = min(r.row for r in self.records if r.page is page), (_FITS, -1)
+        for count, at in enumerate(heading_rows(page.sheet, first)):
+            texts = [cell.text for cell in page.sheet.rows[at]]
             texts += [word for text in texts for word in text.split()] if len(texts) < 3 else []
             score = sum(max(self.fitter.likeness(v.names, texts)) for v in self.keys.values())
             best = max(best, (score, at), key=lambda each: each[0])
-            if count == _MOST_HEADING_ROWS or score > 0.6 * len(self.keys):
+            if count == _MOST_HEADING_ROWS or score > _FITS * len(self.keys):
                 break
-        return (first.page, best[1]) if best[1] >= 0 else None
+        return (page, best[1]) if best[1] >= 0 else None
 
     def heading(self, spot: Spot) -> str:
         if not self.heading_row:
             return ""
         page, row = self.heading_row
-        return (
-            heading_in(page.sheet, row, spot.cell)
-            if spot.row > row or spot.sheet is not page.sheet
-            else ""
-        )
+        is_under = spot.row > row or spot.sheet is not page.sheet
+        return heading_in(page.sheet, row, spot.cell) if is_under else ""
 
     def _fit(self, value: FieldValue, spots: Sequence[Spot]) -> list[float]:
         return self.fitter.likeness(value.names, list(map(self.heading, spots)))
 
     @cached_property
-    def columns(self) -> dict[str, tuple[Column, int, float]]:
-        """For each key that has one: where it is, in which row of a record, and how surely."""
-        found = {key: self._column(key) for key, value in self.keys.items() if value.field.is_value}
-        return {key: column for key, column in found.items() if column}
+    def homes(self) -> dict[str, Home]:
+        """A column goes to the key that has the best claim, unless another's values are there too."""
+        claims = [(key, *each) for key in self.keys for each in self._candidates(key)]
+        homes: dict[str, Home] = {}
+        for key, home, spot, share in sorted(claims, key=lambda each: -each[1].score):
+            is_free = not any(h.holds(spot) and h.downs[0] == home.downs[0] for h in homes.values())
+            if key not in homes and (is_free or share > 0.5):
+                homes[key] = home
+        return homes
 
-    def _column(self, key: str) -> tuple[Column, int, float] | None:
+    def _candidates(self, key: str) -> Iterator[tuple[Home, Spot, float]]:
+        """By their headings, and by where the key's values are: each with the share of those."""
         value = self.keys[key]
-        own = [(r, r.found[v]) for r, v in self.values(key) if r.found.get(v)]
+        own = [(r, r.found[v]) for r, v in self.values(key) if r.found[v]]
         own = own[:: 1 + len(own) // _MOST_VOTERS]
         options = [(r, spot) for r, spots in own[:4] for spot in spots[:4]]
-        if value.kind != "text":
-            first = self.records[0]
+        for record in self.records[:2] if value.kind != "text" else ():
             options += [
-                (first, spot) for spot in self._free(first, value) if abs(spot.row - first.row) < 2
+                (record, s) for s in self._free(record, value) if abs(s.row - record.row) < 2
             ]
-        best: tuple[float, list[Spot], int, float] = 0, [], 0, 0
-        for (record, spot), fit in zip(
-            options, self._fit(value, [s for _, s in options]), strict=True
-        ):
-            column, down = Column.of([spot.cell]), spot.row - record.row
-            votes = [
-                (r, s) for r, spots in own for s in [s for s in spots if column.holds(s.cell)][:1]
-            ]
-            is_misnamed = fit < _MISFITS and self.heading(spot)
-            share = len(votes) / max(1, len(own))
-            score = (
-                share
-                + 1.2 * fit * (fit >= _FITS)
-                + 0.3 * fit
-                + 0.1 * nearness(down)
-                - 0.1 * bool(is_misnamed)
+        fits = self._fit(value, [spot for _, spot in options])
+        for (record, spot), fit in zip(options, fits, strict=True):
+            column = Column.of([spot.cell])
+            held = [(r, [s for s in spots if column.holds(s.cell)]) for r, spots in own]
+            held = [(r, spots) for r, spots in held if spots]
+            counts = Counter(down for r, spots in held for down in {s.row - r.row for s in spots})
+            usual = max(
+                counts, key=lambda d: (counts[d], nearness(d)), default=spot.row - record.row
             )
-            is_known = fit >= _FITS or (len(votes) > 1 and share > 0.5)
-            if is_known and score > best[0]:
-                downs = [s.row - r.row for r, s in votes] or [down]
-                sure = max(fit, 0.9 if len(votes) > 2 else _FITS if len(votes) > 1 else 0)
-                best = score, [s for _, s in votes] or [spot], round(median(downs)), sure
-        return (Column.of(s.cell for s in best[1]), *best[2:]) if best[1] else None
+            votes = [(r, min(spots, key=lambda s: abs(s.row - r.row - usual))) for r, spots in held]
+            share = len(votes) / max(1, len(own))
+            is_shown = len(votes) > 1 and share > 0.5
+            if fit >= _FITS or is_shown or (fit >= _MAY_FIT and (votes or fit == max(fits))):
+                downs = tuple(dict.fromkeys([usual, *(s.row - r.row for r, s in votes)]))
+                sure = max(fit, _BY_THREE_ROWS if len(votes) > 2 else _FITS * bool(votes))
+                score = share * min(1, 0.6 + 0.2 * len(votes)) + 1.5 * fit + 0.1 * nearness(usual)
+                column = Column.of([s.cell for _, s in votes] or [spot.cell])
+                yield (
+                    Home(column, downs, sure, score),
+                    spot,
+                    share * (len(votes) > 1 or fit >= _FITS),
+                )
 
     def _free(self, record: Record, value: FieldValue) -> list[Spot]:
         """What its rows print of that sort."""
         assert record.page
         if value.kind == "text":
-            return [spot for spot in record.page.texts if spot.row in record.rows]
-        kinds = {"code": ("code", "number")}.get(value.kind, (value.kind,))
+            return [spot for row in record.rows for spot in record.page.texts_by_row.get(row, ())]
+        kinds = (value.kind, "number") if value.kind == "code" else (value.kind,)
         spots = (spot for row in record.rows for spot in record.page.by_row.get(row, ()))
         return [spot for spot in spots if spot.kind in kinds and not spot.is_stray]
 
     def in_column(self, record: Record, value: FieldValue) -> Spot | None:
         """What is printed in its cell."""
-        column, down, _ = self.columns[value.field.column]
-        spots = [s for s in self._free(record, value) if column.holds(s.cell)]
-        spots = [s for s in spots if s.row >= record.row or down < 0 or self._is_level(s, record)]
-        if value.kind != "text":  # Not the 3 of "3 m wide", in a long description.
-            spots = [
-                s
-                for s in spots
-                if sum(map(str.isalpha, s.before + s.after)) < 9 or s.row - record.row == down
-            ]
-        spots = [s for s in spots if abs(s.row - record.row - down) <= 2]
-        middle = (column.x1 + column.x2) / 2
+        home, sort = self.homes[value.field.column], self.keys[value.field.column]
+        middle, usual = (home.column.x1 + home.column.x2) / 2, home.downs[0]
+
+        def is_its_own(spot: Spot) -> bool:
+            down = spot.row - record.row
+            # Not the 3 of "3 m wide", in a long description.
+            is_apart = sort.kind == "text" or _letters_beside(spot) <= 2 * _FEW_LETTERS
+            is_beside = down * usual >= 0 and (down >= 0 or _is_level(spot, record))
+            return down == usual or (
+                is_apart and (down in home.downs or (is_beside and abs(down - usual) <= 2))
+            )
+
+        spots = [s for s in self._free(record, sort) if home.holds(s) and is_its_own(s)]
         return min(
             spots,
-            key=lambda s: (abs(s.row - record.row - down), abs(s.cell.x - middle)),
+            key=lambda s: (
+                abs(s.row - record.row - usual),
+                -len(s.text) * (s.kind == "code"),
+                abs(s.cell.x - middle),
+            ),
             default=None,
         )
 
-    def _is_level(self, spot: Spot, record: Record) -> bool:
-        return abs(spot.cell.y - spot.sheet.rows[record.row][0].y) < 0.8 * spot.cell.height
-
     def bind(self, record: Record, value: FieldValue) -> Binding:
-        found = record.found.get(value, [])
-        if (
-            value.field.column not in self.columns
-            or value is record.name
-            or (value.kind == "text" and not found)
-        ):
+        found, home = record.found[value], self.homes.get(value.field.column)
+        is_worded = self.keys[value.field.column].kind == "text"
+        if not home or (is_worded and not found) or (is_worded and value is record.name):
             return self._in_row(record, value)
-        column, _, fit = self.columns[value.field.column]
         printed = self.in_column(record, value)
         own = [
-            s
-            for s in found
-            if column.holds(s.cell)
-            and (value.kind == "text" or not printed or s.row == printed.row)
+            s for s in found if home.holds(s) and (is_worded or not printed or s.row == printed.row)
         ]
         if own:
-            return Binding("found", own[0], self.heading(own[0]), fit)
+            return Binding("found", own[0], self.heading(own[0]), home.fit)
         other = next((s for s in found if self._is_anothers(s, value)), None)
         if found and not other:  # A till prints "2 x 0.99" wherever it fits.
             if not printed:
                 return self._in_row(record, value)
-            if not all(column.holds(s.cell) for s in found):
+            if not all(map(home.holds, found)):
                 return Binding("open", reason="elsewhere")
         if printed:
-            alike = tuple(
-                dict.fromkeys(
-                    s for s in (printed, *self._free(record, value)) if _is_alike(value, s)
-                )
+            shown = value.in_units if self.is_in_cents(value.field.column) else value
+            near = (
+                printed,
+                *(s for s in self._free(record, value) if not self._is_anothers(s, value)),
             )
+            alike = tuple(dict.fromkeys(s for s in near if s not in found and _is_alike(shown, s)))
             reason = "elsewhere" if other else "misread" if alike else "not_found"
+            is_only = len(home.downs) == 1 and printed.row == record.row + home.downs[0]
+            fit = home.fit if is_only else min(home.fit, 0.5)
             return Binding("differs", printed, self.heading(printed), fit, reason, alike, other)
         if other and self._is_left_out(record, other):
             words = "that cell is empty, and the value stands in another column"
-            return Binding(
-                "absent", other, fit=fit, reason="elsewhere", elsewhere=other, words=words
-            )
+            return Binding("absent", other, reason="elsewhere", elsewhere=other, words=words)
         return (
             Binding("open", reason="elsewhere")
             if other
-            else Binding("absent", fit=fit, words="that cell is empty")
+            else Binding("absent", words="that cell is empty")
         )
 
     def _is_anothers(self, spot: Spot, value: FieldValue) -> bool:
         """It stands in a column that is not its key's."""
-        others = (
-            column for key, (column, _, _) in self.columns.items() if key != value.field.column
-        )
-        if any(column.holds(spot.cell) for column in others):
+        if any(home.holds(spot) for key, home in self.homes.items() if key != value.field.column):
             return True
-        is_alone = sum(map(str.isalpha, spot.before + spot.after)) < 4
-        return is_alone and bool(self.heading(spot)) and self._fit(value, [spot])[0] < _MISFITS
+        is_headed = _letters_beside(spot) < _FEW_LETTERS and self.heading(spot)
+        return bool(is_headed) and self._fit(value, [spot])[0] < _MISFITS
 
     def _is_left_out(self, record: Record, spot: Spot) -> bool:
         """No field of the record takes it where it stands. A price is also the amount of one."""
-        return not any(
-            spot in spots
-            and v.field.column in self.columns
-            and self.columns[v.field.column][0].holds(spot.cell)
-            for v, spots in record.found.items()
+        homes = (
+            self.homes.get(v.field.column) for v, spots in record.found.items() if spot in spots
         )
+        return not any(home and home.holds(spot) for home in homes)
 
     def _in_row(self, record: Record, value: FieldValue) -> Binding:
-        found = [s for s in record.found.get(value, []) if not (s.is_stray and s.kind == "number")]
-        near = [
-            s
-            for s in found
-            if nearness(s.row - record.row) >= _IN_ITS_ROW or value.kind != "number"
-        ]
-        if value.kind == "number" and not (
-            value is record.name or (len(self.keys) <= 2 and not self.heading_row)
-        ):
+        found = [s for s in record.found[value] if not (s.is_stray and s.kind == "number")]
+        near = found
+        if value.kind == "number" and value is not record.name:
+            near = [s for s in found if nearness(s.row - record.row) >= _IN_ITS_ROW]
             near = [
                 s
                 for s in near
@@ -219,25 +229,49 @@ class Grid:
         free = [s for s in free if nearness(s.row - record.row) >= _IN_ITS_ROW]
         if alike := [s for s in free if _is_alike(value, s) and len(value.letters) > 2]:
             return Binding("differs", alike[0], "", _FITS, "misread", tuple(alike))
-        return Binding("open")
+        return Binding("absent", words="its row doesn't print that")
 
     def _reworded(self, record: Record, value: FieldValue) -> Binding:
         assert record.page
-        sheet = record.page.sheet
-        cells = [
-            cell for row in sheet.rows[max(0, record.rows.start) : record.rows.stop] for cell in row
-        ]
+        rows = record.page.sheet.rows[max(0, record.rows.start) : record.rows.stop]
+        cells = [cell for row in rows for cell in row]
         runs = Run(cells), Run(sorted(cells, key=lambda c: (round(c.x1 / (2 * c.height)), c.y)))
         if exact := next(runs[1].find(value.letters), None):
             return Binding("found", exact, "", _FITS)
-        nearest = max(
-            filter(None, (run.nearest(value.letters, NEAR) for run in runs)),
-            key=lambda n: n[0],
-            default=None,
-        )
-        if nearest and len(value.letters) > 3:
+        near = filter(None, (run.nearest(value.letters, NEAR) for run in runs))
+        if (nearest := max(near, key=lambda each: each[0], default=None)) and value.letters[3:]:
             return Binding("differs", nearest[1], "", _FITS, "misread", (nearest[1],))
+        # Where its column is otherwise copied, it is no translation.
+        others = [bool(r.found[v]) for r, v in self.values(value.field.column) if v is not value]
+        is_copied = value.field.column in self.homes and sum(others) >= 0.75 * len(others) > 0
+        printed = self.in_column(record, value) if is_copied else None
+        is_elsewhere = any(
+            r is not record and any(v.letters == value.letters for v in r.values)
+            for r in self.records
+        )
+        if printed and value.letters[3:] and (is_elsewhere or not record.page.has_trace_of(value)):
+            return Binding("differs", printed, self.heading(printed), _FITS)
         return Binding("open")
+
+
+def _typical(values: Sequence[FieldValue]) -> FieldValue:
+    kinds = Counter(value.kind for value in values)
+    return max(values, key=lambda value: kinds[value.kind])
+
+
+def _are_in_cents(own: Sequence[tuple[Record, FieldValue]]) -> bool:
+    found = [(value, record.found[value][0]) for record, value in own if record.found[value]]
+    return 2 * sum(
+        bool(s.values and v.numbers) and v.numbers[0] > max(s.values) for v, s in found
+    ) > len(found)
+
+
+def _letters_beside(spot: Spot) -> int:
+    return sum(map(str.isalpha, spot.before + spot.after))
+
+
+def _is_level(spot: Spot, record: Record) -> bool:
+    return abs(spot.cell.y - spot.sheet.rows[record.row][0].y) < 0.8 * spot.cell.height
 
 
 def _is_alike(value: FieldValue, spot: Spot) -> bool:

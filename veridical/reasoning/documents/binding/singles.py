@@ -1,69 +1,115 @@
 """Binds a field that is in no table, by its key."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from veridical.reasoning.documents.binding.bound import Binding
 from veridical.reasoning.documents.binding.fitting import Fitter
+from veridical.reasoning.documents.binding.roles import Amounts, roles_of
 from veridical.reasoning.documents.pages import Page, everywhere
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.layout.spots import Spot
 
-_CERTAIN, _FITS, _MAY_FIT = 0.9, 0.5, 0.2
-_OUTDONE_BY = 0.35
-_SURELY_ITS_PLACE = 0.75
-_MOST_FOUND, _MOST_ALIKE = 40, 3
-_SAME_WORDS = 0.78
+_CERTAIN, _SURELY_ITS_PLACE, _FITS, _MISFITS, _MAY_FIT = 0.9, 0.65, 0.5, 0.25, 0.1
+# Gaps between two fits, in log odds.
+_AHEAD, _OUTDONE, _FAR_AHEAD = 0.8, 1.8, 2.4
+_IN_ITS_ROLE, _IN_ANOTHER_ROLE = 0.8, 0.08
+_MOST_FOUND, _MOST_ALIKE, _MOST_KEYS = 40, 3, 100
+_SAME_WORDS, _SAME_CODE = 0.78, 0.7
+
+
+@dataclass(frozen=True)
+class Places:
+    """What the fields outside tables choose from."""
+
+    pages: Sequence[Page]
+    spots: Sequence[Spot]
+    texts: Sequence[Spot]
+    """Like the spots, without the rows that records took."""
+    amounts: Amounts
+    keys: Sequence[FieldValue]
+    fitter: Fitter
+    in_cents: bool
 
 
 class Single:
-    def __init__(
-        self, value: FieldValue, pages: Sequence[Page], fitter: Fitter, in_cents: bool
-    ) -> None:
-        self.value, self._pages, self._fitter = value, pages, fitter
-        self._shown = value.in_units if in_cents else value
-        found = [spot for page in pages for spot in page.in_cents(value)] if in_cents else []
-        found = found or everywhere(pages, value)
-        self.found = (
-            found
-            if len(found) <= _MOST_FOUND
-            else found[: _MOST_FOUND // 2] + found[-_MOST_FOUND // 2 :]
-        )
+    def __init__(self, value: FieldValue, places: Places) -> None:
+        self.value, self._places, self._fitter = value, places, places.fitter
+        self._shown = value.in_units if places.in_cents else value
+        found = everywhere(places.pages, self._shown) or everywhere(places.pages, value)
+        half = _MOST_FOUND // 2
+        self.found = found if len(found) <= _MOST_FOUND else found[:half] + found[-half:]
+
+    @cached_property
+    def _roles(self) -> set[str]:
+        keys = (*self.value.names[:1], *self.value.other_keys) if self.value.numbers else ()
+        roles = {role for key in keys for role in roles_of(key, self._fitter)}
+        return {"rate"} if "%" in self.value.text else roles
+
+    def _by_role(self, spots: Sequence[Spot], fits: Sequence[float]) -> list[tuple[float, Spot]]:
+        """The best first."""
+        roles, weighed = self._places.amounts.roles if self._roles else {}, []
+        for spot, fit in zip(spots, fits, strict=True):
+            own = {*roles.get(spot, ())}
+            if own and self._roles.isdisjoint(own):
+                fit = min(fit, _IN_ANOTHER_ROLE)
+            elif own and own == self._roles <= {"total", "subtotal"}:
+                fit = max(fit, _IN_ITS_ROLE)
+            weighed.append((fit * self._fitter.weight(spot), spot))
+        return sorted(weighed, key=lambda each: (-each[0], -len(each[1].text)))
 
     @cached_property
     def _best(self) -> tuple[float, Spot]:
-        fits = zip(self._fitter.best(self.value, self.found), self.found, strict=True)
-        return max(
-            fits,
-            key=lambda each: each[0] * (1 - 0.6 * (each[1].is_stray and each[1].kind == "number")),
-        )
+        return self._by_role(self.found, self._fitter.best(self.value, self.found))[0]
 
     @cached_property
     def _rivals(self) -> list[tuple[float, Spot]]:
         """Other values of its sort whose label may fit its key, the best first."""
-        value = self.value
+        value, places = self.value, self._places
         if value.field.is_in_list and not value.field.key:
             return []
-        kinds = {"code": ("code", "number")}.get(value.kind, (value.kind,))
+        spots = places.texts if value.kind == "text" else places.spots
         spots = [
-            s for page in self._pages for s in (page.texts if value.kind == "text" else page.spots)
+            s for s in spots if self._is_of_its_sort(s) and not any(map(s.overlaps, self.found))
         ]
-        spots = [
-            s
-            for s in spots
-            if s.kind in kinds and not (s.is_stray or any(map(s.overlaps, self.found)))
-        ]
-        is_a_rate = (
-            "%" in value.text
-            or self._fitter.likeness(["rate in percent", "tax rate"], [value.key])[0] >= _FITS
+        ranked = self._by_role(spots, self._fitter.places(value, spots))
+        ranked = [each for each in ranked if each[0] >= _MAY_FIT]
+        are_labels = self._fitter.naming([s.text if s.kind == "text" else "" for _, s in ranked])
+        return [each for each, label in zip(ranked, are_labels, strict=True) if label < _CERTAIN]
+
+    def _is_of_its_sort(self, spot: Spot) -> bool:
+        value = self._shown
+        if spot.is_stray or value.kind != "number":
+            return not spot.is_stray and spot.kind in (
+                value.kind,
+                {"code": "number"}.get(value.kind),
+            )
+        if spot.kind != "number":
+            return spot.kind == "code" and value.text.isdecimal() and not self._roles
+        is_a_rate = self._roles == {"rate"}
+        has_cents = value.numbers[0] % 1 and not is_a_rate
+        return self._fitter.is_a_rate(spot) == is_a_rate and not (
+            has_cents and spot.text.isdecimal() and len(spot.text) < 3
         )
-        spots = [s for s in spots if s.kind != "number" or s.is_percent == is_a_rate]
-        fits = zip(self._fitter.places(value, spots), spots, strict=True)
-        return sorted(
-            (each for each in fits if each[0] >= _MAY_FIT),
-            key=lambda each: (-each[0], -len(each[1].text)),
+
+    @cached_property
+    def _is_anothers(self) -> bool:
+        """The place where it was found fits another key of the answer better."""
+        fit, spot = self._best
+        if not (self._fitter.labels_of([spot])[0] or self._fitter.section_of(spot)):
+            return False
+        keys = self._places.keys[:_MOST_KEYS]
+        others = (
+            v
+            for v in keys
+            if v.names != self.value.names
+            and (v.kind == "text") == (spot.kind == "text" and self.value.kind == "text")
         )
+        best = max((self._fitter.best(other, [spot])[0] for other in others), default=0)
+        return best >= _FITS and _gap(best, fit) >= _AHEAD
 
     def confirmed(self) -> Binding | None:
         if not self.found:
@@ -71,16 +117,20 @@ class Single:
         fit, spot = self._best
         if spot.is_stray and spot.kind == "number":
             return None
-        if fit >= _CERTAIN:
+        if fit >= _CERTAIN and not self.value.parent:
             return self._found(spot, fit)
-        top, rival = self._rivals[0] if self._rivals else (0, None)
-        if rival and self._fitter.clashes(self.value, spot, rival):
+        top = self._rivals[0][0] if self._rivals else 0
+        if fit >= _FITS:
+            is_outdone = _gap(top, fit) >= _OUTDONE or (
+                _gap(top, fit) >= _AHEAD and self._is_anothers
+            )
+            return None if is_outdone else self._found(spot, fit)
+        if self._is_anothers:
             return None
-        if fit >= _FITS and top - fit < _OUTDONE_BY or (fit >= _MAY_FIT and top <= fit):
+        if fit >= _MAY_FIT and _gap(top, fit) < _AHEAD:
             return self._found(spot, fit)
-        if top < _FITS and (bare := self._unlabelled()):
-            return self._found(bare, fit)
-        return None
+        bare = self._unlabelled() if top < _SURELY_ITS_PLACE else None
+        return self._found(bare, fit) if bare else None
 
     def _found(self, spot: Spot, fit: float) -> Binding:
         return Binding("found", spot, self._fitter.labels_of([spot])[0], fit)
@@ -92,9 +142,8 @@ class Single:
         if not (is_year or (value.kind != "number" and len(value.letters) > 2)):
             return None
         labelled = zip(self.found, self._fitter.labels_of(self.found), strict=True)
-        return next(
-            (s for s, label in labelled if not (label or (s.is_stray and s.kind == "number"))), None
-        )
+        bare = (s for s, label in labelled if not (label or (s.is_stray and s.kind == "number")))
+        return next(bare, None)
 
     def disputed(self, taken: Mapping[Spot, float]) -> Binding:
         """`taken` has the spots of the fields that were confirmed, each with its fit."""
@@ -104,59 +153,66 @@ class Single:
         top, rival = rivals[0] if rivals else (0, None)
         if self.found:
             fit, spot = self._best
-            is_off = rival and (fit < _MAY_FIT or self._fitter.clashes(self.value, spot, rival))
-            if rival and is_off and top >= _SURELY_ITS_PLACE and self._may_differ_from(rival, spot):
+            is_off = top >= _SURELY_ITS_PLACE and fit < _MISFITS and _gap(top, fit) >= _FAR_AHEAD
+            is_off = is_off or (top >= _FITS and _gap(top, fit) >= _AHEAD and self._is_anothers)
+            if rival and is_off and self._may_differ_from(rival, spot):
                 return self._differs(rival, top, elsewhere=spot)
             return Binding("open", reason="elsewhere")
-        alike = self._alike
+        alike = [*self._alike]
         fitting = [(fit, spot) for fit, spot in rivals if any(map(spot.overlaps, alike))]
-        if fitting and fitting[0][0] > top - _OUTDONE_BY:
+        if fitting and _gap(top, fitting[0][0]) < _FAR_AHEAD:
             return self._differs(next(filter(fitting[0][1].overlaps, alike)), fitting[0][0])
         free = [spot for spot in alike if not _is_taken(spot, taken, -1)]
         if free and self._is_telling(free[0]) and (top < _FITS or self.value.kind != "number"):
             return self._differs(free[0], self._fitter.best(self.value, free[:1])[0])
-        if rival and top >= _SURELY_ITS_PLACE and self._may_differ_from(rival, None):
+        if rival and top >= _FITS and self._may_differ_from(rival, None):
             return self._differs(rival, top)
         is_near = free or (self.value.kind == "text" and self._has_trace)
         return Binding("open" if is_near else "absent", alike=tuple(alike))
 
     @cached_property
-    def _alike(self) -> list[Spot]:
-        found = [each for page in self._pages for each in page.like(self._shown)]
-        found.sort(key=lambda each: -each[0])
-        self._likeness = {spot: likeness for likeness, spot in found}
-        return [spot for _, spot in found]
+    def _alike(self) -> dict[Spot, float]:
+        """The likest first."""
+        found = (each for page in self._places.pages for each in page.like(self._shown))
+        return {spot: likeness for likeness, spot in sorted(found, key=lambda each: -each[0])}
 
     @cached_property
     def _has_trace(self) -> bool:
-        return any(page.has_trace_of(self.value) for page in self._pages)
+        return any(page.has_trace_of(self.value) for page in self._places.pages)
 
     def _is_telling(self, near: Spot) -> bool:
         """So like it that it can't be so by chance."""
-        least = _SAME_WORDS if self.value.kind == "text" and len(self.value.letters) < 12 else 0.7
-        return len(self.value.letters) >= 4 and self._likeness[near] >= least
+        is_short = self.value.kind == "text" and len(self.value.letters) < 12
+        least = _SAME_WORDS if is_short else _SAME_CODE
+        return len(self._shown.letters) >= 4 and self._alike[near] >= least
 
     def _may_differ_from(self, rival: Spot, found: Spot | None) -> bool:
-        """Words may be the printed ones put otherwise, and what is beside a label may be the next."""
-        if self.value.kind != "text":
+        """Words may be the printed ones put otherwise."""
+        value = self.value
+        if value.kind != "text":
             return True
-        if self._fitter.naming([rival.text])[0] >= _FITS or self.value.is_chosen:
+        if value.is_chosen:
             return False
         if found:
-            return bool(self._fitter.labels_of([found])[0] or self._fitter.section_of(found))
-        is_a_name = (
-            len(self.value.text.split()) > 1 or len(rival.text.split()) == 1 and len(rival.text) > 4
-        )
-        return is_a_name and not self._has_trace and self.value.text != self.value.text.lower()
+            return self._is_anothers or bool(self._fitter.labels_of([found])[0])
+        words = value.text.split()
+        is_a_name = len(words) > 1 or (len(rival.text.split()) == 1 and len(rival.text) > 3)
+        return is_a_name and not self._has_trace and not value.text.islower()
 
     def _differs(self, spot: Spot, fit: float, elsewhere: Spot | None = None) -> Binding:
-        alike = [] if elsewhere else self._alike[:_MOST_ALIKE]
-        alike += [spot] if not elsewhere and spot in self._alike[_MOST_ALIKE:] else []
+        alike = [] if elsewhere else [*self._alike][:_MOST_ALIKE]
+        alike += [spot] if not elsewhere and spot in self._alike and spot not in alike else []
         label = self._fitter.labels_of([spot])[0]
         reason = "elsewhere" if elsewhere else "misread" if alike else "not_found"
-        others = (s for f, s in self._rivals if f > fit - _OUTDONE_BY and not s.overlaps(spot))
+        others = (s for f, s in self._rivals if _gap(fit, f) < _AHEAD and not s.overlaps(spot))
         is_only = all(other.text == spot.text for other in others)
         return Binding("differs", spot, label, fit, reason, tuple(alike), elsewhere, is_only)
+
+
+def _gap(a: float, b: float) -> float:
+    """By how much the first fit is ahead."""
+    a, b = (min(max(each, 0.02), 0.97) for each in (a, b))
+    return math.log(a / (1 - a) * (1 - b) / b)
 
 
 def _is_taken(spot: Spot, taken: Mapping[Spot, float], least: float) -> bool:

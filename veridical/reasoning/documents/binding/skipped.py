@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 from veridical.reasoning.documents.binding.binder import Binder
 from veridical.reasoning.documents.binding.fitting import IS_A_LABEL
 from veridical.reasoning.documents.binding.records import Grid
+from veridical.reasoning.documents.binding.roles import roles_of
 from veridical.reasoning.documents.pages import Page
 from veridical.reasoning.layout.spots import Spot
 
@@ -36,7 +37,7 @@ class _Table:
         self._grid, self._page = grid, page
         self._usual = [
             key
-            for key in grid.columns
+            for key in grid.homes
             if grid.keys[key].kind != "text"
             and 2 * sum(bool(r.found.get(v)) for r, v in grid.values(key)) > len(grid.records)
         ]
@@ -86,8 +87,8 @@ class _Table:
 
     def _cells(self, row: int) -> list[Spot | None]:
         spots = [s for s in self._page.by_row.get(row, ()) if not s.is_stray]
-        own = ((self._grid.keys[key].kind, self._grid.columns[key][0]) for key in self._usual)
-        return [next((s for s in spots if s.kind == k and c.holds(s.cell)), None) for k, c in own]
+        own = ((self._grid.keys[key].kind, self._grid.homes[key]) for key in self._usual)
+        return [next((s for s in spots if s.kind == k and c.holds(s)), None) for k, c in own]
 
     def _filled(self, row: int) -> list[Spot]:
         """Empty unless it has a value of its own in each of the usual columns."""
@@ -99,7 +100,8 @@ class _Table:
         cells = self._cells(row)
         texts = (cell.text for cell in self._page.sheet.rows[row])
         words = " ".join(text for text in texts if sum(map(str.isalpha, text)) > 2)
-        return any(cells) and self._grid.fitter.naming([words])[0] >= IS_A_LABEL
+        roles = {*roles_of(words, self._grid.fitter)} if any(cells) else set()
+        return bool(roles - {"adjustment"} or (roles and (not all(cells) or len(cells) < 2)))
 
     def _heads(self, row: int) -> bool:
         texts = [cell.text for cell in self._page.sheet.rows[row]]

@@ -130,7 +130,7 @@ class Judge:
 
     def _clearness(self, value: FieldValue, spot: Spot) -> Looking[tuple[float, float]]:
         """For the word that differs most clearly. Near nothing where none does."""
-        words, is_all = differences(self._as_shown(value), spot)
+        words, is_all = differences(self._binder.shown(value), spot)
         if not words or (self._closeups_left <= 0 and not spot.is_exact):
             return 0, 0
         self._closeups_left -= not spot.is_exact
@@ -139,11 +139,8 @@ class Judge:
         most = max(high for _, high in odds)
         return max(low for low, _ in odds), most if is_all else max(most, 0)
 
-    def _as_shown(self, value: FieldValue) -> FieldValue:
-        return value.in_units if self._binder.in_cents else value
-
     def _amounts(self, value: FieldValue) -> tuple[Decimal, ...]:
-        return self._as_shown(value).numbers
+        return self._binder.shown(value).numbers
 
     def _checked(self, value: FieldValue, spot: Spot) -> tuple[bool, bool]:
         """Whether the answer's value, and the printed one, fit a sum or their check digits."""

@@ -10,23 +10,6 @@ from veridical.reasoning.solver.solver import Solver, Term
 Amounts = Mapping[str, Sequence[Decimal]]
 """By role, the amounts that are known."""
 
-ROLES = {
-    "total": ("grand total", "amount due", "total including tax"),
-    "subtotal": ("subtotal", "total excluding tax"),
-    "tax": ("tax amount",),
-    "rate": ("tax rate",),
-    "adjustment": ("discount", "shipping", "tip", "rounding", "service charge", "amount prepaid"),
-    "tendered": ("cash tendered", "amount paid"),
-    "change": ("change",),
-}
-LINE_ROLES = {
-    "quantity": ("quantity", "hours"),
-    "price": ("unit price",),
-    "amount": ("line amount",),
-    "discount": ("discount",),
-    "rate": ("tax rate",),
-    "tax": ("tax amount",),
-}
 _CENT = Fraction(11, 1000)
 _MOST_OF_A_ROLE = 5
 

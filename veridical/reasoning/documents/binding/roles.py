@@ -1,0 +1,74 @@
+"""Which of a bill's sums an amount is. Their labels are much alike, so they are told by contrast."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from functools import cached_property
+
+from veridical.reasoning.documents.binding.fitting import Fitter
+from veridical.reasoning.layout.spots import Spot
+
+Anchors = Mapping[str, Sequence[str]]
+"""For each role, keys that ask for it."""
+
+OF_A_BILL: Anchors = {
+    "total": ("grand total", "amount due", "total including tax"),
+    "subtotal": ("subtotal", "total excluding tax", "taxable amount"),
+    "tax": ("tax amount",),
+    "rate": ("tax rate",),
+    "adjustment": ("discount", "shipping", "tip", "rounding", "service charge", "amount prepaid"),
+    "tendered": ("cash tendered", "amount paid", "card payment"),
+    "change": ("change",),
+    "carried": ("carried forward", "opening balance", "closing balance"),
+}
+OF_A_ROW: Anchors = {
+    "quantity": ("quantity", "hours"),
+    "price": ("unit price",),
+    "amount": ("line amount",),
+    "discount": ("discount",),
+    "rate": ("tax rate",),
+    "tax": ("tax amount",),
+}
+_HAS_THE_ROLE, _AS_WELL = 0.5, 0.12
+_MOST_AMOUNTS = 60
+_CENTS_OFF = Decimal("0.021")
+
+
+def roles_of(text: str, fitter: Fitter, anchors: Anchors = OF_A_BILL) -> list[str]:
+    """Those that a key or a label may stand for, the likeliest first."""
+    fits = {role: fitter.likeness(keys, [text])[0] for role, keys in anchors.items()}
+    least = max(_HAS_THE_ROLE, max(fits.values()) - _AS_WELL)
+    return sorted((role for role in fits if fits[role] >= least), key=lambda role: -fits[role])
+
+
+class Amounts:
+    """Those that stand outside the answer's tables, each with its roles."""
+
+    def __init__(self, spots: Sequence[Spot], fitter: Fitter) -> None:
+        self._all, self._fitter = spots, fitter
+
+    @cached_property
+    def spots(self) -> list[Spot]:
+        numbers = [spot for spot in self._all if spot.values and not spot.is_stray]
+        has_cents = any(spot.places == 2 and not spot.is_percent for spot in numbers)
+        own = [s for s in numbers if s.places == 2 or s.is_percent or not has_cents]
+        return own[-_MOST_AMOUNTS:]
+
+    @cached_property
+    def roles(self) -> dict[Spot, list[str]]:
+        """A "Total" to which the tax is still added is a subtotal."""
+        labels = zip(self.spots, self._fitter.labels_of(self.spots), strict=True)
+        roles = {
+            s: ["rate"] if s.is_percent else roles_of(text, self._fitter) for s, text in labels
+        }
+        taxes = {s.values[0] for s, own in roles.items() if "tax" in own and s.values[0]}
+        taxes |= {Decimal(sum(taxes))} if taxes else set()
+        sums = [s for s, own in roles.items() if {"total", "subtotal"} & {*own}]
+        nets, grosses = set[Decimal](), set[Decimal]()
+        for net, gross in ((a.values[0], b.values[0]) for a in sums for b in sums):
+            if net not in taxes and any(abs(net + t - gross) < _CENTS_OFF < t < net for t in taxes):
+                nets.add(net)
+                grosses.add(gross)
+        for spot in sums:
+            if (spot.values[0] in nets) != (spot.values[0] in grosses):
+                roles[spot] = ["subtotal" if spot.values[0] in nets else "total"]
+        return roles
