@@ -6,9 +6,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from tests.fakes import IMAGE
 from tests.pdf.files import FONT, image, locked, pdf, stream, text
+from veridical.perception import perceiver
 from veridical.perception.needs import Needs
 from veridical.perception.pdf import is_pdf, render
-from veridical.perception.perceiver import Perceiver
 
 TITLE = text("Invoice", y=760)
 SECRET = text("Total 999.00")
@@ -179,6 +179,26 @@ def test_rules_frames_and_fills_are_no_writing(perceive, content):
     assert (texts(scene), scene.awaits_ocr, scene.text_complete) == (["Invoice"], False, True)
 
 
+@pytest.mark.parametrize(
+    ("content", "ticked", "is_drawn"),
+    [
+        ("72 698 10 10 re S 72 678 10 10 re S 73 679 m 81 687 l 73 687 m 81 679 l S", [0, 1], True),
+        ("66 694 18 18 re S", [0], True),
+        (text("[x]", 66), [1], False),
+        ("50 650 m 550 650 l S 50 500 30 30 re 80 500 300 30 re S", [], False),
+    ],
+    ids=["small", "large", "typed", "table"],
+)
+def test_pixels_are_searched_for_tick_boxes_only_where_there_may_be_any(
+    perceive, monkeypatch, content, ticked, is_drawn
+):
+    drawn = []
+    monkeypatch.setattr(perceiver, "render", lambda *page: drawn.append(1) or render(*page))
+    data = pdf(f"{content} {text('Cash', 92)} {text('Card', 92, 680)}")
+    ticks = perceive(data, Needs(ticks=True)).ticks
+    assert ([tick.is_ticked for tick in ticks], bool(drawn)) == (ticked, is_drawn)
+
+
 def test_only_a_pdf_that_is_all_blank_has_a_defect(perceive):
     assert perceive(pdf("")).defect == "blank"
     assert perceive(pdf("", TITLE)).defect is None
@@ -198,7 +218,7 @@ def test_a_picture_that_quotes_the_header_is_no_pdf():
 
 @pytest.mark.models
 def test_ocr_reads_the_rest_once_and_not_a_scan_s_old_layer():
-    perceive = Perceiver("no/detector", "cpu")
+    perceive = perceiver.Perceiver("no/detector", "cpu")
     content = f"{TITLE} q 3 Tr {text('Acne Lid', y=606)} Q 225 0 0 30 72 600 cm /I Do"
     data = pdf(content, page="/CropBox [50 580 320 790]", **written("Acme Ltd"))
     scene = perceive(data, Needs(ocr=True))

@@ -17,7 +17,7 @@ from veridical.perception.models.matcher import Matcher
 from veridical.perception.models.runtime import Device
 from veridical.perception.needs import USUAL, Needs
 from veridical.perception.pdf import is_pdf, render
-from veridical.perception.pdf.source import page, rest
+from veridical.perception.pdf.source import page, page_ticks, rest
 from veridical.perception.progress import CURRENT, Progress
 from veridical.perception.scene import Scene
 from veridical.perception.sources.base import Context, Models, Source
@@ -52,7 +52,7 @@ SOURCES: tuple[Source, ...] = (
     colours,
 )
 """Each may read what those before it found."""
-PDF_SOURCES: tuple[Source, ...] = (page, rest, closeups, ticks, ink)
+PDF_SOURCES: tuple[Source, ...] = (page, rest, closeups, page_ticks, ink)
 
 _RECENT_IMAGES, _RECENT_PICTURES = 256, 2
 _KEPT_OF_AN_IMAGE = 128

@@ -1,4 +1,4 @@
-"""Whether a page without its text still shows something that may be writing.
+"""Whether a page without its text still shows something that may be writing, or a tick box.
 
 A wrong yes costs a run of OCR, and a wrong no could refute a right answer, so it leans to yes.
 """
@@ -12,15 +12,27 @@ _RULE_PX, _DASHED_RULE_PX = 19, 61
 _LEAST_LONG_PX, _LEAST_SHORT_PX = 5, 4
 _CORNER_EDGES = 4.5
 """Pixels of edge in a frame's corner, for each of its width and height."""
+_MOST_BOX_PX = 64
 
 
-def may_hold_writing(grey: np.ndarray) -> bool:
-    """Rules, frames and fills are long straight edges, and the corners between those."""
-    if min(grey.shape) < _LEAST_SHORT_PX:
-        return False
+def edges_of(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The upright ones and the level ones."""
     upright, level = np.zeros((2, *grey.shape), np.uint8)
-    upright[:, 1:] = cv2.absdiff(grey[:, 1:], grey[:, :-1]) > _EDGE
-    level[1:] = cv2.absdiff(grey[1:], grey[:-1]) > _EDGE
+    if min(grey.shape) >= _LEAST_SHORT_PX:
+        upright[:, 1:] = cv2.absdiff(grey[:, 1:], grey[:, :-1]) > _EDGE
+        level[1:] = cv2.absdiff(grey[1:], grey[:-1]) > _EDGE
+    return upright, level
+
+
+def has_squares(upright: np.ndarray, level: np.ndarray) -> bool:
+    """Such as may be tick boxes. Those of a table hang together, so its cells are none."""
+    outlines, tree = cv2.findContours(upright | level, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    sides = (sorted(cv2.boundingRect(o)[2:]) for at, o in enumerate(outlines) if tree[0, at, 3] < 0)
+    return any(_LEAST_LONG_PX <= long <= min(2 * short, _MOST_BOX_PX) for short, long in sides)
+
+
+def may_hold_writing(upright: np.ndarray, level: np.ndarray) -> bool:
+    """Rules, frames and fills are long straight edges, and the corners between those."""
     frames = _grown(_filled_by(upright, _RULE_PX, 1) | _filled_by(level, 1, _RULE_PX), 3)
     if not _has_marks(upright, level, frames):
         return False

@@ -10,7 +10,7 @@ from PIL import Image
 from veridical.perception.images.decode import OpaqueImageError, Picture
 from veridical.perception.images.digest import digest
 from veridical.perception.pdf import child
-from veridical.perception.pdf.ink import may_hold_writing
+from veridical.perception.pdf.ink import edges_of, has_squares, may_hold_writing
 from veridical.perception.pdfium import wire
 from veridical.perception.scene import TextLine
 
@@ -45,6 +45,8 @@ class Layer(NamedTuple):
     """Only what the page shows."""
     has_more: bool
     """The page shows other ink that may be writing."""
+    has_squares: bool
+    """Or may have: they may be tick boxes."""
     is_whole: bool
     """False if some text is half hidden, or in a font that can't be drawn."""
     is_blank: bool
@@ -78,9 +80,17 @@ def layer(data: bytes, page: int) -> Layer:
     )
     is_flat = not lines and bool(ground.min() == ground.max())
     is_a_scan = not (lines or is_flat or head["is_empty"])  # However faint it is.
-    has_more = is_a_scan or head["has_traces"] or may_hold_writing(ground)
-    is_blank = is_flat and head["is_empty"]
-    return Layer((width, height), head["count"], lines, has_more, head["is_whole"], is_blank)
+    edges = edges_of(ground)
+    has_more = is_a_scan or head["has_traces"] or may_hold_writing(*edges)
+    return Layer(
+        (width, height),
+        head["count"],
+        lines,
+        has_more,
+        has_squares=has_more or has_squares(*edges),
+        is_whole=head["is_whole"],
+        is_blank=is_flat and head["is_empty"],
+    )
 
 
 def _ask(data: bytes, page: int, wanted: str) -> tuple[dict[str, Any], bytearray]:

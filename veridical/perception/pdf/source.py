@@ -1,10 +1,16 @@
 """The size and the text of a page: its own, and on request what OCR reads in the rest."""
 
+import re
+
 from veridical.perception.pdf.pages import Layer, UnreadablePdfError, layer, render
 from veridical.perception.scene import Quality, Scene
 from veridical.perception.sources.base import Context, Facts
 from veridical.perception.sources.quality import flaws
 from veridical.perception.sources.text.source import read_text
+from veridical.perception.sources.ticks import ticks, typed_ticks
+
+# Wingdings has its empty box in the place of the first.
+_MAY_BE_A_BOX = re.compile(r"[¨\u2200-\u2bff]")
 
 
 def page(scene: Scene, context: Context) -> Facts:
@@ -29,6 +35,15 @@ def rest(scene: Scene, context: Context) -> Facts:
     if not (scene.awaits_ocr and context.needs.ocr):
         return {}
     return context.once("rest", lambda: _with_the_rest(_layer(context), context))
+
+
+def page_ticks(scene: Scene, context: Context) -> Facts:
+    """To search the pixels takes ten times as long as to read the page."""
+    if not context.needs.ticks:
+        return {}
+    if _layer(context).has_squares or any(_MAY_BE_A_BOX.search(each.text) for each in scene.lines):
+        return ticks(scene, context)
+    return {"ticks": typed_ticks(scene.lines)}
 
 
 def _layer(context: Context) -> Layer:

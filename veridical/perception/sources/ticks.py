@@ -53,13 +53,17 @@ def ticks(scene: Scene, context: Context) -> Facts:
 def find_ticks(picture: Picture, lines: Sequence[TextLine]) -> tuple[Tick, ...]:
     """From the top down."""
     level = [line for line in lines if line.text and not line.turn]
-    typed = [tick for line in level for tick in _typed(line)]
+    typed = typed_ticks(lines)
     drawn = [
         each
         for each in _drawn(picture, level)
         if not any(overlap(each.box, other.box) > 0.5 for other in typed)
     ]
     return tuple(sorted([*typed, *drawn], key=lambda tick: (tick.box[1], tick.box[0])))
+
+
+def typed_ticks(lines: Sequence[TextLine]) -> tuple[Tick, ...]:
+    return tuple(tick for line in lines if line.text and not line.turn for tick in _typed(line))
 
 
 def _centres(line: TextLine) -> list[float]:
