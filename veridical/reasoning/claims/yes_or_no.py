@@ -26,12 +26,12 @@ def _proposition(asked: Asked) -> Decision | None:
     """What "Yes" would claim."""
     figure, asks = asked.figure, asked.asks
     rows, amounts = asks.rows, [amount for amount, _ in asks.amounts]
-    if len(amounts) == 1 and not asks.sign:
-        if len(rows) == 1 and not (asks.strange or asks.operations or asks.marks("calc")):
-            decision = check_value(figure, Value(amounts[0], asks.keys, context=asks.tagged.text))
-            # What is near enough to pass isn't near enough to make "No" wrong.
-            is_loose = figure.slack or amounts[0].bound != "exact"
-            return UNKNOWN if is_loose and decision.status == "supported" else decision
+    is_plain = not (asks.sign or asks.strange or asks.operations or asks.marks("calc"))
+    if len(amounts) == len(rows) == 1 and is_plain:
+        decision = check_value(figure, Value(amounts[0], asks.keys, context=asks.tagged.text))
+        # What is near enough to pass isn't near enough to make "No" wrong.
+        is_loose = figure.slack or amounts[0].bound != "exact"
+        return UNKNOWN if is_loose and decision.status == "supported" else decision
     if sign := direction(asks):
         if len(rows) == 2 and not asks.is_extreme and asks.tagged.with_role("other"):
             return check_rank(figure, rows[0], rows[1:], sign, asks.keys)

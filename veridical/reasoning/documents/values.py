@@ -113,7 +113,7 @@ class FieldValue:
 
     @cached_property
     def key(self) -> str:
-        """Its own name. That of {"total": {"value": 3}}, and of a list's member, is the one over it."""
+        """Its own name. That of {"total": {"value": 3}}, or of a list's member, is its parent's."""
         own = [key for key in (*self.field.parents, self.field.key) if key]
         return own[-2] if own[1:] and own[-1].lower() in _WRAPPERS else own[-1] if own else ""
 

@@ -81,7 +81,7 @@ class Grid:
 
     @cached_property
     def homes(self) -> dict[str, Home]:
-        """A column goes to the key that has the best claim, unless another's values are there too."""
+        """A column goes to the key with the best claim, unless another's values are there too."""
         claims = [(key, *each) for key in self.keys for each in self._candidates(key)]
         homes: dict[str, Home] = {}
         for key, home, spot, share in sorted(claims, key=lambda each: -each[1].score):

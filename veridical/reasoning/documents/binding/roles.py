@@ -1,4 +1,4 @@
-"""Which of a bill's sums an amount is. Their labels are much alike, so they are told by contrast."""
+"""Which of a bill's sums an amount is. Their labels are alike, so they are told by contrast."""
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal

@@ -100,10 +100,11 @@ def _matches(record: Record, page: Page, is_loose: bool, in_cents: bool) -> Iter
     found = {value: _find(page, value, in_cents) for value in values}
     weights = {value: _weight(value, record) for value in values if value.is_filled}
     near, share = None, dict.fromkeys(values, 1.0)
-    if is_loose and (name := record.name) and not found[name] and len(name.letters) > 3:
-        if nearest := page.words.nearest(name.text, NEAR - 0.1):
-            share[name], near = nearest
-            found[name] = [near]
+    name = record.name if is_loose else None
+    is_missed = name and not found[name] and len(name.letters) > 3
+    if name and is_missed and (nearest := page.words.nearest(name.text, NEAR - 0.1)):
+        share[name], near = nearest
+        found[name] = [near]
     # Values that no page holds, such as a category, mustn't count against every row.
     whole = sum(w for v, w in weights.items() if found[v] or v is record.name or v.kind == "number")
     rows = {value: {spot.row for spot in spots} for value, spots in found.items()}

@@ -249,8 +249,8 @@ class Alignment:
             last = rest[-1] if rest else first
             block = said[first.src_start : last.src_end], printed[first.dest_start : last.dest_end]
             if is_equal:
-                for at, there in zip(*block, strict=True):
-                    self._tie([at], [there])
+                for at, place in zip(*block, strict=True):
+                    self._tie([at], [place])
             elif block[0] and block[1]:
                 blocks.append(block)
         for some, there in blocks:
