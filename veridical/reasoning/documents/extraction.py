@@ -110,7 +110,8 @@ class Extraction:
         shown = {each for _, found in named for each in found}
         is_asked = value.currency in currencies_in(self.question.text + self.question.instructions)
         if (
-            len(shown) == 1 < len(named)
+            len(shown) == 1
+            and any(cell.line.is_firm for cell, _ in named)
             and {*shown, value.currency} <= CURRENCY_SIGNS
             and not is_asked
         ):

@@ -92,7 +92,11 @@ class Spot:
 
     @property
     def is_negative(self) -> bool:
-        is_bracketed = self.before.endswith("(") and self.after.startswith(")") and self.places == 2
+        is_bracketed = (
+            re.fullmatch(r"\W?\(\W?", self.before)
+            and self.after.startswith(")")
+            and self.places == 2
+        )
         return bool(
             is_bracketed or _MINUS_BEFORE.search(self.before) or _MINUS_AFTER.match(self.after)
         )

@@ -30,10 +30,9 @@ class Column:
 
 
 def is_a_value(cell: Cell) -> bool:
-    digits = sum(map(str.isdigit, cell.text))
-    return (
-        digits > 0 and "%" not in cell.text[:-1] and 2 * digits >= sum(map(str.isalpha, cell.text))
-    )
+    """ "VAT 20%" is a label."""
+    digits, letters = (sum(map(test, cell.text)) for test in (str.isdigit, str.isalpha))
+    return digits > 0 and 2 * digits >= letters and not ("%" in cell.text and letters > 1)
 
 
 def heading_rows(sheet: Sheet, row: int) -> Iterator[int]:

@@ -95,7 +95,7 @@ class Binder:
             else:
                 self._stray(record, records)
         for placed in by_width.values():
-            self.grids.append(grid := Grid(placed, self.fitter))
+            self.grids.append(grid := Grid(placed, self.fitter, self._in_cents))
             for record, value in ((r, v) for r in placed for v in r.values if v.is_filled):
                 self.bindings[value], self.rows[value] = grid.bind(record, value), (grid, record)
                 yield None

@@ -56,8 +56,10 @@ class Fitter:
         left = near.left if near.is_adjacent else ""
         if left.endswith(":") or (left and spot.kind == "number" and not near.heading):
             return left
-        texts = [near.heading, left] if near.is_in_a_column else [left, near.heading]
-        texts += [near.below, near.above] if near.is_below_nearer else [near.above]
+        texts = [near.below, near.above] if near.is_below_nearer else [near.above]
+        texts = (
+            [near.heading, left, *texts] if near.is_in_a_column else [left, *texts, near.heading]
+        )
         return next(
             (t for t, n in zip(texts, self.naming(texts), strict=True) if n >= IS_A_LABEL), ""
         )
@@ -71,9 +73,13 @@ class Fitter:
         return spot.is_percent or bool(re.fullmatch(r"\D*%\D*", self.around(spot).heading))
 
     def weight(self, spot: Spot) -> float:
-        """Less for one of a column's several values, and for a part of a longer number."""
-        is_stray = spot.is_stray and spot.kind == "number"
-        return _STRAY if is_stray else _IN_A_COLUMN if self.around(spot).is_in_a_column else 1
+        """Less for one of a column's several values, for an aside in brackets, and for a part of a number."""
+        near, is_an_aside = self.around(spot), re.search(r"\w.*\( ?$", spot.before)
+        if spot.kind == "number" and (spot.is_stray or is_an_aside):
+            return _STRAY
+        return (
+            _IN_A_COLUMN if near.is_in_a_column and self.labels_of([spot]) == [near.heading] else 1
+        )
 
     def places(self, value: FieldValue, spots: Sequence[Spot]) -> list[float]:
         """That each is the place for this key, by its one label and by what heads its block."""

@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 
 from veridical.reasoning.documents.binding.bound import Binding
 from veridical.reasoning.documents.binding.fitting import Fitter
+from veridical.reasoning.documents.binding.roles import OF_A_ROW, roles_of
 from veridical.reasoning.documents.binding.rows import Record, nearness
 from veridical.reasoning.documents.pages import NEAR, Page, as_printed
 from veridical.reasoning.documents.values import FieldValue
@@ -17,7 +18,7 @@ from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.layout.tables import Column, heading_in, heading_rows
 
 _FITS, _MAY_FIT, _MISFITS = 0.6, 0.3, 0.15
-_BY_THREE_ROWS = 0.9
+_BY_THREE_ROWS, _BY_ITS_ROLE = 0.9, 0.8
 _MOST_HEADING_ROWS, _MOST_VOTERS = 5, 12
 _IN_ITS_ROW = 0.55
 _FEW_LETTERS = 4
@@ -40,13 +41,21 @@ class Home:
 class Grid:
     """The records of one table that stand on pages of one width, and so share their columns."""
 
-    def __init__(self, records: Sequence[Record], fitter: Fitter) -> None:
+    def __init__(self, records: Sequence[Record], fitter: Fitter, in_cents: bool) -> None:
         self.records, self.fitter = records, fitter
         self._by_key: dict[str, list[tuple[Record, FieldValue]]] = {}
         for record, value in ((r, v) for r in records for v in r.values if v.is_filled):
             self._by_key.setdefault(value.field.column, []).append((record, value))
         self.keys = {key: _typical([v for _, v in own]) for key, own in self._by_key.items()}
-        self._in_cents = {key for key, own in self._by_key.items() if _are_in_cents(own)}
+        self._roles = {
+            key: roles_of(v.key, fitter, OF_A_ROW)[:1] if v.numbers else []
+            for key, v in self.keys.items()
+        }
+        self._in_cents = {
+            key
+            for key, own in self._by_key.items()
+            if in_cents and _are_in_cents(own, self._roles[key] in (["price"], ["amount"]))
+        }
 
     def values(self, key: str) -> list[tuple[Record, FieldValue]]:
         return self._by_key[key]
@@ -77,7 +86,10 @@ class Grid:
         return heading_in(page.sheet, row, spot.cell) if is_under else ""
 
     def _fit(self, value: FieldValue, spots: Sequence[Spot]) -> list[float]:
-        return self.fitter.likeness(value.names, list(map(self.heading, spots)))
+        headings = list(map(self.heading, spots))
+        anchors = [key for role in self._roles[value.field.column] for key in OF_A_ROW[role]]
+        fits = (self.fitter.likeness(names, headings) for names in (value.names, anchors))
+        return [max(own, _BY_ITS_ROLE * by_role) for own, by_role in zip(*fits, strict=True)]
 
     @cached_property
     def homes(self) -> dict[str, Home]:
@@ -259,11 +271,10 @@ def _typical(values: Sequence[FieldValue]) -> FieldValue:
     return max(values, key=lambda value: kinds[value.kind])
 
 
-def _are_in_cents(own: Sequence[tuple[Record, FieldValue]]) -> bool:
+def _are_in_cents(own: Sequence[tuple[Record, FieldValue]], is_money: bool) -> bool:
     found = [(value, record.found[value][0]) for record, value in own if record.found[value]]
-    return 2 * sum(
-        bool(s.values and v.numbers) and v.numbers[0] > max(s.values) for v, s in found
-    ) > len(found)
+    larger = [v.numbers[0] > max(s.values) for v, s in found if s.values and v.numbers]
+    return 2 * sum(larger) > len(larger) if larger else is_money
 
 
 def _letters_beside(spot: Spot) -> int:

@@ -71,4 +71,10 @@ class Amounts:
         for spot in sums:
             if (spot.values[0] in nets) != (spot.values[0] in grosses):
                 roles[spot] = ["subtotal" if spot.values[0] in nets else "total"]
-        return roles
+        paid, back = ([s.values[0] for s in roles if r in roles[s]] for r in ("tendered", "change"))
+        settled = {a - b for a in paid for b in back if b}
+        return roles | {
+            spot: [*roles[spot], "total"]
+            for spot in sums
+            if spot.values[0] in settled and "total" not in roles[spot]
+        }

@@ -79,7 +79,7 @@ def _best(
     """Of rows that fit about as well, the first after the last record's."""
     start, matches = pages.index(last[0]), list[_Match]()
     for page in (*pages[start:], *pages[:start]):
-        own = _matches(record, page, least < _PLAINLY, in_cents)
+        own = _matches(record, page, used if least < _PLAINLY else None, in_cents)
         matches += [each for each in own if each.share >= least and (page, each.row) not in used]
         if any(m.share >= _PLAINLY and (m.page is not last[0] or m.row > last[1]) for m in matches):
             break
@@ -92,7 +92,10 @@ def _best(
     return max(close, key=lambda each: each.share, default=None)
 
 
-def _matches(record: Record, page: Page, is_loose: bool, in_cents: bool) -> Iterator[_Match]:
+def _matches(
+    record: Record, page: Page, used: set[tuple[Page, int]] | None, in_cents: bool
+) -> Iterator[_Match]:
+    """With the rows that are `used`, it also takes a name that is only nearly there."""
     values = [
         *record.values,
         *([record.name] if record.name and record.name not in record.values else []),
@@ -100,9 +103,9 @@ def _matches(record: Record, page: Page, is_loose: bool, in_cents: bool) -> Iter
     found = {value: _find(page, value, in_cents) for value in values}
     weights = {value: _weight(value, record) for value in values if value.is_filled}
     near, share = None, dict.fromkeys(values, 1.0)
-    name = record.name if is_loose else None
-    is_missed = name and not found[name] and len(name.letters) > 3
-    if name and is_missed and (nearest := page.words.nearest(name.text, NEAR - 0.1)):
+    name = record.name
+    is_sought = used is not None and name and not found[name] and name.letters[3:]
+    if is_sought and name and (nearest := page.words.nearest(name.text, NEAR - 0.1)):
         share[name], near = nearest
         found[name] = [near]
     # Values that no page holds, such as a category, mustn't count against every row.
@@ -112,7 +115,7 @@ def _matches(record: Record, page: Page, is_loose: bool, in_cents: bool) -> Iter
         rows[v] for v, w in weights.items() if w > _SMALL and len(rows[v]) <= _MOST_CANDIDATES
     ]
     for row in sorted(set().union(*telling)):
-        named = record.name and rows[record.name]
+        named = record.name and {at for at in rows[record.name] if (page, at) not in (used or ())}
         if named and row not in named and any(row + step in named for step in (-2, -1, 1)):
             continue  # Where its name is, there it begins.
         score = sum(

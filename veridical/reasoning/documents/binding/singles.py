@@ -12,6 +12,7 @@ from veridical.reasoning.documents.binding.roles import Amounts, roles_of
 from veridical.reasoning.documents.pages import Page, everywhere
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.layout.spots import Spot
+from veridical.reasoning.layout.tables import is_a_value
 
 _CERTAIN, _SURELY_ITS_PLACE, _FITS, _MISFITS, _MAY_FIT = 0.9, 0.65, 0.5, 0.25, 0.1
 # Gaps between two fits, in log odds.
@@ -46,15 +47,16 @@ class Single:
     @cached_property
     def _roles(self) -> set[str]:
         keys = (*self.value.names[:1], *self.value.other_keys) if self.value.numbers else ()
-        roles = {role for key in keys for role in roles_of(key, self._fitter)}
+        roles = {role for key in keys for role in roles_of(key, self._fitter)[:1]}
         return {"rate"} if "%" in self.value.text else roles
 
     def _by_role(self, spots: Sequence[Spot], fits: Sequence[float]) -> list[tuple[float, Spot]]:
         """The best first."""
         roles, weighed = self._places.amounts.roles if self._roles else {}, []
+        has_a_place = any(self._roles.intersection(own) for own in roles.values())
         for spot, fit in zip(spots, fits, strict=True):
             own = {*roles.get(spot, ())}
-            if own and self._roles.isdisjoint(own):
+            if own and has_a_place and self._roles.isdisjoint(own):
                 fit = min(fit, _IN_ANOTHER_ROLE)
             elif own and own == self._roles <= {"total", "subtotal"}:
                 fit = max(fit, _IN_ITS_ROLE)
@@ -82,6 +84,8 @@ class Single:
 
     def _is_of_its_sort(self, spot: Spot) -> bool:
         value = self._shown
+        if value.kind == "text":
+            return any(map(str.isdigit, value.text)) or not is_a_value(spot.cell)
         if spot.is_stray or value.kind != "number":
             return not spot.is_stray and spot.kind in (
                 value.kind,
@@ -111,11 +115,16 @@ class Single:
         best = max((self._fitter.best(other, [spot])[0] for other in others), default=0)
         return best >= _FITS and _gap(best, fit) >= _AHEAD
 
+    @property
+    def _is_its_rate(self) -> bool:
+        """{"vat": 19} may mean the rate or the amount."""
+        return self._roles == {"tax"} and all(map(self._fitter.is_a_rate, self.found))
+
     def confirmed(self) -> Binding | None:
         if not self.found:
             return None
         fit, spot = self._best
-        if spot.is_stray and spot.kind == "number":
+        if (spot.is_stray and spot.kind == "number") or self._is_its_rate:
             return None
         if fit >= _CERTAIN and not self.value.parent:
             return self._found(spot, fit)
@@ -153,9 +162,10 @@ class Single:
         top, rival = rivals[0] if rivals else (0, None)
         if self.found:
             fit, spot = self._best
-            is_off = top >= _SURELY_ITS_PLACE and fit < _MISFITS and _gap(top, fit) >= _FAR_AHEAD
+            lead = _FAR_AHEAD if fit < _MISFITS else _FAR_AHEAD + _AHEAD
+            is_off = top >= _SURELY_ITS_PLACE and fit < _FITS and _gap(top, fit) >= lead
             is_off = is_off or (top >= _FITS and _gap(top, fit) >= _AHEAD and self._is_anothers)
-            if rival and is_off and self._may_differ_from(rival, spot):
+            if rival and is_off and not self._is_its_rate and self._may_differ_from(rival, spot):
                 return self._differs(rival, top, elsewhere=spot)
             return Binding("open", reason="elsewhere")
         alike = [*self._alike]
@@ -194,7 +204,7 @@ class Single:
         if value.is_chosen:
             return False
         if found:
-            return self._is_anothers or bool(self._fitter.labels_of([found])[0])
+            return self._is_anothers or all(self._fitter.labels_of([found, rival]))
         words = value.text.split()
         is_a_name = len(words) > 1 or (len(rival.text.split()) == 1 and len(rival.text) > 3)
         return is_a_name and not self._has_trace and not value.text.islower()

@@ -13,6 +13,7 @@ from veridical.reasoning.layout.spots import Spot
 
 _MOST_IDLE_ROWS = 8
 _SAME_HEADING = 85
+_USUAL, _ALWAYS = 0.3, 0.85
 
 
 def skipped_rows(binder: Binder) -> Iterator[list[Spot]]:
@@ -35,28 +36,31 @@ class _Table:
 
     def __init__(self, grid: Grid, page: Page) -> None:
         self._grid, self._page = grid, page
+        found = {
+            k: sum(bool(r.found[v]) for r, v in grid.values(k)) / len(grid.records)
+            for k in grid.homes
+        }
         self._usual = [
-            key
-            for key in grid.homes
-            if grid.keys[key].kind != "text"
-            and 2 * sum(bool(r.found.get(v)) for r, v in grid.values(key)) > len(grid.records)
+            key for key, share in found.items() if share > _USUAL and grid.keys[key].kind != "text"
         ]
+        self._taken = {*self._rows_taken()}
+        self._always = [key for key in found if found[key] >= _ALWAYS]
 
     def unclaimed(self) -> Iterator[list[Spot]]:
-        taken, count = set(self._taken()), len(self._page.sheet.rows)
+        taken, count = {*self._taken}, len(self._page.sheet.rows)
         heading = self._heading(min(taken, default=count)) if self._usual else None
         if taken and self._usual:
             first, last = min(taken), max(taken)
             yield from self._until_its_end(
                 range(first - 1, first - 2 if heading is None else heading, -1)
             )
-            inside = (row for row in range(first, last) if row not in taken)
+            inside = (row for row in range(first, last) if row not in self._taken)
             yield from filter(None, map(self._filled, inside))
             yield from self._until_its_end(range(last + 1, count))
         elif heading is not None:
             yield from self._until_its_end(range(heading + 1, count))
 
-    def _taken(self) -> Iterator[int]:
+    def _rows_taken(self) -> Iterator[int]:
         for record in (each for each in self._grid.records if each.page is self._page):
             yield record.row
             for value in (each for each in record.values if each.kind != "text"):
@@ -78,29 +82,37 @@ class _Table:
 
     def _until_its_end(self, rows: Iterable[int]) -> Iterator[list[Spot]]:
         idle = 0
-        for row in rows:
+        for row in (row for row in rows if row not in self._taken):
             if spots := self._filled(row):
                 idle = 0
                 yield spots
             elif (idle := idle + 1) > _MOST_IDLE_ROWS or self._is_a_sum(row) or self._heads(row):
                 return
 
-    def _cells(self, row: int) -> list[Spot | None]:
-        spots = [s for s in self._page.by_row.get(row, ()) if not s.is_stray]
-        own = ((self._grid.keys[key].kind, self._grid.homes[key]) for key in self._usual)
-        return [next((s for s in spots if s.kind == k and c.holds(s)), None) for k, c in own]
+    def _cell(self, row: int, key: str) -> Spot | None:
+        home, kind = self._grid.homes[key], self._grid.keys[key].kind
+        by_row = self._page.texts_by_row if kind == "text" else self._page.by_row
+        spots = (spot for down in home.downs for spot in by_row.get(row + down, ()))
+        own = (s for s in spots if s.kind == kind and not s.is_stray and s.row not in self._taken)
+        return next(filter(home.holds, own), None)
 
     def _filled(self, row: int) -> list[Spot]:
-        """Empty unless it has a value of its own in each of the usual columns."""
-        spots = [spot for spot in self._cells(row) if spot]
-        is_full = len({(spot.cell.line, spot.cell.start) for spot in spots}) == len(self._usual)
-        return spots if is_full and not self._is_a_sum(row) else []
+        """Empty unless it has a value of its own wherever the other rows have one."""
+        cells = {key: self._cell(row, key) for key in {*self._always, *self._usual}}
+        spots = [spot for key in self._usual if (spot := cells[key])]
+        is_apart = len({(spot.cell.line, spot.cell.start) for spot in spots}) == len(spots)
+        has_a_name = any(sum(map(str.isalpha, c.text)) > 1 for c in self._page.sheet.rows[row])
+        is_named = has_a_name or not self._grid.records[0].name
+        if not (all(map(cells.get, self._always)) and is_apart and is_named) or self._is_a_sum(row):
+            return []
+        self._taken |= {spot.row for spot in spots}
+        return spots
 
     def _is_a_sum(self, row: int) -> bool:
-        cells = self._cells(row)
+        cells = [self._cell(row, key) for key in self._usual]
         texts = (cell.text for cell in self._page.sheet.rows[row])
         words = " ".join(text for text in texts if sum(map(str.isalpha, text)) > 2)
-        roles = {*roles_of(words, self._grid.fitter)} if any(cells) else set()
+        roles = {*roles_of(words, self._grid.fitter)} if row in self._page.by_row else set()
         return bool(roles - {"adjustment"} or (roles and (not all(cells) or len(cells) < 2)))
 
     def _heads(self, row: int) -> bool:

@@ -14,6 +14,8 @@ from veridical.reasoning.documents.judging.outcome import Outcome, confirmed, la
 from veridical.reasoning.documents.judging.sums import has_valid_check_digits
 from veridical.reasoning.documents.pages import everywhere
 from veridical.reasoning.documents.values import FieldValue
+from veridical.reasoning.languages.names import countries
+from veridical.reasoning.languages.words import CODES
 from veridical.reasoning.layout.runs import folded
 from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.text.amounts import currencies_in
@@ -74,10 +76,19 @@ class Judge:
                 return confirmed(spot, binding.label, False)
         if spot.values and self._is_reworked(value, spot):
             return open_
-        if said_fits and not printed_fits and not (spot.is_exact and binding.is_a_slip):
+        is_a_rival = binding.elsewhere and value not in self._binder.rows and binding.label
+        if (
+            said_fits
+            and (is_a_rival or not printed_fits)
+            and not (spot.is_exact and binding.is_a_slip)
+        ):
             return open_
         for other in binding.alike:
-            is_clear = other is spot or (yield from self._clearness(value, other))[0] >= _CLEAR
+            is_clear = (
+                other is spot
+                or other.is_exact
+                or (yield from self._clearness(value, other))[0] >= _CLEAR
+            )
             if not is_clear:
                 return open_
         is_settled = printed_fits and not said_fits
@@ -115,7 +126,7 @@ class Judge:
         if binding.state == "no_row":
             return lacking(binding.words) if self._document.is_read else open_
         for other in binding.alike[:3]:
-            if (yield from self._clearness(value, other))[0] < _CLEAR:
+            if not other.is_exact and (yield from self._clearness(value, other))[0] < _CLEAR:
                 return Outcome(reason="misread")
         is_in_a_row = value in self._binder.rows
         if not (may_be_sure or self._request.shows_as_an_example(value)) or not _is_distinct(value):
@@ -215,6 +226,8 @@ def _no_look() -> Looking[tuple[float, float]]:
 def _is_distinct(value: FieldValue) -> bool:
     """Nobody would infer it: not a country, a zero, a quantity of one, or a day that is due."""
     if value.kind == "text":
+        if value.text.lower() in countries(*CODES):
+            return False
         named = [word for word in value.text.split() if not word.islower()]
         return len(named) > 1 and 2 * len(named) >= len(value.text.split()) and not value.is_chosen
     if value.kind == "number":

@@ -81,8 +81,19 @@ def _totals(sums: _Sums) -> Iterator[Term]:
 
     extra = [sums.role] if sums.role in ("tax", "adjustment") else []
     for base in ("subtotal", "lines"):
-        if sums.has(base, "total", *extra):  # With no tax added, the prices include it.
-            yield sums.close(adjusted(sums.one(base) + sums.some("tax")), sums.one("total"))
+        if sums.has(base, "total", *extra):
+            net, tax = sums.one(base), sums.some("tax")
+            # The rows' prices may include the tax.
+            is_added = tax > 0 if base == "subtotal" and sums.known.get("tax") else tax >= 0
+            yield sums.close(adjusted(net + tax), sums.one("total")) & is_added
+    for part in ("adjustment", "tendered") if sums.role == "total" else ():
+        for whole in (
+            sums.known.get("total", ()) if sums.known.get(part) else ()
+        ):  # What is still due.
+            paid = sums.some(part)
+            yield sums.close(sums.unknown + paid, sums.solver.constant(Fraction(whole))) & (
+                paid > 0
+            )
     if sums.has("lines", "subtotal", *extra) and sums.role != "tax":
         yield sums.close(adjusted(sums.one("lines")), sums.one("subtotal"))
     if sums.has("tendered", "change", "total"):
