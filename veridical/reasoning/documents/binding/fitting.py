@@ -73,7 +73,7 @@ class Fitter:
         return spot.is_percent or bool(re.fullmatch(r"\D*%\D*", self.around(spot).heading))
 
     def weight(self, spot: Spot) -> float:
-        """Less for one of a column's several values, for an aside in brackets, and for a part of a number."""
+        """Less for one of a column's values, for an aside in brackets, and for a part of one."""
         near, is_an_aside = self.around(spot), re.search(r"\w.*\( ?$", spot.before)
         if spot.kind == "number" and (spot.is_stray or is_an_aside):
             return _STRAY

@@ -84,7 +84,7 @@ def _totals(sums: _Sums) -> Iterator[Term]:
         if sums.has(base, "total", *extra):
             net, tax = sums.one(base), sums.some("tax")
             # The rows' prices may include the tax.
-            is_added = tax > 0 if base == "subtotal" and sums.known.get("tax") else tax >= 0
+            is_added = tax > 0 if (sums.known.get("subtotal") or sums.role == "subtotal") and any(sums.known.get("tax", ())) else tax >= 0
             yield sums.close(adjusted(net + tax), sums.one("total")) & is_added
     for part in ("adjustment", "tendered") if sums.role == "total" else ():
         for whole in (
