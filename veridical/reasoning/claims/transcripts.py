@@ -40,6 +40,9 @@ def claims(case: Case) -> Claims:
         return
     if not (transcript.sizes and (asked.is_transcript or _may_be_one(case, transcript, asked))):
         return
+    tabled = sum(end - start for start, end in (table.span for table in answer.tables))
+    if 2 * tabled > len(answer.final) and not (asked.is_plain and asked.is_whole):
+        return  # Its cells are fields.
     alignment, added = yield from _aligned(case, transcript, asked)
     parts = _transcribing(alignment, asked)
     if (parts or is_of_print) and alignment.pages.is_legible and not case.scene.shows_things:
@@ -94,16 +97,13 @@ def _aligned(
 
 def _transcribing(alignment: Alignment, asked: Asked) -> set[Part]:
     """The parts of the answer that are a transcript. Beside one, JSON may hold a summary."""
-    sizes, tied, rows = alignment.transcript.sizes, Counter[Part](), Counter[Part]()
+    sizes, tied = alignment.transcript.sizes, Counter[Part]()
     for at, word in enumerate(alignment.transcript.words):
         tied[word.passage.part] += at in alignment.partners or at in alignment.repeats
-        rows[word.passage.part] += word.passage.is_row
     found = {part for part, size in sizes.items() if tied[part] >= _MOSTLY * size}
-    if not asked.is_transcript:
-        return {part for part in found if rows[part] < sizes[part] / 2}
     [(longest, size)] = sizes.most_common(1)
     is_elsewhere = found or tied.total() - tied[longest] > size
-    return found if is_elsewhere else {longest}
+    return {longest} if asked.is_transcript and not is_elsewhere else found
 
 
 def _is_only_a_copy(alignment: Alignment, asked: Asked) -> bool:

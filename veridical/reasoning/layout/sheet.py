@@ -67,7 +67,7 @@ class Sheet:
         turns = Counter[int]()
         for line in lines:
             turns[line.turn] += len(line.text)
-        self._turn = max(turns, key=turns.__getitem__, default=0)
+        self.turn = max(turns, key=turns.__getitem__, default=0)
         self.lines = lines
         tilts = [line.tilt for line in lines if len(line.text) > _LEAST_LONG_LINE]
         tilts = [tilt for tilt in tilts if abs(tilt) < _MOST_SLANT]
@@ -125,7 +125,7 @@ class Sheet:
         x1, y1, x2, y2 = self._upright(line.box)
         slant, middle = self._slant, (y1 + y2) / 2
         height = max(y2 - y1 - abs(slant) * (x2 - x1), (y2 - y1) / 2, 1)
-        is_along = line.turn == self._turn
+        is_along = line.turn == self.turn
         first, last = _extent(line, start, end) if is_along else (0, 1)
         left, right = (x1 + share * (x2 - x1) + slant * middle for share in (first, last))
         return Cell(self, line, start, end, left, right, middle - slant * (x1 + x2) / 2, height)
@@ -138,7 +138,7 @@ class Sheet:
 
     def _upright(self, box: Box) -> Box:
         x1, y1, x2, y2 = box
-        for _ in range(self._turn // 90):
+        for _ in range(self.turn // 90):
             x1, y1, x2, y2 = y1, -x2, y2, -x1
         return x1, y1, x2, y2
 

@@ -50,7 +50,7 @@ def changes(
         if judge.is_telling(each):
             words = [*each.around[:1], *each.printed, *each.around[1:]]
             spot = Spot("text", alignment.pages.parts(words))
-            if all(part.sheet is spot.sheet and part.line.sure for part in spot.parts):
+            if all(part.sheet is spot.sheet and _is_well_read(part) for part in spot.parts):
                 suspects[spot.sheet].append((each, spot))
     for sheet, own in suspects.items():
         if (noise := alignment.noise[sheet]) >= _NOISY:
@@ -190,6 +190,11 @@ class _Judge:
             for op in Levenshtein.opcodes(printed, said)
             if op.tag != "equal"
         ]
+
+
+def _is_well_read(part: Cell) -> bool:
+    """OCR may turn a short line over, and a closeup then does too."""
+    return part.line.is_exact or (part.line.sure and part.line.turn == part.sheet.turn)
 
 
 def _objection(each: Difference, spot: Spot, is_sure: bool) -> Objection:

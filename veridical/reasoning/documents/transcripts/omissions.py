@@ -54,7 +54,6 @@ class _Page:
         self._said = {cell for cell in sheet.cells if any(self._is_said[at] for at in cells[cell])}
         body = [cell for cell in self._said or sheet.cells for _ in cells[cell]]
         self._size = median(map(_size, body))
-        self._turn = median(cell.line.turn for cell in body)
         self._top = min((cell.y for cell in self._said), default=math.inf)
         self._bottom = max((cell.y for cell in self._said), default=-math.inf)
         self._ranks = {word: at for at, word in enumerate(down)}
@@ -148,7 +147,7 @@ class _Page:
             cell
             for cell in cells
             if cell.line.sure
-            and cell.line.turn == self._turn
+            and cell.line.turn == self._sheet.turn
             and not is_formula(cell)
             and could_read(self._pages.letters(self._pages.cells[cell]), cell.line.is_exact)
         ]

@@ -11,6 +11,7 @@ from importlib.resources import files
 from itertools import pairwise
 
 import numpy as np
+from rapidfuzz.distance import OSA
 
 from veridical.reasoning.languages.scripts import LETTER, is_unspaced
 from veridical.reasoning.languages.words import has, words_in
@@ -25,6 +26,8 @@ WEIGHTS = "wording.npz"
 _MOST_CHARACTERS, _LONGEST_SENTENCE = 3000, 300
 _FIRST_SENTENCES, _LAST_SENTENCES = 10, 4
 _SAMPLE_WORDS, _LEAST_TOKEN_LETTERS = 40, 2.3
+_ENDS = 2
+"""The tokens that open and close a text."""
 _CLAUSE_END = re.compile(r"[,;:，、]")
 _PLAINLY, _LIKELY, _POSSIBLY, _HARDLY = 0.8, 0.5, 0.3, 0.1
 
@@ -49,6 +52,8 @@ class Asked:
         copy, part, verbatim, changes, other = map(float, np.maximum(own, briefed))
         if own[-1] >= _LIKELY:  # The user's own words go before the system prompt's.
             copy = float(own[0])
+        elif other < _POSSIBLY and question.task != "extract":
+            copy = max(copy, verbatim)
         return cls(
             is_transcript=copy >= _LIKELY,
             is_plain=copy >= _PLAINLY and max(other, changes) < _POSSIBLY,
@@ -71,15 +76,16 @@ def remarking(sentence: str, reader: Reader) -> float:
 
 
 def is_mended(said: str, printed: str, reader: Reader) -> bool:
-    """A misspelt word takes more of the reader's tokens than the right one."""
+    """A misspelt word takes more of the reader's tokens than the right one, or as many."""
     right, wrong = (reader.read(word, labels.ANSWER).token_count for word in (said, printed))
-    return right < wrong
+    is_split = wrong > _ENDS + 1 and printed.islower()
+    return right < wrong or (right == wrong and is_split and OSA.distance(said, printed) == 1)
 
 
 def is_language(text: str, reader: Reader) -> bool:
     """A PDF whose font has a code of its own shows words, and holds a jumble."""
     said = re.findall(rf"{LETTER}{{3,}}", text.lower())[:_SAMPLE_WORDS]
-    tokens = reader.read(" ".join(said), labels.ANSWER).token_count - 2
+    tokens = reader.read(" ".join(said), labels.ANSWER).token_count - _ENDS
     return is_unspaced(text) or len("".join(said)) > _LEAST_TOKEN_LETTERS * tokens
 
 
