@@ -63,7 +63,8 @@ def test_ratios_are_set_beside_their_bars_and_count_only_passes():
 
 def test_a_document_that_ran_out_of_time_counts_against_a_bar_and_not_for_one():
     def sample(part, cpu, in_time=True, **values):
-        return Sample(part=part, values={"cpu": cpu, "in time": in_time, "peak_gib": 1} | values)
+        values |= {"cpu": cpu, "in time": in_time, "peak_gib": 1}
+        return Sample(part=part, verdict="pass" if in_time else "unchecked", values=values)
 
     rows = shown(
         [

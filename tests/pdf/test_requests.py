@@ -4,11 +4,25 @@ import base64
 import json
 import threading
 from contextlib import closing
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import httpx
 import pytest
+from PIL import Image
 
-from tests.fakes import IMAGE, Scripted, engine_seeing, guard_seeing, see_everywhere, serving
+from tests.fakes import (
+    IMAGE,
+    LABELS,
+    Scripted,
+    drawing,
+    engine_seeing,
+    guard_seeing,
+    line,
+    saved,
+    see_everywhere,
+    serving,
+)
 from tests.pdf.files import pdf, text
 from veridical import Finding, Guard, Settings
 from veridical._cli.main import main
@@ -16,6 +30,9 @@ from veridical.guard import engine
 from veridical.guard.checks.focus import in_focus
 from veridical.guard.exchange import Attachment, Conversation
 from veridical.perception import perceiver, shared
+from veridical.perception.needs import Needs
+from veridical.perception.sources.objects.calibration import DEFAULT_DETECTOR, Calibration
+from veridical.perception.sources.text.ocr import Text
 from veridical.plugins import CheckResult
 from veridical.server.app import create_app
 
@@ -114,3 +131,19 @@ def test_every_page_s_own_text_is_read_while_the_model_answers(perceive):
     with closing(engine_seeing(watched, max_pdf_pages=3).begin(talk)):
         assert is_done.wait(60)
     assert pages == [1, 2, 3]
+
+
+@pytest.mark.parametrize(("rows", "is_asked", "runs"), [(3, 0, 1), (40, 0, 0), (40, 1, 1)])
+def test_a_scan_full_of_print_is_searched_for_things_only_on_request(
+    monkeypatch, rows, is_asked, runs
+):
+    lines = tuple(line("A line of print, as on any page.", row) for row in range(rows))
+    reader = SimpleNamespace(read=lambda *_, **__: Text(lines, is_all_read=True))
+    detector = SimpleNamespace(labels=LABELS, calibration=Calibration.of(DEFAULT_DETECTOR))
+    detect = Mock(return_value=([], True))
+    monkeypatch.setattr(perceiver, "TextReader", lambda _: reader)
+    monkeypatch.setattr(perceiver, "_load", lambda *_: (detector, None))
+    monkeypatch.setattr("veridical.perception.sources.objects.source._detect", detect)
+    scan = saved(Image.blend(drawing(), Image.effect_noise((640, 480), 9).convert("RGB"), 0.3))
+    scene = perceiver.Perceiver("none", "cpu")(scan, Needs(objects=bool(is_asked)))
+    assert (scene.is_photo, detect.call_count) == (True, runs)

@@ -11,7 +11,7 @@ MAX_SECOND_LOOKS = 4
 @dataclass(frozen=True)
 class Needs:
     objects: bool = True
-    """False leaves them out of a chart, a screen or a page. A photo has them all the same."""
+    """False leaves them out of a chart, a screen or a page, and of a photo that is full of text."""
     genres: bool = False
     """What sort of picture it is."""
     insets: bool = False

@@ -71,14 +71,14 @@ def _bars(parts: _Parts) -> Table:
         "veridical --help, seconds, median": _beside(_figure(_of(commands, "help")), 0.3),
         "veridical check, seconds, median": _beside(_figure(_of(commands, "check")), 4),
     } | _bars_of_documents(parts)
-    note = "Guarded / direct time counts only the answers whose verdict was a pass."
+    note = "Guarded / direct time, and the cost of documents, count only the answers that passed."
     return Table(title="Beside the bars", note=note, rows=rows)
 
 
 def _bars_of_documents(parts: _Parts) -> dict[str, dict[str, Figure]]:
-    """A check that ran out of time did less work, so its cost doesn't count."""
+    """Only a pass counts: a check that ran out of time did less work, and a re-query more."""
     short, middling, long, dense = (
-        [each for each in parts[part] if each.values["in time"] and "cpu" in each.values]
+        [each for each in parts[part] if each.verdict == "pass" and "cpu" in each.values]
         for part in _DOCUMENTS
     )
 
@@ -97,7 +97,7 @@ def _bars_of_documents(parts: _Parts) -> dict[str, dict[str, Figure]]:
             _figure(_of(long, "peak_gib"), max), 2
         ),
         "CPU time for a dense A4 scan / stock RapidOCR's": _beside(
-            cpu_over(dense, "stock RapidOCR"), 1 / 3
+            cpu_over(dense, "stock RapidOCR"), 0.333
         ),
         "PDFs and scans that ran out of time": _beside(_figure(late, sum, "whole"), 0),
     }

@@ -13,6 +13,8 @@ from veridical.perception.sources.quality.source import is_colourful
 
 _LEAST_DETECTABLE_SIDE_PX = 128
 _MAX_DETECTABLE_ASPECT = 3
+_CHARACTERS_OF_A_PAGE = 1000
+"""A scan's grain makes it pass for a photo."""
 _RECOGNISED = 0.9
 _CAUTION_AT_WHOLE_LOSS = 4
 
@@ -21,7 +23,8 @@ def objects(scene: Scene, context: Context) -> Facts:
     needs, detector, matcher = context.needs, context.models.detector, context.models.matcher
     if detector is None:
         return {"objects_sought": False}
-    if not (scene.is_photo or needs.objects):
+    is_a_page = sum(len(line.text) for line in scene.lines if line.sure) >= _CHARACTERS_OF_A_PAGE
+    if not (needs.objects or (scene.is_photo and not is_a_page)):
         return {}
     takes_nouns = detector.labels is None
     # Other nouns take a run of their own, since one's score can depend on the others.
