@@ -14,4 +14,6 @@ encoder_in = cache(Encoder)
 @cache
 def reader_in(bundle: Path | None) -> Reader:
     encoder = encoder_in(bundle)
-    return Reader(encoder, Labels(LabelEncoder(encoder)))
+    return Reader(
+        encoder, Labels(LabelEncoder(encoder)), lambda word: encoder.load().vocabulary.rarity(word)
+    )

@@ -55,6 +55,11 @@ class Vocabulary:
             spans.append((at - 1, at - 1))
         return ids, spans
 
+    def rarity(self, word: str) -> float:
+        """Minus the log chance of its pieces. A word that is misspelt breaks into more."""
+        pieces = self._pieces.encode(word.encode(errors="replace").decode())
+        return -float(sum(map(self._pieces.get_score, pieces)))
+
 
 def _token(piece: int) -> int:
     """The model counts from one more than its vocabulary's file does."""

@@ -14,7 +14,7 @@ from veridical.reasoning.documents.closeups import margins
 from veridical.reasoning.documents.pages import as_printed
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.languages.words import WORD
-from veridical.reasoning.layout.runs import folded
+from veridical.reasoning.layout.runs import folded, offsets
 from veridical.reasoning.layout.spots import Spot
 
 _TWINS = str.maketrans("oqdil|sbzg", "0001115826")
@@ -43,40 +43,56 @@ class Edit:
     said: str
 
 
-def differences(value: FieldValue, spot: Spot) -> tuple[list[list[Edit]], bool]:
-    """The edits of each word that is plainly another, and whether those are all that differs.
+@dataclass(frozen=True)
+class Difference:
+    """A number, a code or a word that is plainly another than the printed one."""
+
+    edits: list[Edit]
+    said: str = ""
+    printed: str = ""
+    """Of a word, both as they are spelt."""
+
+
+def differences(value: FieldValue, spot: Spot) -> tuple[list[Difference], bool]:
+    """With whether those are all that differs, but for what OCR can't tell apart.
 
     A word that is added, left out, shortened or spelt without its accents is a rewording.
     """
     printed = folded(spot.text)
     if value.kind != "text":
         said = folded(as_printed(value, spot))
-        is_twin = (
-            value.kind == "code"
-            and not spot.is_exact
-            and said.translate(_TWINS) == printed.translate(_TWINS)
-        )
+        if not spot.is_exact and _are_twins(said, printed):
+            return [], True
         is_a_part = value.kind == "code" and _is_a_prefix(said, printed)
-        edits = [
-            Edit(o.src_start, o.src_end, said[o.dest_start : o.dest_end])
-            for o in Levenshtein.opcodes(printed, said)
-            if o.tag != "equal"
-        ]
-        return ([edits], True) if edits and not (is_twin or is_a_part) else ([], False)
-    words = [folded(word) for word in WORD.findall(unicodedata.normalize("NFC", value.text))]
-    found, is_all = [], True
-    for said, start, end in _aligned([word for word in words if word], printed):
-        if _is_another(said, printed[start:end], spot.is_exact):
-            ops = (o for o in Levenshtein.opcodes(printed[start:end], said) if o.tag != "equal")
-            found.append(
-                [
-                    Edit(start + o.src_start, start + o.src_end, said[o.dest_start : o.dest_end])
-                    for o in ops
-                ]
-            )
+        edits = [] if is_a_part else _edits(printed, said, 0)
+        return [Difference(edits)] * bool(edits), bool(edits)
+    words = [w for w in WORD.findall(unicodedata.normalize("NFC", value.text)) if folded(w)]
+    found, is_all, places = [], True, offsets(spot.text)
+    for word, (said, start, end) in zip(
+        words, _aligned([*map(folded, words)], printed), strict=True
+    ):
+        own = printed[start:end]
+        if _is_another(said, own, spot.is_exact):
+            spelt = spot.text[places[start] : places[end - 1] + 1]
+            found.append(Difference(_edits(own, said, start), word, re.sub(r"[\s-]", "", spelt)))
         else:
-            is_all &= said == printed[start:end]
+            is_all &= said == own or (
+                not spot.is_exact and said.translate(_LETTER_TWINS) == own.translate(_LETTER_TWINS)
+            )
     return found, is_all and len(printed) <= len(value.letters) + len(found)
+
+
+def _edits(printed: str, said: str, start: int) -> list[Edit]:
+    changes = (each for each in Levenshtein.opcodes(printed, said) if each.tag != "equal")
+    return [
+        Edit(start + o.src_start, start + o.src_end, said[o.dest_start : o.dest_end])
+        for o in changes
+    ]
+
+
+def _are_twins(said: str, printed: str) -> bool:
+    """Each character is the same, or a letter that looks like the other's digit."""
+    return said != printed and said.translate(_TWINS) == printed.translate(_TWINS)
 
 
 def _is_a_prefix(said: str, printed: str) -> bool:

@@ -100,8 +100,14 @@ class FieldValue:
         return next(iter(currencies_in(self.text)), "") if is_bare else ""
 
     @property
+    def is_a_year(self) -> bool:
+        return bool(re.fullmatch(r"1[4-9]\d\d|20\d\d", self.text))
+
+    @property
     def shows_cents(self) -> bool:
-        return bool(re.search(r"\d[.,]\d\d?(?!\d)", self.text))
+        return any(number % 1 for number in self.numbers[:1]) or bool(
+            re.search(r"[.,]00(?!\d)", self.text)
+        )
 
     @cached_property
     def in_units(self) -> "FieldValue":

@@ -64,8 +64,11 @@ class Tagged:
 
 
 class Reader:
-    def __init__(self, encode: Encode, labels: Labels = NO_LABELS) -> None:
-        self._encode, self.labels = encode, labels
+    def __init__(
+        self, encode: Encode, labels: Labels = NO_LABELS, rarity: Callable[[str], float] = len
+    ) -> None:
+        """`rarity` is how unlike any language's words a word is, as minus a log chance."""
+        self._encode, self.labels, self.rarity = encode, labels, rarity
         self.read = lru_cache(_REMEMBERED)(self._read)
 
     def _read(self, text: str, mode: Mode) -> Tagged:

@@ -8,6 +8,7 @@ from veridical.reasoning.documents.judging.sums import has_valid_check_digits
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.layout.pairs import Around, around
 from veridical.reasoning.layout.runs import folded
+from veridical.reasoning.layout.sheet import Cell
 from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.reader.fields import Labels
 
@@ -17,6 +18,11 @@ _BY_LEAF = 0.7
 _NOT_ADJACENT, _UNDER, _IMPLIED, _IN_A_COLUMN, _STRAY = 0.7, 0.7, 0.75, 0.5, 0.4
 _WORTH_A_SECTION = 0.1
 _LETTERHEAD_ROWS = 3
+_PLAINLY_A_LABEL = 0.9
+_ADDRESS = re.compile(
+    r"(?:^|[ ,])\d{4,6},? ?[^\W\d]{3}|^(?:\w{2,3}[. ]{1,2})?\d{1,4}[\w/-]{0,3},? ?[^\W\d]{2,} \w"
+)
+"""A postcode before its town, or a house number before its street."""
 
 
 class Fitter:
@@ -64,6 +70,17 @@ class Fitter:
             (t for t, n in zip(texts, self.naming(texts), strict=True) if n >= IS_A_LABEL), ""
         )
 
+    def is_labelled(self, spot: Spot) -> bool:
+        """In running text, any word stands before any other."""
+        label, near = self.labels_of([spot])[0], self.around(spot)
+        is_apart = (
+            label != near.left
+            or not spot.before.strip()
+            or not (spot.after.strip(" .") or label.count(" ") > 2)
+        )
+        is_plain = self.naming([label])[0] >= _PLAINLY_A_LABEL and is_apart
+        return label.endswith((":", "：")) or is_plain
+
     def section_of(self, spot: Spot) -> str:
         sections = self.around(spot).sections
         named = zip(sections, self.naming(sections), strict=True)
@@ -86,7 +103,11 @@ class Fitter:
         labels = self.labels_of(spots)
         fits, loose = (self.likeness(names, labels) for names in (value.names, [value.key]))
         for at, (spot, label) in enumerate(zip(spots, labels, strict=True)):
-            if not label and (implied := self._implied(spot, 1)):
+            if (
+                not self.is_labelled(spot)
+                and fits[at] < IS_A_LABEL
+                and (implied := self._implied(spot, 1))
+            ):
                 fits[at] = _IMPLIED * self.likeness(value.names, [implied])[0]
             elif label and (value.kind != "number" or value.parent):
                 is_worth_it = max(fits[at], loose[at]) > _WORTH_A_SECTION or spot.kind == "text"
@@ -127,11 +148,14 @@ class Fitter:
             return "date" if spot.date else "e-mail"
         if has_valid_check_digits(folded(spot.text)):
             return "IBAN"
-        sheet = spot.sheet
-        is_on_top = (
-            spot.kind == "text"
-            and spot.row < rows
-            and not sheet.image
-            and sheet.scene.page in (None, 1)
-        )
+        if spot.kind != "text":
+            return ""
+        if _ADDRESS.search(spot.text):
+            return "address"
+        is_first = not spot.sheet.image and spot.sheet.scene.page in (None, 1)
+        is_on_top = is_first and rows >= sum(map(_is_worded, spot.sheet.rows[: spot.row][:9])) + 1
         return "seller" if is_on_top and not (spot.before or self.section_of(spot)) else ""
+
+
+def _is_worded(row: Sequence[Cell]) -> bool:
+    return any(cell.line.sure and sum(map(str.isalpha, cell.text)) > 3 for cell in row)

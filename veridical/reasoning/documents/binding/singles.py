@@ -1,7 +1,6 @@
 """Binds a field that is in no table, by its key."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -103,8 +102,6 @@ class Single:
     def _is_anothers(self) -> bool:
         """The place where it was found fits another key of the answer better."""
         fit, spot = self._best
-        if not (self._fitter.labels_of([spot])[0] or self._fitter.section_of(spot)):
-            return False
         keys = self._places.keys[:_MOST_KEYS]
         others = (
             v
@@ -124,7 +121,9 @@ class Single:
         if not self.found:
             return None
         fit, spot = self._best
-        if (spot.is_stray and spot.kind == "number") or self._is_its_rate:
+        if (
+            spot.is_stray and spot.kind == "number" and not self.value.is_a_year
+        ) or self._is_its_rate:
             return None
         if fit >= _CERTAIN and not self.value.parent:
             return self._found(spot, fit)
@@ -147,12 +146,9 @@ class Single:
     def _unlabelled(self) -> Spot | None:
         """A name on a letterhead, or the year on a card. An amount with no label is any amount."""
         value = self.value
-        is_year = re.fullmatch(r"[12]\d{3}", value.text)
-        if not (is_year or (value.kind != "number" and len(value.letters) > 2)):
+        if not (value.is_a_year or (value.kind != "number" and len(value.letters) > 2)):
             return None
-        labelled = zip(self.found, self._fitter.labels_of(self.found), strict=True)
-        bare = (s for s, label in labelled if not (label or (s.is_stray and s.kind == "number")))
-        return next(bare, None)
+        return next((spot for spot in self.found if not self._fitter.is_labelled(spot)), None)
 
     def disputed(self, taken: Mapping[Spot, float]) -> Binding:
         """`taken` has the spots of the fields that were confirmed, each with its fit."""
@@ -204,7 +200,7 @@ class Single:
         if value.is_chosen:
             return False
         if found:
-            return self._is_anothers or all(self._fitter.labels_of([found, rival]))
+            return self._is_anothers or all(map(self._fitter.is_labelled, (found, rival)))
         words = value.text.split()
         is_a_name = len(words) > 1 or (len(rival.text.split()) == 1 and len(rival.text) > 3)
         return is_a_name and not self._has_trace and not value.text.islower()

@@ -1,0 +1,58 @@
+"""Whether a slip is the model's or OCR's."""
+
+import math
+from collections.abc import Callable
+
+from veridical.reasoning.documents.differences import Difference, clearness, differences
+from veridical.reasoning.documents.document import Document, Looking
+from veridical.reasoning.documents.values import FieldValue
+from veridical.reasoning.layout.spots import Spot
+
+_MOST_CLOSEUPS = 40
+_BY_SPELLING, _MOST_BY_SPELLING = 0.5, 6.0
+LOG = []
+
+
+class SecondLook:
+    def __init__(self, document: Document, rarity: Callable[[str], float]) -> None:
+        self._document, self._rarity, self._left = document, rarity, _MOST_CLOSEUPS
+
+    def __call__(self, value: FieldValue, spot: Spot) -> Looking[tuple[float, float]]:
+        """The least and the greatest log odds that the print is as it was read, and not the value.
+
+        Of several words, those of the one that differs most clearly.
+        """
+        found, is_all = differences(value, spot)
+        if not found:
+            return (-math.inf, -math.inf) if is_all and not spot.is_exact else (0, math.inf)
+        if self._left <= 0 and not spot.is_exact:
+            return 0, math.inf
+        self._left -= not spot.is_exact
+        closeups = yield from self._document.closeups(spot.sheet, (p.line for p in spot.parts))
+        if not (closeups or spot.is_exact):
+            return 0, math.inf
+        odds = [(*clearness(each.edits, spot, closeups), self._by_spelling(each)) for each in found]
+        LOG.append(
+            (
+                value.field.path,
+                value.kind,
+                is_all,
+                spot.score,
+                [
+                    (
+                        *o[:2],
+                        self._rarity(d.said.lower()) - self._rarity(d.printed.lower()),
+                        d.said,
+                        d.printed,
+                    )
+                    for o, d in zip(odds, found, strict=False)
+                ],
+            )
+        )
+        most = max(high + prior for _, high, prior in odds)
+        return max(low + prior for low, _, prior in odds), most if is_all else math.inf
+
+    def _by_spelling(self, word: Difference) -> float:
+        """OCR knows no language, so it makes words that no model would."""
+        odds = _BY_SPELLING * (self._rarity(word.said.lower()) - self._rarity(word.printed.lower()))
+        return max(-_MOST_BY_SPELLING, min(odds, _MOST_BY_SPELLING))
