@@ -76,8 +76,13 @@ class Claims(Check):
                 )
         listed = [claim for claim in claims if not claim.is_omission][: limits.MAX_CLAIMS]
         main = next((claim for claim in claims if claim.main), None)
+        is_a_copy = sum(c.is_copied and c.decision.is_proof for c in claims) > 1
         reading = Reading(
-            answer, tuple(_listed(c, case) for c in listed), main, is_all_proved(case, claims)
+            answer,
+            tuple(_listed(c, case) for c in listed),
+            main,
+            is_all_proved(case, claims),
+            is_a_copy,
         )
         return Assessment(
             tuple(

@@ -33,7 +33,7 @@ class Distractors(Check):
 
     def __call__(self, attempt: Attempt) -> Steps[Assessment]:
         image, answer, reading = self._picture, attempt.answer, attempt.earlier.reading
-        if image is None or reading is None or not attempt.is_first:
+        if image is None or reading is None or reading.is_a_copy or not attempt.is_first:
             return Assessment()
         scene, _ = yield from things.look_for(
             things.of_things(answer.statements), image, self._needs

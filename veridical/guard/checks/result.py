@@ -63,6 +63,8 @@ class Reading:
     main: Claim | None
     is_proved: bool
     """They are all supported, and leave nothing out."""
+    is_a_copy: bool = False
+    """It copies several values from a document, all of whose print is its own."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,8 @@
 """Weighs two readings of one line by the recogniser's own chances."""
 
+import math
+import sys
+
 import numpy as np
 
 from veridical.perception.scene import Closeup, Lattice
@@ -24,15 +27,17 @@ def _score(lattice: Lattice, text: str) -> float:
     for step, seen in enumerate(lattice):
         for char, log_chance in seen:
             if (column := columns.get(folded(char)[:1])) is not None:
-                chances[step, column] += np.exp(log_chance)
+                chances[step, column] += math.exp(log_chance)
     states = np.zeros(2 * len(text) + 1, int)
     states[1::2] = [columns[char] for char in text]
-    may_skip = np.where(states[2:] != states[:-2], 0, -np.inf)
-    paths = np.full(len(states), -np.inf)
-    paths[0] = 0
-    for row in np.log(chances[:, states]):
+    may_skip = states[2:] != states[:-2]
+    paths, scale = np.zeros(len(states)), 0.0
+    paths[0] = 1
+    for row in chances[:, states]:
         before = paths.copy()
-        paths[1:] = np.logaddexp(paths[1:], before[:-1])
-        paths[2:] = np.logaddexp(paths[2:], before[:-2] + may_skip)
-        paths += row
-    return max(float(np.logaddexp.reduce(paths[-2:])), _FLOOR * (len(lattice) + len(text)))
+        paths[1:] += before[:-1]
+        paths[2:] += before[:-2] * may_skip
+        paths *= row
+        scale += math.log(total := paths.sum())
+        paths /= total
+    return scale + math.log(max(paths[-2:].sum(), sys.float_info.min))

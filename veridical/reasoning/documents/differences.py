@@ -14,10 +14,9 @@ from veridical.reasoning.documents.closeups import margins
 from veridical.reasoning.documents.pages import as_printed
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.languages.words import WORD
-from veridical.reasoning.layout.runs import folded, offsets
+from veridical.reasoning.layout.runs import are_twins, folded, offsets
 from veridical.reasoning.layout.spots import Spot
 
-_TWINS = str.maketrans("oqdil|sbzg", "0001115826")
 _LETTER_TWINS = str.maketrans("0l1", "oii")
 _SPELT_OUT = {
     "ae": "a",
@@ -31,6 +30,7 @@ _SPELT_OUT = {
     "đ": "d",
     "ı": "i",
 }
+_UNREAD = "łøæœđıþð"
 _SHORTENED = 0.7
 
 
@@ -61,7 +61,7 @@ def differences(value: FieldValue, spot: Spot) -> tuple[list[Difference], bool]:
     printed = folded(spot.text)
     if value.kind != "text":
         said = folded(as_printed(value, spot))
-        if not spot.is_exact and _are_twins(said, printed):
+        if not spot.is_exact and are_twins(said, printed):
             return [], True
         is_a_part = value.kind == "code" and _is_a_prefix(said, printed)
         edits = [] if is_a_part else _edits(printed, said, 0)
@@ -72,7 +72,11 @@ def differences(value: FieldValue, spot: Spot) -> tuple[list[Difference], bool]:
         words, _aligned([*map(folded, words)], printed), strict=True
     ):
         own = printed[start:end]
-        if _is_another(said, own, spot.is_exact):
+        # OCR makes anything of a letter that it lacks.
+        is_readable = (
+            spot.is_exact or not {*said} & {*_UNREAD} or Levenshtein.distance(said, own) > 2
+        )
+        if is_readable and _is_another(said, own, spot.is_exact):
             spelt = spot.text[places[start] : places[end - 1] + 1]
             found.append(Difference(_edits(own, said, start), word, re.sub(r"[\s-]", "", spelt)))
         else:
@@ -88,11 +92,6 @@ def _edits(printed: str, said: str, start: int) -> list[Edit]:
         Edit(start + o.src_start, start + o.src_end, said[o.dest_start : o.dest_end])
         for o in changes
     ]
-
-
-def _are_twins(said: str, printed: str) -> bool:
-    """Each character is the same, or a letter that looks like the other's digit."""
-    return said != printed and said.translate(_TWINS) == printed.translate(_TWINS)
 
 
 def _is_a_prefix(said: str, printed: str) -> bool:

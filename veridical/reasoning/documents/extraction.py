@@ -31,6 +31,9 @@ class Extraction:
 
     def __post_init__(self) -> None:
         self._fitter, self._pages = Fitter(self.question.reader.labels), dict[Sheet, Page]()
+        self._fitter.expect(
+            name for value in self.values for name in (*value.names, value.key) if name
+        )
 
     def bind(self) -> Looking[None]:
         yield from self.document.open()

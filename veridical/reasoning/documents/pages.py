@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.languages.words import WORD
 from veridical.reasoning.layout.pairs import texts_of
-from veridical.reasoning.layout.runs import Words, folded
+from veridical.reasoning.layout.runs import Words, are_twins, folded
 from veridical.reasoning.layout.sheet import Sheet
 from veridical.reasoning.layout.spots import Spot, spots_of
 from veridical.reasoning.text.dates import Day, is_same_day
@@ -130,6 +130,7 @@ class Page:
         for spot in (each for each in self.spots if each.kind in kinds):
             printed, said = folded(spot.text), folded(as_printed(value, spot))
             slips = OSA.distance(printed, said, score_cutoff=2)
+            slips *= spot.is_exact or not are_twins(said, printed)
             if slips <= 1 + (len(said) > 6) and max(len(said), len(printed)) > 1:
                 yield 1 - slips / max(len(said), len(printed)), spot
 

@@ -18,6 +18,7 @@ from veridical.reasoning.text.question import Question
 
 Schema = Mapping[str, Any]
 
+YEAR = re.compile(r"1[4-9]\d\d|20\d\d")
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,24})(?:\.\d{1,20})?(?:[eE][-+]?\d\d?)?")
 _TIME = re.compile(r"[T ,]*(?:\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)? ?(?:Z|[-+]\d\d:?\d\d|[AaPp][Mm])?")
 _WRAPPERS = frozenset(
@@ -101,7 +102,7 @@ class FieldValue:
 
     @property
     def is_a_year(self) -> bool:
-        return bool(re.fullmatch(r"1[4-9]\d\d|20\d\d", self.text))
+        return bool(YEAR.fullmatch(self.text))
 
     @property
     def shows_cents(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from veridical.reasoning.languages.scripts import is_unspaced
 from veridical.reasoning.languages.words import words
@@ -95,6 +96,7 @@ def _has_value(text: str) -> bool:
     return bool(_VALUE.search(text))
 
 
+@lru_cache(4096)
 def _without_values(text: str) -> list[str]:
     return _VALUE.split(blanked(text, ((a + 2, b) for a, b in (d.span for d in dates_in(text)))))
 

@@ -15,15 +15,22 @@ from veridical.reasoning.layout.sheet import Cell, Sheet
 from veridical.reasoning.layout.spots import Spot
 
 _NO_LETTER = re.compile(r"[\W_]+")
+_TWINS = str.maketrans("oqdil|sbzg", "0001115826")
 _LINE_GAP = 1.1
 _MOST_PLACES = 200
 _SLACK = 8
 
 
+@lru_cache(8192)
 def folded(text: str) -> str:
     """Its letters and digits, without case or accents."""
     plain = text if text.isascii() else unicodedata.normalize("NFKD", text)
     return _NO_LETTER.sub("", plain.casefold())
+
+
+def are_twins(a: str, b: str) -> bool:
+    """Folded texts that differ only in letters that look like the other's digits."""
+    return a != b and a.translate(_TWINS) == b.translate(_TWINS)
 
 
 @lru_cache(4096)

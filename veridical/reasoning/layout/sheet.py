@@ -101,6 +101,8 @@ class Sheet:
     def home(self, part: Cell) -> tuple[Cell, int]:
         """The whole cell that it is of, and the index of that one's row."""
         homes = self._homes[id(part.line)]
+        if len(homes) == 1:
+            return homes[0]
         return next((each for each in homes if each[0].start <= part.start < each[0].end), homes[0])
 
     def over(self, cell: Cell, reach: float) -> Cell | None:

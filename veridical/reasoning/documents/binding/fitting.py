@@ -1,11 +1,14 @@
 """How well the words around a printed value fit a key."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
 
+from rapidfuzz.fuzz import ratio
+
 from veridical.reasoning.documents.judging.sums import has_valid_check_digits
-from veridical.reasoning.documents.values import FieldValue
+from veridical.reasoning.documents.values import YEAR, FieldValue
 from veridical.reasoning.layout.pairs import Around, around
 from veridical.reasoning.layout.runs import folded
 from veridical.reasoning.layout.sheet import Cell
@@ -17,12 +20,20 @@ _BY_LEAF = 0.7
 """For a key that fits only without its parent ("name", of "seller name"), and the reverse."""
 _NOT_ADJACENT, _UNDER, _IMPLIED, _IN_A_COLUMN, _STRAY = 0.7, 0.7, 0.75, 0.5, 0.4
 _WORTH_A_SECTION = 0.1
-_LETTERHEAD_ROWS = 3
+_LETTERHEAD_ROWS, _TOGETHER = 3, 64
 _PLAINLY_A_LABEL = 0.9
+_BY_SPELLING, _SAME_LABEL = 0.45, 82
 _ADDRESS = re.compile(
     r"(?:^|[ ,])\d{4,6},? ?[^\W\d]{3}|^(?:\w{2,3}[. ]{1,2})?\d{1,4}[\w/-]{0,3},? ?[^\W\d]{2,} \w"
 )
 """A postcode before its town, or a house number before its street."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Group:
+    names: Sequence[str]
+    fits: dict[str, list[float]]
+    """By the label, with each name."""
 
 
 class Fitter:
@@ -30,7 +41,8 @@ class Fitter:
         self.labels, self.around = labels, cache(around)
         self._naming: dict[str, float] = {"": 0}
         self._copied: dict[str, float] = {}
-        self._fits: dict[tuple[str, ...], dict[str, float]] = {}
+        self._places: dict[str, tuple[_Group, int]] = {}
+        self._labels: dict[Spot, str] = {}
 
     def copied(self, value: FieldValue) -> float:
         """That its key asks for something that is printed."""
@@ -46,17 +58,30 @@ class Fitter:
 
     def likeness(self, names: Sequence[str], texts: Sequence[str]) -> list[float]:
         """Of each text, to the name that it is most like."""
-        known = self._fits.setdefault(tuple(names), {"": 0})
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            best = self.labels.likeness(names, new).max(0, initial=0).tolist()
-            known.update(zip(new, best, strict=True))
-        return [known[text] for text in texts]
+        self.expect(names)
+        places = [self._places[name] for name in names]
+        for group in dict.fromkeys(group for group, _ in places):
+            if new := [text for text in dict.fromkeys(texts) if text not in group.fits]:
+                group.fits.update(
+                    zip(new, self.labels.likeness(group.names, new).T.tolist(), strict=True)
+                )
+        return [max((group.fits[text][at] for group, at in places), default=0) for text in texts]
+
+    def expect(self, names: Iterable[str]) -> None:
+        """These are then matched together, which is much quicker."""
+        new = [name for name in dict.fromkeys(names) if name not in self._places]
+        for start in range(0, len(new), _TOGETHER):
+            own = new[start : start + _TOGETHER]
+            group = _Group(own, {"": [0] * len(own)})
+            self._places |= {name: (group, at) for at, name in enumerate(own)}
 
     def labels_of(self, spots: Sequence[Spot]) -> list[str]:
         """The one label of each. Empty where nothing beside it reads like one."""
-        near = list(map(self.around, spots))
+        new = [spot for spot in spots if spot not in self._labels]
+        near = list(map(self.around, new))
         self.naming([t for each in near for t in (each.left, each.heading, each.above, each.below)])
-        return [self._label(each, spot) for each, spot in zip(near, spots, strict=True)]
+        self._labels |= {s: self._label(each, s) for each, s in zip(near, new, strict=True)}
+        return [self._labels[spot] for spot in spots]
 
     def _label(self, near: Around, spot: Spot) -> str:
         left = near.left if near.is_adjacent else ""
@@ -108,7 +133,7 @@ class Fitter:
                 and fits[at] < IS_A_LABEL
                 and (implied := self._implied(spot, 1))
             ):
-                fits[at] = _IMPLIED * self.likeness(value.names, [implied])[0]
+                fits[at] = max(fits[at], _IMPLIED * max(self.likeness(value.names, implied)))
             elif label and (value.kind != "number" or value.parent):
                 is_worth_it = max(fits[at], loose[at]) > _WORTH_A_SECTION or spot.kind == "text"
                 if is_worth_it and (section := self.section_of(spot)):
@@ -123,7 +148,11 @@ class Fitter:
         whole = self.likeness(value.names, texts)
         by_leaf = self.likeness([value.key], texts) if value.parent else whole
         fits = iter([max(a, _BY_LEAF * b) for a, b in zip(whole, by_leaf, strict=True)])
-        return [max(weight * next(fits) for _, weight in each) for each in weighted]
+        by_meaning = [max(weight * next(fits) for _, weight in each) for each in weighted]
+        # OCR may have spoilt a label that the key repeats.
+        key, labels = folded(value.key), map(folded, self.labels_of(spots))
+        spelt = (_BY_SPELLING * (ratio(key, label) >= _SAME_LABEL) for label in labels)
+        return [*map(max, by_meaning, spelt)]
 
     def _weighted(self, value: FieldValue, spot: Spot) -> list[tuple[str, float]]:
         near, label = self.around(spot), self.labels_of([spot])[0]
@@ -138,23 +167,24 @@ class Fitter:
         if value.kind != "number" and (section := self.section_of(spot)):
             texts.append((f"{section} {near.left}".strip() if is_named else section, 1))
         implied = self._implied(spot, _LETTERHEAD_ROWS)
-        if implied and (not is_named or spot.kind != "date"):
-            texts.append((implied, _IMPLIED))
+        if not (is_named and spot.kind in ("date", "number") and self.is_labelled(spot)):
+            texts += [(each, _IMPLIED) for each in implied]
         return texts
 
-    def _implied(self, spot: Spot, rows: int) -> str:
-        """The label that its shape or its place stands for."""
+    def _implied(self, spot: Spot, rows: int) -> tuple[str, ...]:
+        """The labels that its shape or its place stands for."""
         if spot.date or "@" in spot.text:
-            return "date" if spot.date else "e-mail"
+            return ("date" if spot.date else "e-mail",)
         if has_valid_check_digits(folded(spot.text)):
-            return "IBAN"
+            return ("IBAN",)
         if spot.kind != "text":
-            return ""
+            return ("year",) if YEAR.fullmatch(spot.text) else ()
         if _ADDRESS.search(spot.text):
-            return "address"
+            return ("address",)
         is_first = not spot.sheet.image and spot.sheet.scene.page in (None, 1)
         is_on_top = is_first and rows >= sum(map(_is_worded, spot.sheet.rows[: spot.row][:9])) + 1
-        return "seller" if is_on_top and not (spot.before or self.section_of(spot)) else ""
+        is_free = is_on_top and not (spot.before or self.section_of(spot))
+        return ("seller", "company name", "store") if is_free else ()
 
 
 def _is_worded(row: Sequence[Cell]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain
 
 from veridical.reasoning.documents.binding.fitting import Fitter
 from veridical.reasoning.layout.spots import Spot
@@ -35,6 +36,7 @@ _CENTS_OFF = Decimal("0.021")
 
 def roles_of(text: str, fitter: Fitter, anchors: Anchors = OF_A_BILL) -> list[str]:
     """Those that a key or a label may stand for, the likeliest first."""
+    fitter.expect(chain(*anchors.values()))
     fits = {role: fitter.likeness(keys, [text])[0] for role, keys in anchors.items()}
     least = max(_HAS_THE_ROLE, max(fits.values()) - _AS_WELL)
     return sorted((role for role in fits if fits[role] >= least), key=lambda role: -fits[role])
@@ -56,7 +58,9 @@ class Amounts:
     @cached_property
     def roles(self) -> dict[Spot, list[str]]:
         """A "Total" to which the tax is still added is a subtotal."""
-        labels = zip(self.spots, self._fitter.labels_of(self.spots), strict=True)
+        texts = self._fitter.labels_of(self.spots)
+        self._fitter.likeness([*chain(*OF_A_BILL.values())], texts)  # All at once.
+        labels = zip(self.spots, texts, strict=True)
         roles = {
             s: ["rate"] if s.is_percent else roles_of(text, self._fitter) for s, text in labels
         }

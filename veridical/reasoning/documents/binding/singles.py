@@ -1,6 +1,7 @@
 """Binds a field that is in no table, by its key."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -72,7 +73,7 @@ class Single:
         value, places = self.value, self._places
         if value.field.is_in_list and not value.field.key:
             return []
-        spots = places.texts if value.kind == "text" else places.spots
+        spots = places.texts if value.kind == "text" and not self._is_no_date else places.spots
         spots = [
             s for s in spots if self._is_of_its_sort(s) and not any(map(s.overlaps, self.found))
         ]
@@ -81,10 +82,31 @@ class Single:
         are_labels = self._fitter.naming([s.text if s.kind == "text" else "" for _, s in ranked])
         return [each for each, label in zip(ranked, are_labels, strict=True) if label < _CERTAIN]
 
+    @cached_property
+    def _is_no_date(self) -> bool:
+        """Its key asks for one, and it is words that the page doesn't have."""
+        value = self.value
+        if value.kind != "text" or self.found or re.search(r"\d", value.text):
+            return False
+        return (
+            self._fitter.likeness(("date", "year"), [value.key])[0] >= _CERTAIN
+            and not self._has_trace
+        )
+
     def _is_of_its_sort(self, spot: Spot) -> bool:
         value = self._shown
+        if spot.text in value.key:
+            return False
+        if self._is_no_date:
+            return spot.kind in ("date", "number")
         if value.kind == "text":
-            return any(map(str.isdigit, value.text)) or not is_a_value(spot.cell)
+            is_worded = sum(map(str.isalpha, spot.text)) > 1
+            return not is_a_value(spot.cell) or (
+                any(map(str.isdigit, value.text))
+                and (is_worded or len(value.text) < 3 * len(spot.text))
+            )
+        if value.kind == "code" and 2 * len(spot.text) < len(value.letters):
+            return False
         if spot.is_stray or value.kind != "number":
             return not spot.is_stray and spot.kind in (
                 value.kind,
@@ -195,7 +217,7 @@ class Single:
     def _may_differ_from(self, rival: Spot, found: Spot | None) -> bool:
         """Words may be the printed ones put otherwise."""
         value = self.value
-        if value.kind != "text":
+        if value.kind != "text" or self._is_no_date:
             return True
         if value.is_chosen:
             return False

@@ -22,7 +22,8 @@ from veridical.reasoning.text.question import Question
 IS_COPIED, _SURELY_COPIED = 0.5, 0.8
 _BOUND, _SURE_PLACE, _CERTAIN_PLACE = 0.5, 0.6, 0.9
 # Log odds of a second look, for the print as it was read against the answer's value.
-_AS_SAID, _AS_WORDED, _CLEAR, _CLEAR_WORD, _BEYOND_DOUBT = -1.0, 1.0, 4.0, 7.0, 9.0
+_AS_SAID, _AS_WORDED, _CLEAR, _CLEAR_WORD, _BEYOND_DOUBT = -1.0, 0.5, 4.0, 8.0, 9.0
+_WELL_READ = 0.97
 _LEGIBLE, _MOSTLY_LEGIBLE = 0.9, 0.7
 _LONG_CODE, _MOST_ALIKE = 8, 3
 
@@ -75,7 +76,8 @@ class Judge:
             return False, False
         if (is_mended and not spot.is_exact) or self._is_reworked(value, spot):
             return None, False
-        needed = _CLEAR_WORD if value.kind == "text" or " " in value.text else _CLEAR
+        is_worded = value.kind == "text" or (value.kind == "code" and " " in value.text)
+        needed = _CLEAR_WORD if is_worded and spot.score < _WELL_READ else _CLEAR
         if least <= (0 if is_settled else needed) or (
             yield from self._may_be_there(value, binding)
         ):

@@ -10,7 +10,6 @@ from veridical.reasoning.layout.spots import Spot
 
 _MOST_CLOSEUPS = 40
 _BY_SPELLING, _MOST_BY_SPELLING = 0.5, 6.0
-LOG = []
 
 
 class SecondLook:
@@ -32,23 +31,6 @@ class SecondLook:
         if not (closeups or spot.is_exact):
             return 0, math.inf
         odds = [(*clearness(each.edits, spot, closeups), self._by_spelling(each)) for each in found]
-        LOG.append(
-            (
-                value.field.path,
-                value.kind,
-                is_all,
-                spot.score,
-                [
-                    (
-                        *o[:2],
-                        self._rarity(d.said.lower()) - self._rarity(d.printed.lower()),
-                        d.said,
-                        d.printed,
-                    )
-                    for o, d in zip(odds, found, strict=False)
-                ],
-            )
-        )
         most = max(high + prior for _, high, prior in odds)
         return max(low + prior for low, _, prior in odds), most if is_all else math.inf
 
