@@ -63,5 +63,4 @@ reader: install
 	$(BIN)/python -m training.reader.evaluate
 
 labels: install
-	$(BIN)/python -m training.labels.train --measure
 	$(BIN)/python -m training.labels.train

@@ -11,6 +11,8 @@ from veridical.reasoning.reader.fields import plain
 
 FOLDER = Path(__file__).parent
 SAME = 0.98
+SPECIAL = ("money", "records", "trades")
+"""The files of the concepts that few documents have."""
 _KINDS = ("party", "paper", "thing")
 _RELATION = re.compile(r"(\S+):(\d)(\d)")
 
@@ -55,7 +57,7 @@ def read(path: Path) -> Iterator[Concept]:
 
 CONCEPTS = {c.name: c for path in sorted(FOLDER.glob("concepts/*.txt")) for c in read(path)}
 FRAMES = {each.name: each for each in read(FOLDER / "frames.txt")}
-CONTENT = {each.name.rstrip("!"): each for each in read(FOLDER / "content.txt")}
+CONTENT = {each.name: each for each in read(FOLDER / "content.txt")}
 
 
 def _relations() -> dict[tuple[str, str], float]:
@@ -80,8 +82,8 @@ def kind_of(owner: str) -> str:
 def takes(field: str, owner: str) -> bool:
     """Any other word may narrow a field that is no part of a bill, or another such word."""
     if not (concept := CONCEPTS.get(field)):
-        return field in _KINDS or owner not in CONCEPTS
-    is_open = owner not in CONCEPTS and concept.file in ("general", "money", "records")
+        return True
+    is_open = owner not in CONCEPTS and concept.file in ("general", *SPECIAL)
     return is_open or f"@{kind_of(owner)}" in concept.marks
 
 
@@ -124,8 +126,14 @@ def fit(key: str, label: str) -> float:
 
 def is_held_out(concept: Concept, phrase: Phrase | None = None) -> bool:
     """One in ten of the phrases, and one in six of the concepts that no bill or form depends on."""
-    is_apart = concept.file in ("money", "records") and not concept.marks
+    is_apart = concept.file in SPECIAL and not concept.marks
     if is_apart and zlib.crc32(concept.name.encode()) % 6 == 0:
         return True
     is_minor = phrase is not None and phrase is not concept.phrases[0]
     return bool(phrase and is_minor and zlib.crc32(phrase.text.encode()) % 10 == 0)
+
+
+def written(is_whole: bool) -> list[str]:
+    phrases = [p for c in CONCEPTS.values() for p in c.phrases if is_whole or not is_held_out(c, p)]
+    phrases += [phrase for line in (*FRAMES.values(), *CONTENT.values()) for phrase in line.phrases]
+    return [re.sub(r"{\w*}", "", phrase.text) for phrase in phrases]

@@ -1,4 +1,4 @@
-"""Error rates on the phrases and the concepts that `train --measure` holds out."""
+"""Error rates on the phrases and the concepts that the first stage of training holds out."""
 
 from collections import defaultdict
 

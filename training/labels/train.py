@@ -1,8 +1,7 @@
-"""Trains the matcher of keys and labels on the phrases beside this file. Run `make labels`."""
+"""Trains the matcher of keys and labels on the phrases beside this file. Run `make labels`.
 
-import argparse
-from pathlib import Path
-from tempfile import TemporaryDirectory
+The first stage holds phrases out, for the error rates that it prints. The second learns them too.
+"""
 
 import numpy as np
 import torch
@@ -10,17 +9,19 @@ from safetensors.numpy import load_file
 from torch.nn import functional as F
 
 from training.labels import evaluate, words
-from training.labels.concepts import SAME
-from training.labels.examples import Text, Writer, fits
+from training.labels.concepts import SAME, written
+from training.labels.examples import Text, Writer, fits, share_a_word
 from training.labels.network import Network
 from veridical._models import fetch
+from veridical.guard.reading import reader_in
 from veridical.perception.models import encoder, labels
 from veridical.reasoning.reader import fields
 
-STEPS, KEYS, WARMING = 3000, 384, 0.03
+FIRST, FINISH = range(1900), range(1900, 3200)
+KEYS, WARMING = 384, 60
 RATE, LETTERS_RATE = 2e-3, 4e-2
 _UNRELATED = 0.25
-"""The weight of a pair that doesn't fit. A batch has far more of them than a page."""
+"""The weight of a pair that has nothing in common. A batch has more of them than a page."""
 
 
 def loss(network: Network, keys: list[Text], printed: list[Text]) -> torch.Tensor:
@@ -29,7 +30,9 @@ def loss(network: Network, keys: list[Text], printed: list[Text]) -> torch.Tenso
     wanted = torch.from_numpy(np.where(spelt == 1, SAME, fits(keys, printed)))
     rows = network(asked + shown).split([len(asked), len(shown)])
     scores = fields.logits(*rows, torch.from_numpy(spelt))
-    weights = torch.where(wanted > 0, 1, _UNRELATED)
+    weights = torch.where(
+        (wanted > 0) | torch.from_numpy(share_a_word(asked, shown)), 1, _UNRELATED
+    )
     pairs = F.binary_cross_entropy_with_logits(scores, wanted, weights, reduction="sum")
     heads = torch.tensor([float(each.head) for each in (*keys, *printed)])
     scores = torch.cat([rows[0][:, fields.COPIED], rows[1][:, fields.NAMING]])
@@ -37,36 +40,34 @@ def loss(network: Network, keys: list[Text], printed: list[Text]) -> torch.Tenso
     return pairs / KEYS / 4 + alone
 
 
-def train(path: Path, is_whole: bool) -> None:
-    torch.manual_seed(0)
-    pieces, tensors = (fetch(encoder.MODEL, name) for name in encoder.FILES)
-    base = load_file(tensors)
-    writer = Writer(words.groups(pieces, base), words.sentences(), is_whole)
-    network = Network(base[encoder.WORDS], encoder.Vocabulary(pieces), writer.written())
+def train(network: Network, writer: Writer, steps: range, top: float) -> None:
+    """The rates rise to `top` times theirs, and fall to nothing."""
     dense = [each for each in network.parameters() if each is not network.letters.weight]
     groups = [{"params": dense, "weight_decay": 0.1}, {"params": [network.letters.weight]}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.005, fused=True)
-    for at in range(1, STEPS + 1):
-        pace = min(at / (WARMING * STEPS), (1 - at / STEPS) / (1 - WARMING))
+    for at, step in enumerate(steps, 1):
+        pace = top * min(1, at / WARMING, (1 - at / len(steps)) / 0.7)
         for group, rate in zip(optimiser.param_groups, (RATE, LETTERS_RATE), strict=True):
             group["lr"] = rate * pace
         optimiser.zero_grad()
-        (total := loss(network, *writer.batch(at, KEYS))).backward()
+        (total := loss(network, *writer.batch(step, KEYS))).backward()
         optimiser.step()
-        if at % 100 == 0:
-            print(f"step {at} of {STEPS}: loss {total.item():.3f}", flush=True)
-    network.save(path)
+        if step % 100 == 0:
+            print(f"step {step}: loss {total.item():.3f}", flush=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--measure", action="store_true", help="hold phrases out, and ship nothing")
+    torch.manual_seed(0)
     torch.set_flush_denormal(True)
-    if not parser.parse_args().measure:
-        return train(labels.WEIGHTS, is_whole=True)
-    with TemporaryDirectory() as folder:
-        train(path := Path(folder, labels.WEIGHTS.name), is_whole=False)
-        return evaluate.report(fields.Labels(labels.LabelEncoder(encoder.Encoder(), path)))
+    pieces, tensors = (fetch(encoder.MODEL, name) for name in encoder.FILES)
+    groups, said = words.groups(pieces), words.sentences()
+    table = load_file(tensors)[encoder.WORDS]
+    network = Network(table, encoder.Vocabulary(pieces), written(is_whole=True))
+    train(network, Writer(groups, said, is_whole=False), FIRST, 1)
+    network.save(labels.WEIGHTS, written(is_whole=False))
+    evaluate.report(reader_in(None).labels)
+    train(network, Writer(groups, said, is_whole=True), FINISH, 0.6)
+    network.save(labels.WEIGHTS, written(is_whole=True))
 
 
 if __name__ == "__main__":

@@ -4,8 +4,6 @@ import json
 import re
 import zlib
 from collections import Counter
-from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 
 import torch
@@ -14,7 +12,8 @@ from torch.nn import functional as F
 
 from training.labels.concepts import CONCEPTS, CONTENT, FOLDER
 from veridical._models import cache_dir
-from veridical.perception.models import bert, encoder
+from veridical.perception.models.encoder import Encoder
+from veridical.perception.models.meanings import MeaningEncoder
 
 _ALIKE, _CROWDED, _CROWD, _MOST = 0.86, 0.75, 100, 24
 _COMMONEST = {r"▁[a-zà-ÿ]{5,}": 16_000, r"▁[а-я]{5,}": 2000, r"[\u4e00-\u9fff]{2,4}": 3000}
@@ -28,14 +27,12 @@ def sentences() -> list[str]:
     return [re.sub(r"\[\w+\||\]|\\n|\*", "", text).lower() for text in texts]
 
 
-def groups(pieces: Path, base: encoder.Weights) -> list[list[str]]:
+def groups(pieces: Path) -> list[list[str]]:
     """None holds a written phrase, which has a meaning of its own."""
-    words, vocabulary = _words(pieces), encoder.Vocabulary(pieces)
+    words = _words(pieces)
     kept = cache_dir() / f"labels-{zlib.crc32(str(words).encode())}.json"
     if not kept.exists():
-        ids = {word: vocabulary(word)[0] for word in words}
-        words.sort(key=lambda word: len(ids[word]))
-        found = _grouped(_meanings([ids[word] for word in words], base))
+        found = _grouped(F.normalize(torch.from_numpy(MeaningEncoder(Encoder())(words))))
         kept.parent.mkdir(parents=True, exist_ok=True)
         kept.write_text(json.dumps([[words[at] for at in group] for group in found]))
     written = {p.text for each in (*CONCEPTS.values(), *CONTENT.values()) for p in each.phrases}
@@ -50,21 +47,6 @@ def _words(path: Path) -> list[str]:
     for pattern, most in _COMMONEST.items():
         words.update([piece.lstrip("▁") for piece in pieces if re.fullmatch(pattern, piece)][:most])
     return sorted(words)
-
-
-def _meanings(ids: Sequence[list[int]], base: encoder.Weights) -> torch.Tensor:
-    graph = bert.Graph(base.__getitem__)
-    x = graph.norm("tokens", "embeddings")
-    for number in range(12):
-        x = graph.layer(x, number)
-    session, rows = bert.session_of(graph.model({"tokens": "f4"}, x)), []
-    places = base["embeddings.position_embeddings.weight"]
-    places = places + base["embeddings.token_type_embeddings.weight"][0]
-    for length, alike in groupby(ids, len):
-        for run in torch.tensor(list(alike)).split(64):
-            tokens = base[encoder.WORDS][run.numpy()] + places[:length]
-            rows.append(torch.from_numpy(session.run(None, {"tokens": tokens})[0].mean(1)))
-    return F.normalize(torch.cat(rows))
 
 
 def _grouped(rows: torch.Tensor) -> list[list[int]]:

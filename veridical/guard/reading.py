@@ -5,6 +5,7 @@ from pathlib import Path
 
 from veridical.perception.models.encoder import Encoder
 from veridical.perception.models.labels import LabelEncoder
+from veridical.perception.models.meanings import MeaningEncoder
 from veridical.reasoning.reader.fields import Labels
 from veridical.reasoning.reader.tagger import Reader
 
@@ -14,6 +15,5 @@ encoder_in = cache(Encoder)
 @cache
 def reader_in(bundle: Path | None) -> Reader:
     encoder = encoder_in(bundle)
-    return Reader(
-        encoder, Labels(LabelEncoder(encoder)), lambda word: encoder.load().vocabulary.rarity(word)
-    )
+    labels = Labels(LabelEncoder(encoder), MeaningEncoder(encoder))
+    return Reader(encoder, labels, lambda word: encoder.load().vocabulary.rarity(word))
