@@ -28,7 +28,9 @@ def verify(case: Case) -> Generator[Look | Compare | None, Any, list[Claim]]:
                 facts = yield step
                 continue
             facts = None
-            if step.tool_call is not None or step.is_omission:
+            if step.is_omission:
+                own += [] if any(claim.is_omission for claim in found) else [step]
+            elif step.tool_call is not None:
                 own.append(step)
             elif step.main and any(claim.main for claim in (*found, *own)):
                 own += [replace(step, main=False)] if step.needs_no_image else []

@@ -48,6 +48,7 @@ def changes(
             continue
         found.unclear.update(each.said)
         if judge.is_telling(each):
+            found.unclear.update(_blamed(each))
             words = [*each.around[:1], *each.printed, *each.around[1:]]
             spot = Spot("text", alignment.pages.parts(words))
             if all(part.sheet is spot.sheet and _is_well_read(part) for part in spot.parts):
@@ -61,7 +62,7 @@ def changes(
         for each, spot in own:
             least, most = clearness(judge.edits(each), spot, closeups)
             if most < 0:
-                found.unclear.difference_update(each.said)
+                found.unclear.difference_update(_blamed(each))
             if (least := least - _MORE_FOR_NOISE * noise) >= _CLEAR:
                 is_sure = asked.is_plain and noise <= _CLEAN and least >= _BEYOND_DOUBT
                 found.objections.append(_objection(each, spot, is_sure and judge.is_grave(each)))
@@ -130,7 +131,7 @@ class _Judge:
         """Another number or another word, and not just another spelling."""
         said, printed = self._sides(each)
         is_other = not said.isalpha() or Levenshtein.distance(said, printed) > _MOST_MISSPELT
-        if each.around or not is_other:
+        if each.around or not is_other or self._is_mended(each):
             return False
         return len(self._words[each.said[0]].passage.words) > len(each.said)  # Else it has no hold.
 
@@ -192,6 +193,11 @@ class _Judge:
         ]
 
 
+def _blamed(each: Difference) -> range:
+    """For a word that is dropped, the one before it."""
+    return each.said or range(each.said.start - 1, each.said.start)
+
+
 def _is_well_read(part: Cell) -> bool:
     """OCR may turn a short line over, and a closeup then does too."""
     return part.line.is_exact or (part.line.sure and part.line.turn == part.sheet.turn)
@@ -200,8 +206,7 @@ def _is_well_read(part: Cell) -> bool:
 def _objection(each: Difference, spot: Spot, is_sure: bool) -> Objection:
     parts = [_widened(part) for part in spot.parts]
     seen = " ".join(part.text for part in parts)
-    said = each.said or range(each.said.start - 1, each.said.start)
-    return Objection(said, f"the page prints {quoted(seen)} there", parts, seen, is_sure)
+    return Objection(_blamed(each), f"the page prints {quoted(seen)} there", parts, seen, is_sure)
 
 
 def _widened(part: Cell) -> Cell:
