@@ -66,7 +66,7 @@ class Writer:
         self._owners += ["seller", "buyer"] * 12 + ["invoice", "order", "ship_to", "delivery"] * 4
         self._fields = {o: [f for f in self._names if takes(f, o)] for o in {*self._owners, "?"}}
 
-    def batch(self, seed: int, size: int) -> tuple[list[Text], list[Text]]:
+    def batch(self, seed: int, size: int, families: int) -> tuple[list[Text], list[Text]]:
         """Keys and labels. Owners and fields recur in it, so that each meets its siblings."""
         random = self._random = Random(seed)
         meanings = random.choices(self._names, self._weights, k=size // 2)
@@ -78,6 +78,8 @@ class Writer:
             meanings.append(f"{owner}.{random.choice(random.choice([fields, common]))}")
         meanings += [self._other() for _ in range(size // 6)]
         meanings += [each for _ in range(size // 28) for each in self._compounds()]
+        for at in random.choices(range(len(self._names)), self._weights, k=families):
+            meanings += self._names[max(0, at - 1) : at + 2] * 3  # Siblings are written together.
         keys, labels = [*map(self._key, meanings)], [*map(self._label, meanings)]
         for at in range(size // 24):
             text = " ".join(random.sample(self._words, random.choice([1, 1, 2, 2, 3])))

@@ -75,7 +75,7 @@ class LabelEncoder:
         spelt = [weights["letters.weight"][places_of(text, known)] for text in texts]
         x = np.hstack([[_pooled(rows) for rows in side] for side in (meant, spelt)])
         rows = linear(np.hstack([x, np.maximum(linear(x, "hidden"), 0)]), "out")
-        is_new = [[not taught.issuperset(filter(str.isalpha, words_of(text)))] for text in texts]
+        is_new = [[any(w.isalpha() and w not in taught for w in words_of(text))] for text in texts]
         return np.hstack([rows, is_new])
 
 

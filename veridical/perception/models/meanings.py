@@ -30,7 +30,7 @@ class MeaningEncoder:
         with self._lock:
             self._session = self._session or _load(parts.tensors)
         ids = [parts.vocabulary(text)[0][:_MOST_TOKENS] for text in texts]
-        by_length, rows = defaultdict[int, list[int]](list), {}
+        by_length, rows = defaultdict[int, list[int]](list), dict[int, np.ndarray]()
         for at, each in enumerate(ids):
             by_length[len(each)].append(at)
         for length, group in by_length.items():

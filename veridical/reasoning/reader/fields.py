@@ -22,7 +22,8 @@ MEANING, ASKING, OFFERING = slice(0, 192), slice(192, 208), slice(208, 224)
 COPIED, NAMING, IS_NEW = 224, 225, 226
 """A text's row. Asking and offering let a key fit more than it means."""
 BY_MEANING, BY_SPELLING, BIAS = 20, 5, -12
-_BY_A_COLON, _BY_THE_SAME_WORDS = 2.5, 4
+_BY_A_COLON, _BY_THE_SAME_WORDS, _MAY_BE_A_LABEL = 2.5, 4, -3
+"""Logits."""
 _TRANSLATED, _MOST_WORDS = 0.62, 3
 """The base model takes siblings for translations too, so it can say that a label fits, no more."""
 
@@ -61,7 +62,7 @@ class Labels:
     def _translated(self, keys: Sequence[str], labels: Sequence[str]) -> np.ndarray:
         """It takes ten times as long, so only new words get it."""
         found = np.zeros((len(keys), len(labels)))
-        if (rows := self._new(keys)) and (columns := self._new(labels, -3)):
+        if (rows := self._new(keys)) and (columns := self._new(labels, _MAY_BE_A_LABEL)):
             asked = _unit(self._meanings([keys[at] for at in rows]))
             cosines = asked @ _unit(self._meanings([labels[at] for at in columns])).T
             found[np.ix_(rows, columns)] = _TRANSLATED * _chance(30 * (cosines - 0.77))
