@@ -34,6 +34,8 @@ class Around:
     heading: str = ""
     """Of its column, in a table."""
     below: str = ""
+    is_only_value: bool = False
+    """In its row."""
     is_below_nearer: bool = False
     is_in_a_column: bool = False
     """It has a heading, and so has a value over or under it."""
@@ -68,6 +70,7 @@ def around(spot: Spot) -> Around:
         _words(above.text) if above and _is_free(above, cell) else "",
         heading,
         _words(below.text) if below and _is_free(below, cell) else "",
+        sum(map(is_a_value, sheet.rows[at])) < 2,
         bool(below and (not above or _NEARER * (below.y - spot.parts[-1].y) < cell.y - above.y)),
         bool(heading)
         and any(
@@ -122,8 +125,8 @@ def _is_free(label: Cell, value: Cell) -> bool:
     sheet = label.sheet
     row = sheet.rows[sheet.home(label)[1]]
     following = row[row.index(label) + 1 :][:1]
-    if not following or not _has_colon(label, at_end=True):
-        return True
+    if not _has_colon(label, at_end=True):
+        return not any(is_a_value(each) or dates_in(each.text) for each in following)
     return not any(each.shares_column(value) or is_a_value(each) for each in following)
 
 

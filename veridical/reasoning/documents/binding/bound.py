@@ -24,6 +24,8 @@ class Binding:
     """The other place that the answer's value is from."""
     is_only: bool = True
     """No other printed value fits its key nearly as well."""
+    is_misplaced: bool = False
+    """That other place is plainly something else's."""
     words: str = ""
     """What speaks against it, where no other value is printed in its place."""
 

@@ -19,12 +19,13 @@ IS_A_LABEL = 0.5
 _BY_LEAF = 0.7
 """For a key that fits only without its parent ("name", of "seller name"), and the reverse."""
 _NOT_ADJACENT, _UNDER, _IMPLIED, _IN_A_COLUMN, _STRAY = 0.7, 0.7, 0.75, 0.5, 0.4
-_WORTH_A_SECTION = 0.1
+_WORTH_A_SECTION, _BY_A_SECTION = 0.1, 0.55
 _LETTERHEAD_ROWS, _TOGETHER = 3, 64
 _PLAINLY_A_LABEL = 0.9
 _BY_SPELLING, _SAME_LABEL = 0.45, 82
 _ADDRESS = re.compile(
-    r"(?:^|[ ,])\d{4,6},? ?[^\W\d]{3}|^(?:\w{2,3}[. ]{1,2})?\d{1,4}[\w/-]{0,3},? ?[^\W\d]{2,} \w"
+    r"(?:^|[ ,])\d{4,6},? ?[^\W\d]{3}"
+    r"|^(?:\w{2,3}[. ]{1,2})?\d{1,4}[A-Za-z]?(?:[/-]\w+)?[, ]+[^\W\d]{2,} \w"
 )
 """A postcode before its town, or a house number before its street."""
 
@@ -85,7 +86,8 @@ class Fitter:
 
     def _label(self, near: Around, spot: Spot) -> str:
         left = near.left if near.is_adjacent else ""
-        if left.endswith(":") or (left and spot.kind == "number" and not near.heading):
+        is_a_sum = near.is_only_value and self.naming([left])[0] >= _PLAINLY_A_LABEL
+        if left.endswith(":") or is_a_sum or (left and spot.kind == "number" and not near.heading):
             return left
         texts = [near.below, near.above] if near.is_below_nearer else [near.above]
         texts = (
@@ -133,7 +135,12 @@ class Fitter:
                 and fits[at] < IS_A_LABEL
                 and (implied := self._implied(spot, 1))
             ):
-                fits[at] = max(fits[at], _IMPLIED * max(self.likeness(value.names, implied)))
+                fits[at] = max(
+                    fits[at],
+                    (_BY_LEAF if spot.date else 1)
+                    * _IMPLIED
+                    * max(self.likeness(value.names, implied)),
+                )
             elif label and (value.kind != "number" or value.parent):
                 is_worth_it = max(fits[at], loose[at]) > _WORTH_A_SECTION or spot.kind == "text"
                 if is_worth_it and (section := self.section_of(spot)):
@@ -157,15 +164,18 @@ class Fitter:
     def _weighted(self, value: FieldValue, spot: Spot) -> list[tuple[str, float]]:
         near, label = self.around(spot), self.labels_of([spot])[0]
         is_named = near.is_adjacent and self.naming([near.left])[0] >= IS_A_LABEL
-        left = 1 if near.is_adjacent or not near.heading else _NOT_ADJACENT
-        texts = [(near.left, left), (near.heading, 1.0), (near.after, _UNDER), (label, 1)]
-        if not is_named or len(near.left) <= 4:
+        left = 1 if near.is_adjacent or not near.heading else _IN_A_COLUMN
+        heading = _IN_A_COLUMN if near.is_only_value and label == near.left else 1.0
+        texts = [(near.left, left), (near.heading, heading), (near.after, _UNDER), (label, 1)]
+        if not is_named or (len(near.left) <= 4 and not near.left.endswith(":")):
             upper = _UNDER if label == near.below else 1
             texts += [(near.row, left), (near.above, upper), (near.below, _UNDER)]
         if near.heading and near.left:
-            texts.append((f"{near.left} {near.heading}", 1))
+            texts.append((f"{near.left} {near.heading}", 1 if near.is_adjacent else _NOT_ADJACENT))
         if value.kind != "number" and (section := self.section_of(spot)):
-            texts.append((f"{section} {near.left}".strip() if is_named else section, 1))
+            # "Seller" says whose "Name" it is. "Invoice" doesn't make a "Date due" the invoice date.
+            weight = _BY_A_SECTION if spot.date or (is_named and " " in near.left) else 1
+            texts.append((f"{section} {near.left}".strip() if is_named else section, weight))
         implied = self._implied(spot, _LETTERHEAD_ROWS)
         if not (is_named and spot.kind in ("date", "number") and self.is_labelled(spot)):
             texts += [(each, _IMPLIED) for each in implied]
@@ -179,11 +189,11 @@ class Fitter:
             return ("IBAN",)
         if spot.kind != "text":
             return ("year",) if YEAR.fullmatch(spot.text) else ()
-        if _ADDRESS.search(spot.text):
-            return ("address",)
         is_first = not spot.sheet.image and spot.sheet.scene.page in (None, 1)
-        is_on_top = is_first and rows >= sum(map(_is_worded, spot.sheet.rows[: spot.row][:9])) + 1
-        is_free = is_on_top and not (spot.before or self.section_of(spot))
+        lines_over = sum(map(_is_worded, spot.sheet.rows[: spot.row][:9]))
+        if _ADDRESS.search(spot.text) and (lines_over or "," in spot.text):
+            return ("address",)
+        is_free = is_first and lines_over < rows and not (spot.before or self.section_of(spot))
         return ("seller", "company name", "store") if is_free else ()
 
 

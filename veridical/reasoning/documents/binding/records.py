@@ -17,7 +17,7 @@ from veridical.reasoning.layout.runs import Run, folded
 from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.layout.tables import Column, heading_in, heading_rows
 
-_FITS, _MAY_FIT, _MISFITS = 0.6, 0.3, 0.15
+_PLAINLY_FITS, _FITS, _MAY_FIT, _MISFITS = 0.85, 0.6, 0.3, 0.15
 _BY_THREE_ROWS, _BY_ITS_ROLE = 0.9, 0.8
 _MOST_HEADING_ROWS, _MOST_VOTERS = 5, 12
 _IN_ITS_ROW = 0.55
@@ -127,7 +127,11 @@ class Grid:
             if fit >= _FITS or is_shown or (fit >= _MAY_FIT and (votes or fit == max(fits))):
                 downs = tuple(dict.fromkeys([usual, *(s.row - r.row for r, s in votes)]))
                 sure = max(fit, _BY_THREE_ROWS if len(votes) > 2 else _FITS * bool(votes))
-                score = share * min(1, 0.6 + 0.2 * len(votes)) + 1.5 * fit + 0.1 * nearness(usual)
+                score = (
+                    share * min(1, 0.6 + 0.2 * len(votes))
+                    + fit * (1.5 if fit >= _PLAINLY_FITS or len(own) < 3 else 0.9)
+                    + 0.1 * nearness(usual)
+                )
                 column = Column.of([s.cell for _, s in votes] or [spot.cell])
                 yield (
                     Home(column, downs, sure, score),

@@ -29,6 +29,11 @@ OF_A_ROW: Anchors = {
     "rate": ("tax rate",),
     "tax": ("tax amount",),
 }
+PARTIES: Anchors = {
+    "seller": ("seller", "vendor", "supplier", "sender"),
+    "buyer": ("buyer", "customer", "bill to", "recipient"),
+}
+_PLAINLY = 0.75
 _HAS_THE_ROLE, _AS_WELL = 0.5, 0.12
 _MOST_AMOUNTS = 60
 _CENTS_OFF = Decimal("0.021")
@@ -40,6 +45,31 @@ def roles_of(text: str, fitter: Fitter, anchors: Anchors = OF_A_BILL) -> list[st
     fits = {role: fitter.likeness(keys, [text])[0] for role, keys in anchors.items()}
     least = max(_HAS_THE_ROLE, max(fits.values()) - _AS_WELL)
     return sorted((role for role in fits if fits[role] >= least), key=lambda role: -fits[role])
+
+
+def roles_of_key(key: str, fitter: Fitter) -> list[str]:
+    """A page's "Total" may be any sum, and an answer's is the last."""
+    roles = roles_of(key, fitter)
+    return (
+        roles
+        if "total" in roles and " " in key and roles[0] != "subtotal" and _is_either(key, fitter)
+        else roles[:1]
+    )
+
+
+def _is_either(text: str, fitter: Fitter) -> bool:
+    total, subtotal = (
+        fitter.likeness(OF_A_BILL[role], [text])[0] for role in ("total", "subtotal")
+    )
+    return subtotal > total - _AS_WELL / 2
+
+
+def party_of(text: str, fitter: Fitter) -> str:
+    """Whose it is, if a key or a heading, or one of its words, plainly says."""
+    texts = [text, *text.split()[:4]]
+    fits = {role: max(fitter.likeness(keys, texts)) for role, keys in PARTIES.items()}
+    named = [role for role, fit in fits.items() if fit >= _PLAINLY]
+    return named[0] if len(named) == 1 else ""
 
 
 class Amounts:
@@ -64,6 +94,12 @@ class Amounts:
         roles = {
             s: ["rate"] if s.is_percent else roles_of(text, self._fitter) for s, text in labels
         }
+        for spot, text in zip(self.spots, texts, strict=True):  # A bare "Sum" may be either.
+            total, subtotal = (
+                self._fitter.likeness(OF_A_BILL[r], [text])[0] for r in ("total", "subtotal")
+            )
+            if roles[spot] == ["subtotal"] and subtotal < _PLAINLY and total > _HAS_THE_ROLE / 2:
+                roles[spot] = ["subtotal", "total"]
         taxes = {s.values[0] for s, own in roles.items() if "tax" in own and s.values[0]}
         taxes |= {Decimal(sum(taxes))} if taxes else set()
         sums = [s for s, own in roles.items() if {"total", "subtotal"} & {*own}]
@@ -76,7 +112,7 @@ class Amounts:
             if (spot.values[0] in nets) != (spot.values[0] in grosses):
                 roles[spot] = ["subtotal" if spot.values[0] in nets else "total"]
         paid, back = ([s.values[0] for s in roles if r in roles[s]] for r in ("tendered", "change"))
-        settled = {a - b for a in paid for b in back if b}
+        settled = {a - b for a in paid for b in back if b} or {*paid}
         return roles | {
             spot: [*roles[spot], "total"]
             for spot in sums

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from veridical.reasoning.documents.binding.bound import Binding
 from veridical.reasoning.documents.binding.fitting import Fitter
-from veridical.reasoning.documents.binding.roles import Amounts, roles_of
+from veridical.reasoning.documents.binding.roles import Amounts, party_of, roles_of_key
 from veridical.reasoning.documents.pages import Page, everywhere
-from veridical.reasoning.documents.values import FieldValue
+from veridical.reasoning.documents.values import YEAR, FieldValue
 from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.layout.tables import is_a_value
 
@@ -47,19 +47,32 @@ class Single:
     @cached_property
     def _roles(self) -> set[str]:
         keys = (*self.value.names[:1], *self.value.other_keys) if self.value.numbers else ()
-        roles = {role for key in keys for role in roles_of(key, self._fitter)[:1]}
+        roles = {role for key in keys for role in roles_of_key(key, self._fitter)}
         return {"rate"} if "%" in self.value.text else roles
+
+    @cached_property
+    def _party(self) -> str:
+        is_worded = self.value.names and self.value.kind in ("text", "code")
+        return party_of(self.value.names[0], self._fitter) if is_worded else ""
+
+    def _party_at(self, spot: Spot) -> str:
+        texts = (*self._fitter.labels_of([spot]), self._fitter.section_of(spot))
+        return next(filter(None, (party_of(text, self._fitter) for text in texts if text)), "")
 
     def _by_role(self, spots: Sequence[Spot], fits: Sequence[float]) -> list[tuple[float, Spot]]:
         """The best first."""
         roles, weighed = self._places.amounts.roles if self._roles else {}, []
-        has_a_place = any(self._roles.intersection(own) for own in roles.values())
+        has_a_place = any(
+            self._roles & {*own} and self._fitter.weight(s) == 1 for s, own in roles.items()
+        )
         for spot, fit in zip(spots, fits, strict=True):
             own = {*roles.get(spot, ())}
             if own and has_a_place and self._roles.isdisjoint(own):
                 fit = min(fit, _IN_ANOTHER_ROLE)
             elif own and own == self._roles <= {"total", "subtotal"}:
                 fit = max(fit, _IN_ITS_ROLE)
+            elif self._party and fit >= _MAY_FIT and (party := self._party_at(spot)):
+                fit = fit if party == self._party else _IN_ANOTHER_ROLE
             weighed.append((fit * self._fitter.weight(spot), spot))
         return sorted(weighed, key=lambda each: (-each[0], -len(each[1].text)))
 
@@ -95,7 +108,10 @@ class Single:
 
     def _is_of_its_sort(self, spot: Spot) -> bool:
         value = self._shown
-        if spot.text in value.key:
+        is_a_year = spot.kind == "number" and YEAR.fullmatch(spot.text)
+        if spot.text in value.key or (
+            is_a_year and not (self._is_no_date or value.text.isdecimal())
+        ):
             return False
         if self._is_no_date:
             return spot.kind in ("date", "number")
@@ -124,12 +140,19 @@ class Single:
     def _is_anothers(self) -> bool:
         """The place where it was found fits another key of the answer better."""
         fit, spot = self._best
+        if self._party and self._party_at(spot) not in ("", self._party):
+            return True
         keys = self._places.keys[:_MOST_KEYS]
+        is_worded = self.value.kind in ("text", "code")
         others = (
             v
             for v in keys
             if v.names != self.value.names
-            and (v.kind == "text") == (spot.kind == "text" and self.value.kind == "text")
+            and (
+                v.kind == self.value.kind
+                or (is_worded and v.kind in ("text", "code"))
+                or v.letters == self.value.letters
+            )
         )
         best = max((self._fitter.best(other, [spot])[0] for other in others), default=0)
         return best >= _FITS and _gap(best, fit) >= _AHEAD
@@ -147,6 +170,9 @@ class Single:
             spot.is_stray and spot.kind == "number" and not self.value.is_a_year
         ) or self._is_its_rate:
             return None
+        is_nothing = self._roles == {"total"} and not any(self.value.numbers)
+        if is_nothing and self._rivals and self._rivals[0][0] >= _CERTAIN > fit:
+            return None
         if fit >= _CERTAIN and not self.value.parent:
             return self._found(spot, fit)
         top = self._rivals[0][0] if self._rivals else 0
@@ -159,7 +185,8 @@ class Single:
             return None
         if fit >= _MAY_FIT and _gap(top, fit) < _AHEAD:
             return self._found(spot, fit)
-        bare = self._unlabelled() if top < _SURELY_ITS_PLACE else None
+        placed = (s for fit, s in self._rivals if fit >= _SURELY_ITS_PLACE)
+        bare = None if any(map(self._fitter.is_labelled, placed)) else self._unlabelled()
         return self._found(bare, fit) if bare else None
 
     def _found(self, spot: Spot, fit: float) -> Binding:
@@ -170,7 +197,12 @@ class Single:
         value = self.value
         if not (value.is_a_year or (value.kind != "number" and len(value.letters) > 2)):
             return None
-        return next((spot for spot in self.found if not self._fitter.is_labelled(spot)), None)
+        for spot, label in zip(self.found, self._fitter.labels_of(self.found), strict=True):
+            # What stands over a name may be a title, or the end of another block.
+            is_loose = value.kind == "text" and not label.endswith((":", "："))
+            if is_loose or not self._fitter.is_labelled(spot):
+                return spot
+        return None
 
     def disputed(self, taken: Mapping[Spot, float]) -> Binding:
         """`taken` has the spots of the fields that were confirmed, each with its fit."""
@@ -193,10 +225,25 @@ class Single:
         free = [spot for spot in alike if not _is_taken(spot, taken, -1)]
         if free and self._is_telling(free[0]) and (top < _FITS or self.value.kind != "number"):
             return self._differs(free[0], self._fitter.best(self.value, free[:1])[0])
-        if rival and top >= _FITS and self._may_differ_from(rival, None):
+        if (
+            rival
+            and (top >= _FITS or self._is_its_own_date)
+            and not (alike and self.value.kind == "text")
+            and self._may_differ_from(rival, None)
+        ):
             return self._differs(rival, top)
         is_near = free or (self.value.kind == "text" and self._has_trace)
         return Binding("open" if is_near else "absent", alike=tuple(alike))
+
+    @property
+    def _is_its_own_date(self) -> bool:
+        """The document's, which isn't worked out as a day that is due may be."""
+        names = [self.value.key] if self.value.date else []
+        own, due = (
+            self._fitter.likeness(keys, names)
+            for keys in (("date", "date of issue"), ("due date",))
+        )
+        return bool(names) and own[0] >= _SURELY_ITS_PLACE and due[0] < _FITS
 
     @cached_property
     def _alike(self) -> dict[Spot, float]:
@@ -234,7 +281,12 @@ class Single:
         reason = "elsewhere" if elsewhere else "misread" if alike else "not_found"
         others = (s for f, s in self._rivals if _gap(fit, f) < _AHEAD and not s.overlaps(spot))
         is_only = all(other.text == spot.text for other in others)
-        return Binding("differs", spot, label, fit, reason, tuple(alike), elsewhere, is_only)
+        is_misplaced = bool(elsewhere) and (
+            self._is_anothers or bool(self._places.amounts.roles.get(elsewhere or spot))
+        )
+        return Binding(
+            "differs", spot, label, fit, reason, tuple(alike), elsewhere, is_only, is_misplaced
+        )
 
 
 def _gap(a: float, b: float) -> float:

@@ -97,7 +97,10 @@ class Judge:
         is_settled, line = printed_fits and not said_fits, spot.cell.line
         is_derived = any(map(self._ledger.is_worked_out, self._amounts(value)))
         if binding.elsewhere:
-            is_open = said_fits and not (printed_fits and value in self._binder.rows)
+            is_open = said_fits and not (
+                printed_fits and (binding.is_misplaced or value in self._binder.rows)
+            )
+            is_open &= not (binding.is_misplaced and binding.fit >= _CERTAIN_PLACE)
         else:
             is_open = (said_fits and not printed_fits) or (is_derived and not is_settled)
             is_open |= self._legible < _MOSTLY_LEGIBLE or self._is_reworked(value, spot)
@@ -166,11 +169,21 @@ class Judge:
 
 
 def _found(value: FieldValue, binding: Binding, spot: Spot) -> Outcome:
-    if spot.kind == "number" and value.is_negative != spot.is_negative and spot.values[0]:
+    if (
+        spot.kind == "number"
+        and value.is_negative != spot.is_negative
+        and spot.values[0]
+        and not _is_ruled_off(value, spot)
+    ):
         # A discount is written with a sign or without, and so is a debit.
         return Outcome(reason="other_sign")
     is_bound = binding.fit >= _BOUND and not spot.is_stray and spot.cell.line.sure
     return confirmed(spot, binding.label, is_bound)
+
+
+def _is_ruled_off(value: FieldValue, spot: Spot) -> bool:
+    """A dash after a whole amount only closes it."""
+    return not (value.is_negative or spot.places) and spot.after.startswith(("-", "−"))
 
 
 def _is_distinct(value: FieldValue) -> bool:

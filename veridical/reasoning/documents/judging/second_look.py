@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable
 
+from rapidfuzz.fuzz import ratio
+
 from veridical.reasoning.documents.differences import Difference, clearness, differences
 from veridical.reasoning.documents.document import Document, Looking
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.layout.spots import Spot
 
-_MOST_CLOSEUPS = 40
+_MOST_CLOSEUPS, _ALIKE = 40, 50
 _BY_SPELLING, _MOST_BY_SPELLING = 0.5, 6.0
 
 
@@ -22,6 +24,13 @@ class SecondLook:
         Of several words, those of the one that differs most clearly.
         """
         found, is_all = differences(value, spot)
+        if not all(
+            part.line.sure for part in spot.parts
+        ):  # There, OCR may make anything of a word.
+            legible = [
+                d for d in found if not d.said or ratio(d.said.lower(), d.printed.lower()) >= _ALIKE
+            ]
+            found, is_all = legible, is_all and legible == found
         if not found:
             return (-math.inf, -math.inf) if is_all and not spot.is_exact else (0, math.inf)
         if self._left <= 0 and not spot.is_exact:
