@@ -1,8 +1,9 @@
 """Binds all the values of an answer: each by its key, or by its row and its column."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import combinations, islice
 
 from veridical.reasoning.documents.binding.bound import Binding
 from veridical.reasoning.documents.binding.fitting import IS_A_LABEL, Fitter
@@ -14,7 +15,9 @@ from veridical.reasoning.documents.pages import Page, everywhere
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.text.fields import key_words
 
-_MOST_NAMED = 12
+_MOST_NAMED, _MOST_SWAPPED = 12, 40
+_EACH_LEADS, _MAY_BE_SWAPPED, _SWAPPED = 0.3, 1.0, 3.5
+"""In log odds."""
 _HOLDS_A_KEY = ("field name", "key", "label", "attribute")
 _IS_THE_WORD = 0.85
 
@@ -44,12 +47,34 @@ class Binder:
             if binding := singles[value].confirmed():
                 self.bindings[value] = binding
             yield None
-        taken = {b.spot: b.fit for b in map(self.bindings.get, singles) if b and b.spot}
+        self._find_swaps(singles)
+        taken = {
+            b.spot: b.fit
+            for b in map(self.bindings.get, singles)
+            if b and b.spot and b.state == "found"
+        }
         for value, single in singles.items():
             if value not in self.bindings:
                 self.bindings[value] = single.disputed(taken)
                 yield None
         self._singles = singles
+
+    def _find_swaps(self, singles: Mapping[FieldValue, Single]) -> None:
+        """Two keys may each fit the other's place better, though neither fits any place well."""
+        labelled = [(v, s) for v, s in islice(singles.items(), _MOST_SWAPPED) if s.is_labelled]
+        for (a, first), (b, second) in combinations(labelled, 2):
+            if (
+                a.letters == b.letters
+                or (a.kind == "date") != (b.kind == "date")
+                or (a.kind != b.kind and "code" not in (a.kind, b.kind))
+            ):
+                continue
+            leads = first.lead_over(second), second.lead_over(first)
+            if min(leads) > _EACH_LEADS and sum(leads) >= _SWAPPED:
+                self.bindings |= {a: first.swapped_with(second), b: second.swapped_with(first)}
+            elif min(leads) > -_EACH_LEADS and sum(leads) >= _MAY_BE_SWAPPED:
+                self.bindings.pop(a, None)
+                self.bindings.pop(b, None)
 
     @cached_property
     def places(self) -> Places:
@@ -58,7 +83,7 @@ class Binder:
         spots = [s for page in self.pages for s in page.spots if (s.sheet, s.row) not in taken]
         texts = [s for page in self.pages for s in page.texts if (s.sheet, s.row) not in taken]
         amounts, keys = Amounts(spots, self.fitter), [*self.read_as.values()]
-        return Places(self.pages, spots, texts, amounts, keys, self.fitter, self._in_cents)
+        return Places(self.pages, spots, texts, taken, amounts, keys, self.fitter, self._in_cents)
 
     @cached_property
     def _in_cents(self) -> bool:

@@ -25,7 +25,8 @@ _PLAINLY_A_LABEL = 0.9
 _BY_SPELLING, _SAME_LABEL = 0.45, 82
 _ADDRESS = re.compile(
     r"(?:^|[ ,])\d{4,6},? ?[^\W\d]{3}"
-    r"|^(?:\w{2,3}[. ]{1,2})?\d{1,4}[A-Za-z]?(?:[/-]\w+)?[, ]+[^\W\d]{2,} \w"
+    r"|^(?:\w{2,3}[. ]{1,2})?\d{1,4}[A-Za-z]?(?:[/-]\w+)?[, ]+[^\W\d]+\.? \w"
+    r"|, [A-Z]{2} \d{5}\b"
 )
 """A postcode before its town, or a house number before its street."""
 
@@ -164,9 +165,17 @@ class Fitter:
     def _weighted(self, value: FieldValue, spot: Spot) -> list[tuple[str, float]]:
         near, label = self.around(spot), self.labels_of([spot])[0]
         is_named = near.is_adjacent and self.naming([near.left])[0] >= IS_A_LABEL
-        left = 1 if near.is_adjacent or not near.heading else _IN_A_COLUMN
+        is_own = near.is_adjacent and (
+            near.is_only_value or near.left.endswith(":") or bool(spot.before)
+        )
+        left = 1 if is_own or not near.heading else _IN_A_COLUMN
         heading = _IN_A_COLUMN if near.is_only_value and label == near.left else 1.0
-        texts = [(near.left, left), (near.heading, heading), (near.after, _UNDER), (label, 1)]
+        texts = [
+            (near.left, left),
+            (near.heading, heading),
+            (near.after, _UNDER),
+            (label, left if label == near.left else 1),
+        ]
         if not is_named or (len(near.left) <= 4 and not near.left.endswith(":")):
             upper = _UNDER if label == near.below else 1
             texts += [(near.row, left), (near.above, upper), (near.below, _UNDER)]

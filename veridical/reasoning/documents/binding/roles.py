@@ -33,7 +33,7 @@ PARTIES: Anchors = {
     "seller": ("seller", "vendor", "supplier", "sender"),
     "buyer": ("buyer", "customer", "bill to", "recipient"),
 }
-_PLAINLY = 0.75
+_PLAINLY, _KEY_HAS_THE_ROLE = 0.75, 0.82
 _HAS_THE_ROLE, _AS_WELL = 0.5, 0.12
 _MOST_AMOUNTS = 60
 _CENTS_OFF = Decimal("0.021")
@@ -50,18 +50,17 @@ def roles_of(text: str, fitter: Fitter, anchors: Anchors = OF_A_BILL) -> list[st
 def roles_of_key(key: str, fitter: Fitter) -> list[str]:
     """A page's "Total" may be any sum, and an answer's is the last."""
     roles = roles_of(key, fitter)
-    return (
-        roles
-        if "total" in roles and " " in key and roles[0] != "subtotal" and _is_either(key, fitter)
-        else roles[:1]
-    )
+    if not roles or fitter.likeness(OF_A_BILL[roles[0]], [key])[0] < _KEY_HAS_THE_ROLE:
+        return []
+    is_either = {*roles[:2]} == {"total", "subtotal"} and " " in key and _is_either(key, fitter)
+    return roles[: 1 + is_either]
 
 
 def _is_either(text: str, fitter: Fitter) -> bool:
     total, subtotal = (
         fitter.likeness(OF_A_BILL[role], [text])[0] for role in ("total", "subtotal")
     )
-    return subtotal > total - _AS_WELL / 2
+    return abs(subtotal - total) < _AS_WELL / 2
 
 
 def party_of(text: str, fitter: Fitter) -> str:

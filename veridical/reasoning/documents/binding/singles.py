@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,12 +11,15 @@ from veridical.reasoning.documents.binding.fitting import Fitter
 from veridical.reasoning.documents.binding.roles import Amounts, party_of, roles_of_key
 from veridical.reasoning.documents.pages import Page, everywhere
 from veridical.reasoning.documents.values import YEAR, FieldValue
+from veridical.reasoning.layout.runs import folded
+from veridical.reasoning.layout.sheet import Sheet
 from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.layout.tables import is_a_value
 
 _CERTAIN, _SURELY_ITS_PLACE, _FITS, _MISFITS, _MAY_FIT = 0.9, 0.65, 0.5, 0.25, 0.1
 # Gaps between two fits, in log odds.
 _AHEAD, _OUTDONE, _FAR_AHEAD = 0.8, 1.8, 2.4
+_FAINT = 0.005
 _IN_ITS_ROLE, _IN_ANOTHER_ROLE = 0.8, 0.08
 _MOST_FOUND, _MOST_ALIKE, _MOST_KEYS = 40, 3, 100
 _SAME_WORDS, _SAME_CODE = 0.78, 0.7
@@ -30,6 +33,8 @@ class Places:
     spots: Sequence[Spot]
     texts: Sequence[Spot]
     """Like the spots, without the rows that records took."""
+    rows: Container[tuple[Sheet, int]]
+    """Those rows."""
     amounts: Amounts
     keys: Sequence[FieldValue]
     fitter: Fitter
@@ -73,7 +78,10 @@ class Single:
                 fit = max(fit, _IN_ITS_ROLE)
             elif self._party and fit >= _MAY_FIT and (party := self._party_at(spot)):
                 fit = fit if party == self._party else _IN_ANOTHER_ROLE
-            weighed.append((fit * self._fitter.weight(spot), spot))
+            is_a_records = (spot.sheet, spot.row) in self._places.rows
+            weighed.append(
+                (fit * min(self._fitter.weight(spot), _FITS if is_a_records else 1), spot)
+            )
         return sorted(weighed, key=lambda each: (-each[0], -len(each[1].text)))
 
     @cached_property
@@ -121,7 +129,7 @@ class Single:
                 any(map(str.isdigit, value.text))
                 and (is_worded or len(value.text) < 3 * len(spot.text))
             )
-        if value.kind == "code" and 2 * len(spot.text) < len(value.letters):
+        if value.kind == "code" and (spot.places or 2 * len(spot.text) < len(value.letters)):
             return False
         if spot.is_stray or value.kind != "number":
             return not spot.is_stray and spot.kind in (
@@ -162,6 +170,32 @@ class Single:
         """{"vat": 19} may mean the rate or the amount."""
         return self._roles == {"tax"} and all(map(self._fitter.is_a_rate, self.found))
 
+    @property
+    def _is_shared(self) -> bool:
+        """The answer gives it for another key too, and so one of them may be wrong."""
+        others = (v for v in self._places.keys[:_MOST_KEYS] if v.letters == self.value.letters)
+        return any(
+            _gap(self._fitter.best(v, [self._best[1]])[0], self._best[0]) > 0
+            for v in others
+            if v.names != self.value.names
+        )
+
+    def lead_over(self, other: "Single") -> float:
+        """By how much the other's place fits its key better than its own place does."""
+        own, theirs = (self._fitter.best(self.value, [each._best[1]]) for each in (self, other))
+        fits = (
+            self._by_role([other._best[1]], theirs)[0][0],
+            self._by_role([self._best[1]], own)[0][0],
+        )
+        return _gap(*fits, _FAINT)
+
+    @property
+    def is_labelled(self) -> bool:
+        return bool(self.found) and self._fitter.is_labelled(self._best[1])
+
+    def swapped_with(self, other: "Single") -> Binding:
+        return self._differs(other._best[1], _FITS, elsewhere=self._best[1])
+
     def confirmed(self) -> Binding | None:
         if not self.found:
             return None
@@ -181,7 +215,7 @@ class Single:
                 _gap(top, fit) >= _AHEAD and self._is_anothers
             )
             return None if is_outdone else self._found(spot, fit)
-        if self._is_anothers:
+        if self._is_anothers or self._is_shared:
             return None
         if fit >= _MAY_FIT and _gap(top, fit) < _AHEAD:
             return self._found(spot, fit)
@@ -215,6 +249,7 @@ class Single:
             lead = _FAR_AHEAD if fit < _MISFITS else _FAR_AHEAD + _AHEAD
             is_off = top >= _SURELY_ITS_PLACE and fit < _FITS and _gap(top, fit) >= lead
             is_off = is_off or (top >= _FITS and _gap(top, fit) >= _AHEAD and self._is_anothers)
+            is_off &= bool(rival and (any(rival.values) or not rival.values))
             if rival and is_off and not self._is_its_rate and self._may_differ_from(rival, spot):
                 return self._differs(rival, top, elsewhere=spot)
             return Binding("open", reason="elsewhere")
@@ -269,7 +304,13 @@ class Single:
         if value.is_chosen:
             return False
         if found:
-            return self._is_anothers or all(map(self._fitter.is_labelled, (found, rival)))
+            if self._fitter.is_labelled(found) or self._fitter.section_of(found):
+                return self._is_anothers or all(map(self._fitter.is_labelled, (found, rival)))
+            # By its shape or its place alone, only where the answer gives it for another key too.
+            others = (v.letters for v in self._places.keys if v is not value)
+            return self._is_anothers and any(
+                each == value.letters or folded(rival.text) in each for each in others
+            )
         words = value.text.split()
         is_a_name = len(words) > 1 or (len(rival.text.split()) == 1 and len(rival.text) > 3)
         return is_a_name and not self._has_trace and not value.text.islower()
@@ -289,9 +330,9 @@ class Single:
         )
 
 
-def _gap(a: float, b: float) -> float:
+def _gap(a: float, b: float, least: float = 0.02) -> float:
     """By how much the first fit is ahead."""
-    a, b = (min(max(each, 0.02), 0.97) for each in (a, b))
+    a, b = (min(max(each, least), 0.97) for each in (a, b))
     return math.log(a / (1 - a) * (1 - b) / b)
 
 

@@ -110,9 +110,11 @@ class _Table:
 
     def _is_a_sum(self, row: int) -> bool:
         cells = [self._cell(row, key) for key in self._usual]
-        texts = (cell.text for cell in self._page.sheet.rows[row])
-        words = " ".join(text for text in texts if sum(map(str.isalpha, text)) > 2)
-        roles = {*roles_of(words, self._grid.fitter)} if row in self._page.by_row else set()
+        printed = (cell.text for cell in self._page.sheet.rows[row])
+        words = " ".join(text for text in printed if sum(map(str.isalpha, text)) > 2)
+        labels = self._grid.fitter.labels_of(self._page.by_row.get(row, [])[-1:])
+        texts = (words, *(each for each in labels if each in words)) if labels else ()
+        roles = {role for text in texts for role in roles_of(text, self._grid.fitter)}
         return bool(roles - {"adjustment"} or (roles and (not all(cells) or len(cells) < 2)))
 
     def _heads(self, row: int) -> bool:

@@ -154,7 +154,9 @@ class Judge:
         return bool(said_fits), bool(printed_fits)
 
     def _is_reworked(self, value: FieldValue, spot: Spot) -> bool:
-        return bool(spot.values) and (is_rounded(value, spot) or self._are_converted)
+        return bool(spot.values) and (
+            is_rounded(value, spot, self._binder.bindings) or self._are_converted
+        )
 
     @cached_property
     def _are_converted(self) -> bool:

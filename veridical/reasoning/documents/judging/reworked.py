@@ -1,5 +1,6 @@
 """Amounts that differ from the print on purpose."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from statistics import median
 
@@ -13,10 +14,11 @@ from veridical.reasoning.text.question import Question
 _SAME_RATE = Decimal("0.01")
 
 
-def is_rounded(value: FieldValue, spot: Spot) -> bool:
+def is_rounded(value: FieldValue, spot: Spot, others: Iterable[FieldValue]) -> bool:
     """To a whole number or to cents, or given in cents. One decimal is more likely a lost digit."""
+    shows_cents = any(each.shows_cents for each in others if each.numbers and each.numbers[0] > 1)
     for said, printed in ((a, b) for a in value.numbers for b in spot.values):
-        unit = Decimal(1) / CENTS if value.shows_cents else Decimal(1)
+        unit = Decimal(1) / CENTS if shows_cents or value.shows_cents else Decimal(1)
         is_coarser = unit > Decimal(1).scaleb(-spot.places) and said % unit == 0
         is_in_cents = spot.places == 2 and not value.shows_cents and said == printed * CENTS
         if is_in_cents or (is_coarser and abs(printed - said) <= unit / 2):
