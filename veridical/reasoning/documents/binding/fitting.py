@@ -182,7 +182,7 @@ class Fitter:
         if near.heading and near.left:
             texts.append((f"{near.left} {near.heading}", 1 if near.is_adjacent else _NOT_ADJACENT))
         if value.kind != "number" and (section := self.section_of(spot)):
-            # "Seller" says whose "Name" it is. "Invoice" doesn't make a "Date due" the invoice date.
+            # "Seller" says whose "Name" it is. "Invoice" doesn't make "Date due" the invoice date.
             weight = _BY_A_SECTION if spot.date or (is_named and " " in near.left) else 1
             texts.append((f"{section} {near.left}".strip() if is_named else section, weight))
         implied = self._implied(spot, _LETTERHEAD_ROWS)
