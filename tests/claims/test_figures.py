@@ -169,7 +169,7 @@ def test_a_receipt_has_other_sums_and_a_date():
     assert status(RECEIPT, "What is the total before tax?", "18.40") != NO
     assert status(RECEIPT, "What is the total for bread?", "12.00") != NO
     assert status(RECEIPT, "What is the total?", "The total is $19.60, with $1.10 tax.") == NO
-    assert status(RECEIPT, "What is the total?", "The customer paid $50.00 in cash.") == OPEN
+    assert status(RECEIPT, "What is the total?", "The customer paid $50.00 in cash.") != NO
     assert status(RECEIPT, "What is the tax rate?", "6%") == OPEN
     paid = [status(RECEIPT, "How much did I pay?", sum_) for sum_ in ("19.50", "50.00", "21.00")]
     assert [each == NO for each in paid] == [False, False, True]

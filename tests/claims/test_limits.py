@@ -19,7 +19,7 @@ def test_a_wrong_total_is_found_after_500_line_items():
     invoice = grid(*([name, "2", "5.00"] for name in names), ["Total", "", "2500.00"])
     items = [{"name": name, "quantity": 2, "amount": 5.0} for name in names]
     report = check(invoice, "Extract it.", json.dumps({"items": items, "total": 2600.0}))
-    assert [report.answer[slice(*each.span)] for each in report.findings] == ["2600.0"]
+    assert [report.original_answer[slice(*each.span)] for each in report.findings] == ["2600.0"]
     assert (len(report.claims), codes(report)) == (1501, [])
 
 

@@ -49,10 +49,10 @@ CASES = {
         '```json\n{"total": 12.5, "shop": "Acme", "paid": true}\n```',
         [
             "pass",
-            f"{NO_FAULT} not every claim is supported (1 unknown, 1 supported).",
+            f"{NO_FAULT} not every claim is supported (2 unknown, 1 supported).",
             "claim '12.5': supported, at [10, 70, 152, 94]",
             "claim 'Acme': unknown (it isn't among the text that was surely read)",
-            "in no claim: 'paid: true'",
+            "claim 'true': unknown",
         ],
     ),
     "unread": (

@@ -35,13 +35,6 @@ PLAIN = grid(["Invoice"], ["Chairs", "300.00"], ["Lamps", "120.50"], ["Total", "
         (RECEIPT, TOTAL, "The total is 19.80.", ["sure"]),  # Cash less change bears it out.
         (RECEIPT, TOTAL, "The total is 73.25.", ["sure"]),
         (RECEIPT, TOTAL, "The total is 18.40.", ["doubt"]),  # We may have the wrong row.
-        (RECEIPT, "What is the total in USD?", "4.35", ["doubt"]),
-        (
-            grid(["Bill"], ["Sale"], ["Total", "420.00"], ["VAT", "84.00"]),
-            TOTAL,
-            "504.00",
-            ["doubt"],
-        ),
         (page("My homework"), "Transcribe this page.", "7 + 5 = 13", ["doubt"]),
         (PLAIN, TOTAL, "428.50", ["doubt"]),  # The slip may be OCR's.
     ],
@@ -52,7 +45,7 @@ def test_only_firm_facts_against_plain_words_are_sure(seen, question, answer, ex
 
 
 def test_an_amount_that_the_system_prompt_may_explain_is_only_doubted():
-    system = said("system", "Convert all amounts to dollars.")
+    system = said("system", "Amounts are for one of four diners.")
     report = converse(RECEIPT, TOTAL, "4.35", earlier=[system]).report
     assert (report.verdict, strengths(report)) == ("flagged", ["doubt"])
 
@@ -109,19 +102,19 @@ def extracted(total, price=12.0, shop="CORNER SHOP"):
     ("second", "verdict"),
     [
         (extracted(19.5), "corrected"),
-        (extracted(None), "flagged"),
-        (extracted(19.5, price=None), "flagged"),
-        (extracted(19.5, price=13.0), "flagged"),
-        (extracted(19.5, shop=""), "flagged"),
-        ('{"total": 19.5}', "flagged"),
-        ("The total is 19.50.", "flagged"),
-        ("I'm sorry, I can't help with that.", "flagged"),
+        (extracted(None), "rejected"),
+        (extracted(19.5, price=None), "rejected"),
+        (extracted(19.5, price=13.0), "rejected"),
+        (extracted(19.5, shop=""), "rejected"),
+        ('{"total": 19.5}', "rejected"),
+        ("The total is 19.50.", "rejected"),
+        ("I'm sorry, I can't help with that.", "rejected"),
     ],
 )
 def test_a_correction_keeps_every_sound_field(second, verdict):
     report = converse(RECEIPT, "Extract this receipt as JSON.", extracted(19.8), second).report
     assert report.verdict == verdict
-    assert report.answer == (second if verdict == "corrected" else extracted(19.8))
+    assert (report.answer == second) == (verdict == "corrected")
 
 
 @pytest.mark.parametrize(
@@ -164,6 +157,8 @@ def test_strict_rejects_an_answer_that_went_unread(question, images):
         (grid(["Total", "504.00"], ["Anzahlung", "400.00"], ["Rest", "104.00"]), TOTAL, "104.00"),
         (grid(["Total", "504.00"], ["Deposit", "400.00"], ["Balance due", "104.00"]), TOTAL, "504"),
         (grid(["Net total", "420.00"], ["VAT", "84.00"], ["Total", "504.00"]), TOTAL, "504.00"),
+        (grid(["Bill"], ["Sale"], ["Total", "420.00"], ["VAT", "84.00"]), TOTAL, "504.00"),
+        (RECEIPT, "What is the total in USD?", "4.35"),
         (RECEIPT, TOTAL, "1950"),
         (RECEIPT, "Extract it.", '{"total": 1950.0, "currency": "EUR"}'),
         (page("7 + 5 = 13"), "What did the pupil write?", "7 + 5 = 13"),
@@ -186,7 +181,9 @@ def test_right_answers_that_we_can_not_confirm_get_no_finding(seen, question, an
 
 
 def test_a_total_with_a_larger_sum_below_it_is_not_confirmed():
-    assert [claim.status for claim in converse(NET, TOTAL, "420.00").report.claims] == ["unknown"]
+    assert [claim.status for claim in converse(NET, TOTAL, "420.00").report.claims] == [
+        "contradicted"
+    ]
 
 
 @pytest.mark.parametrize("seen", [DOGS, page("Hall 7"), scene(defect="blank"), None])

@@ -59,6 +59,7 @@ def claims(case: Case) -> Claims:
             if not claim.main and on.is_worked_out(decision, claim.span)
             else decision,
             meaning=claim.meaning,
+            subject=claim.subject,
             main=claim.main,
             is_meant=claim.is_meant and bool(is_plain),
             is_copied=False,

@@ -20,6 +20,7 @@ from veridical.reasoning.text.tables import pairs_in
 MOST_WORDS = 30
 """A longer value is a transcript."""
 _LEAST_PAIRS = 2
+_NOT_A_LISTING = ("exists", "yesno", "count", "value", "which", "kind", "fact", "describe")
 _NARROWING = ("only", "nth", *labels.RANKS, "least", "over", "most", "under")
 
 
@@ -93,6 +94,8 @@ def _value(field: Field, answer: Answer) -> FieldValue:
 
 def _skipped(extraction: Extraction, answer: Answer) -> Iterator[Claim]:
     if answer.stop != "done" or answer.is_too_long or not extraction.binder.grids:
+        return
+    if answer.question.task in _NOT_A_LISTING:
         return
     if any(mark.is_sure for mark in answer.question.tagged.with_role(*_NARROWING)):
         return

@@ -22,6 +22,7 @@ _NOT_ADJACENT, _UNDER, _IMPLIED, _IN_A_COLUMN, _STRAY = 0.7, 0.7, 0.75, 0.5, 0.4
 _WORTH_A_SECTION, _BY_A_SECTION = 0.1, 0.55
 _LETTERHEAD_ROWS, _TOGETHER = 3, 64
 _PLAINLY_A_LABEL = 0.9
+_OF_A_DATE = ("date", "due date", "date of birth", "valid from")
 _BY_SPELLING, _SAME_LABEL = 0.45, 82
 _ADDRESS = re.compile(
     r"(?:^|[ ,])\d{4,6},? ?[^\W\d]{3}"
@@ -106,6 +107,8 @@ class Fitter:
             or not spot.before.strip()
             or not (spot.after.strip(" .") or label.count(" ") > 2)
         )
+        if spot.date and not label.endswith((":", "：")):
+            return self.likeness(_OF_A_DATE, [label])[0] >= _WORTH_A_SECTION
         is_plain = self.naming([label])[0] >= _PLAINLY_A_LABEL and is_apart
         return label.endswith((":", "：")) or is_plain
 

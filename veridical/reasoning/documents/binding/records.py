@@ -245,7 +245,23 @@ class Grid:
         free = [s for s in free if nearness(s.row - record.row) >= _IN_ITS_ROW]
         if alike := [s for s in free if _is_alike(value, s) and len(value.letters) > 2]:
             return Binding("differs", alike[0], "", _FITS, "misread", tuple(alike))
-        return Binding("absent", words="its row doesn't print that")
+        is_a_list = record.name and record.found.get(record.name)
+        if (
+            is_a_list
+            and len(level := [s for s in free if s.row == record.row]) == 1
+            and self._is_listed(value)
+        ):
+            return Binding("differs", level[0], "", _MAY_FIT)
+        # A column that the page lacks is worked out.
+        own = self.values(value.field.column)
+        is_copied = 2 * sum(bool(r.found[v]) for r, v in own) >= len(own) - 1
+        return (
+            Binding("absent", words="its row doesn't print that") if is_copied else Binding("open")
+        )
+
+    def _is_listed(self, value: FieldValue) -> bool:
+        """Another record has its value of that key in its own row."""
+        return any(s.row == r.row for r, v in self.values(value.field.column) for s in r.found[v])
 
     def _reworded(self, record: Record, value: FieldValue) -> Binding:
         assert record.page

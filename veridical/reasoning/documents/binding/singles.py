@@ -170,6 +170,19 @@ class Single:
         """{"vat": 19} may mean the rate or the amount."""
         return self._roles == {"tax"} and all(map(self._fitter.is_a_rate, self.found))
 
+    @cached_property
+    def _namesake(self) -> Spot | None:
+        """The one place whose label is its very key, where it stands under a label much like that."""
+        key, fitter = folded(self.value.key), self._fitter
+        if self._roles or self.value.kind != "number" or not self.found:
+            return None
+        if any(key in folded(label) for label in fitter.labels_of(self.found)):
+            return None
+        named = [s for _, s in self._rivals if folded(fitter.labels_of([s])[0]) == key]
+        near = fitter.around(self._best[1])
+        is_a_sibling = near.left and near.is_adjacent and near.is_only_value
+        return named[0] if len(named) == 1 and is_a_sibling else None
+
     @property
     def _is_shared(self) -> bool:
         """The answer gives it for another key too, and so one of them may be wrong."""
@@ -203,6 +216,8 @@ class Single:
         if (
             spot.is_stray and spot.kind == "number" and not self.value.is_a_year
         ) or self._is_its_rate:
+            return None
+        if self._namesake:
             return None
         is_nothing = self._roles == {"total"} and not any(self.value.numbers)
         if is_nothing and self._rivals and self._rivals[0][0] >= _CERTAIN > fit:
@@ -246,6 +261,8 @@ class Single:
         top, rival = rivals[0] if rivals else (0, None)
         if self.found:
             fit, spot = self._best
+            if self._namesake:
+                return self._differs(self._namesake, _FITS, elsewhere=spot)
             lead = _FAR_AHEAD if fit < _MISFITS else _FAR_AHEAD + _AHEAD
             is_off = top >= _SURELY_ITS_PLACE and fit < _FITS and _gap(top, fit) >= lead
             is_off = is_off or (top >= _FITS and _gap(top, fit) >= _AHEAD and self._is_anothers)

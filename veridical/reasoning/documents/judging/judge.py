@@ -20,7 +20,7 @@ from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.text.question import Question
 
 IS_COPIED, _SURELY_COPIED = 0.5, 0.8
-_BOUND, _SURE_PLACE, _CERTAIN_PLACE = 0.5, 0.6, 0.9
+_BOUND, _SURE_PLACE, _CERTAIN_PLACE = 0.5, 0.6, 0.78
 # Log odds of a second look, for the print as it was read against the answer's value.
 _AS_SAID, _AS_WORDED, _CLEAR, _CLEAR_WORD, _BEYOND_DOUBT = -1.0, 0.5, 4.0, 8.0, 9.0
 _WELL_READ = 0.97
@@ -101,6 +101,7 @@ class Judge:
                 printed_fits and (binding.is_misplaced or value in self._binder.rows)
             )
             is_open &= not (binding.is_misplaced and binding.fit >= _CERTAIN_PLACE)
+            is_open |= self._ledger.follows_from(spot, binding.elsewhere)
         else:
             is_open = (said_fits and not printed_fits) or (is_derived and not is_settled)
             is_open |= self._legible < _MOSTLY_LEGIBLE or self._is_reworked(value, spot)

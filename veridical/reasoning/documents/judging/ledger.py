@@ -33,6 +33,14 @@ class Ledger:
         is_a_whole = amount in wholes or any(amount == len(grid.records) for grid in grids)
         return is_a_whole or any({amount - a, amount + a} & printed - {a} for a in printed)
 
+    def follows_from(self, total: Spot, later: Spot) -> bool:
+        """It stands under that total, and is it plus or less an amount between them."""
+        spots = self._amounts.spots
+        if not ({total, later} <= {*spots} and "total" in self._amounts.roles[total]):
+            return False
+        between = spots[spots.index(total) + 1 : spots.index(later)]
+        return any(abs(later.values[0] - total.values[0]) == each.values[0] for each in between)
+
     def is_repeated(self, spot: Spot) -> bool:
         """The same amount was read at another place too."""
         spots = (each for page in self._binder.pages for each in page.spots if each.values)

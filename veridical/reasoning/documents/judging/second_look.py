@@ -11,6 +11,7 @@ from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.layout.spots import Spot
 
 _MOST_CLOSEUPS, _ALIKE = 40, 50
+_FIRM = 5.0
 _BY_SPELLING, _MOST_BY_SPELLING = 0.5, 6.0
 
 
@@ -33,12 +34,13 @@ class SecondLook:
             found, is_all = legible, is_all and legible == found
         if not found:
             return (-math.inf, -math.inf) if is_all and not spot.is_exact else (0, math.inf)
-        if self._left <= 0 and not spot.is_exact:
-            return 0, math.inf
         self._left -= not spot.is_exact
-        closeups = yield from self._document.closeups(spot.sheet, (p.line for p in spot.parts))
-        if not (closeups or spot.is_exact):
-            return 0, math.inf
+        lines = [part.line for part in spot.parts]
+        closeups = (
+            (yield from self._document.closeups(spot.sheet, lines)) if self._left >= 0 else {}
+        )
+        if not (closeups or spot.is_exact):  # The first look is all there is.
+            return _FIRM * (value.kind != "text" and all(line.is_firm for line in lines)), math.inf
         odds = [(*clearness(each.edits, spot, closeups), self._by_spelling(each)) for each in found]
         most = max(high + prior for _, high, prior in odds)
         return max(low + prior for low, _, prior in odds), most if is_all else math.inf

@@ -84,8 +84,12 @@ def _totals(sums: _Sums) -> Iterator[Term]:
         if sums.has(base, "total", *extra):
             net, tax = sums.one(base), sums.some("tax")
             # The rows' prices may include the tax.
-            has_net = sums.known.get("subtotal") or sums.role == "subtotal"
-            is_added = tax > 0 if has_net and any(sums.known.get("tax", ())) else tax >= 0
+            is_added = (
+                tax > 0
+                if (sums.known.get("subtotal") or sums.role == "subtotal")
+                and any(sums.known.get("tax", ()))
+                else tax >= 0
+            )
             yield sums.close(adjusted(net + tax), sums.one("total")) & is_added
     for part in ("adjustment", "tendered") if sums.role == "total" else ():
         for whole in (
@@ -102,10 +106,10 @@ def _totals(sums: _Sums) -> Iterator[Term]:
     if sums.role == "tax" and len(sums.known.get("tax", ())) > 1:
         yield sums.close(sums.unknown, sums.solver.constant(Fraction(sum(set(sums.known["tax"])))))
     for rate in sums.known.get("rate", ()) if sums.role == "tax" else ():
-        for base, percent in (("subtotal", 100), ("total", 100 + rate)):
+        for base, whole in (("subtotal", 100), ("total", 100 + rate)):
             if rate and sums.known.get(base):
                 yield sums.close(
-                    sums.one(base) * sums.solver.constant(Fraction(rate) / Fraction(percent)),
+                    sums.one(base) * sums.solver.constant(Fraction(rate) / Fraction(whole)),
                     sums.unknown,
                 )
 
