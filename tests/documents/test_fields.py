@@ -270,3 +270,24 @@ def test_pages_past_the_limit_refute_nothing():
     )
     assert [*statuses(report).values()] == ["supported", "unknown"]
     assert [each.code for each in report.unchecked] == ["too_long"]
+
+
+def test_a_question_names_the_field_that_its_reply_gives(check):
+    right, wrong = (
+        check(f"It is {number}.", PDF, question="What is the invoice number?")
+        for number in ("INV-20418", "INV-20481")
+    )
+    assert ([*statuses(right).values()], wrong.claims[0].seen) == (["supported"], "INV-20418")
+
+
+@pytest.mark.parametrize(
+    ("question", "total"),
+    [("We pay half. Give JSON.", 747.27), ("Take 3% off the total, and give JSON.", 1449.7)],
+)
+def test_an_amount_that_the_request_changes_is_no_finding(check, question, total):
+    assert not check(changed({"/total": total}), PDF, question=question).findings
+
+
+def test_quoted_words_are_sought_on_every_page(check):
+    report = check('A line reads "Total due".', pdf(HEAD, FOOT), question="Describe this document.")
+    assert [(claim.status, claim.page) for claim in report.claims] == [("supported", 2)]

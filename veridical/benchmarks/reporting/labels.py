@@ -27,6 +27,7 @@ REASONS = {
     "elsewhere": "it is printed, but at no place that fits its key",
     "misread": "the page seems to print something near it, and a second look didn't settle which",
     "not_copied": "it needn't come from the page",
+    "other_sign": "the page prints it with the other sign",
     "given": "the request itself holds it",
     "too_long": "it is past a reading limit",
 }

@@ -12,7 +12,7 @@ from veridical.reasoning.claims import things
 from veridical.reasoning.claims.case import Case
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.claims.coverage import is_all_proved
-from veridical.reasoning.claims.verify import verify
+from veridical.reasoning.claims.verify import in_order, verify
 from veridical.reasoning.documents.document import Document
 from veridical.reasoning.gate.speaking import speaks_of_image
 from veridical.reasoning.languages.words import FILES
@@ -66,7 +66,14 @@ class Claims(Check):
         case = Case(answer, request.images, needs, scene, document)
         if answer.question.is_foreign and not answer.fields:
             raise _in_another_language()
-        claims = yield from verify(case)
+        found, late = list[Claim](), list[Unchecked]()
+        try:
+            yield from verify(case, found)
+        except CannotCheck as error:  # The values that were copied stand each by itself.
+            if not (found := [claim for claim in found if claim.is_copied]):
+                raise
+            late.append(error.unchecked)
+        claims = in_order(case, found)
         if all(claim.meaning is None for claim in claims):
             if not answer.fields and answer.is_foreign:
                 raise _in_another_language()
@@ -81,14 +88,14 @@ class Claims(Check):
             answer,
             tuple(_listed(c, case) for c in listed),
             main,
-            is_all_proved(case, claims),
+            not late and is_all_proved(case, claims),
             is_a_copy,
         )
         return Assessment(
             tuple(
                 _fault(claim, case) for claim in claims if claim.decision.status == "contradicted"
             ),
-            tuple(self._unchecked(case, claims)),
+            (*late, *self._unchecked(case, claims)),
             reading if is_one or claims else None,
         )
 

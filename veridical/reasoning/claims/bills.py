@@ -1,5 +1,6 @@
-"""What prose says of a receipt or an invoice: its date, its total, the cash, the change."""
+"""What prose says of a receipt or an invoice: its total, the cash, a date, a code."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from veridical.reasoning.claims.copied import claim_of
 from veridical.reasoning.claims.figure import OnFigure
 from veridical.reasoning.documents.extraction import Extraction
 from veridical.reasoning.documents.values import FieldValue
-from veridical.reasoning.languages.words import has
+from veridical.reasoning.languages.words import has, words, words_in
 from veridical.reasoning.layout.marked import Marked
 from veridical.reasoning.reader import labels
 from veridical.reasoning.solver.decision import UNKNOWN
@@ -21,6 +22,8 @@ from veridical.reasoning.text.conclusion import polarity
 from veridical.reasoning.text.dates import dates_in
 from veridical.reasoning.text.fields import Field
 
+_VALUE = re.compile(r"(?:[A-Z]+[-/]?)*\d(?:[-/.,]?[A-Z\d]| (?=[A-Z\d]{4}\b|\d+\b))*")
+_MOST_KEY_WORDS, _FITS = 4, 0.5
 _KEYS = {
     "total": ("total", "amount due"),
     "subtotal": ("subtotal",),
@@ -36,6 +39,8 @@ class _Said(NamedTuple):
     value: FieldValue | None
     """What would decide it."""
     is_denied: bool = False
+    is_tentative: bool = False
+    """The question may want it worked out, so it counts only if it is printed, or nearly."""
 
 
 def claims(case: Case) -> Claims:
@@ -47,11 +52,14 @@ def claims(case: Case) -> Claims:
         extraction, claim = Extraction([value], case.document, case.answer.question), said.claim
         yield from extraction.bind()
         found = claim_of((yield from extraction.outcome(value)), value, value.field)
+        binding = extraction.binder.bindings[value]
+        if said.is_tentative and not (
+            binding.is_a_slip or (binding.state == "found" and binding.fit >= _FITS)
+        ):
+            continue
         decision = found.decision.negated() if said.is_denied else found.decision
         # Any other amount may be converted or shared out, unless the bare question asked for it.
-        is_plain = extraction.binder.bindings[value].is_a_slip or (
-            claim.main and on.asked and on.asked.is_bare
-        )
+        is_plain = binding.is_a_slip or (claim.main and on.asked and on.asked.is_bare)
         yield replace(
             found,
             span=claim.span,
@@ -67,7 +75,7 @@ def claims(case: Case) -> Claims:
 
 
 def _said(on: OnFigure) -> Iterator[_Said]:
-    if on.asked and (main := _whether(on.asked) or _date(on.asked) or _sum(on.asked)):
+    if on.asked and (main := _whether(on.asked) or _date(on.asked) or _sum(on.asked) or _field(on)):
         yield main
     for sentence in on.sentences if on.is_a_bill else ():
         for amount, owner in Marked(on.figure, sentence.tagged).amounts:
@@ -112,6 +120,22 @@ def _sum(asked: Asked) -> _Said | None:
         name == "total" and has(asked.question.text, "tendered")
     )
     return _Said(claim, _amount("paid" if is_either else name, amount))
+
+
+def _field(on: OnFigure) -> _Said | None:
+    """ "What is the order number?" names a key, and the reply's one code is its value."""
+    asked = on.asked
+    if not (asked and on.is_a_bill and asked.task in ("value", "text", "which")):
+        return None
+    stem, is_worked_out = asked.question.asking, asked.asks.marks(*labels.OPERATIONS, *labels.RANKS)
+    key = [word for word in words_in(stem) if word not in words("plain") - words("valuing")]
+    given = [each for each in _VALUE.finditer(asked.said.text) if each[0] not in stem]
+    if is_worked_out or len(given) != 1 or not 0 < len(key) <= _MOST_KEY_WORDS:
+        return None
+    claim = asked.main(UNKNOWN, given[0][0], given[0].span())
+    return _Said(
+        claim, FieldValue(Field(" ".join(key), given[0][0], claim.span), {}), is_tentative=True
+    )
 
 
 def _amount(role: str, amount: Amount) -> FieldValue | None:

@@ -31,6 +31,11 @@ class Case:
         return on_figure(self.answer, self.scene, len(self.images) > 1)
 
     @property
+    def is_a_form(self) -> bool:
+        """It fills in fields from a PDF. Its strings then needn't be read as sentences."""
+        return bool(self.scene.page and self.answer.is_json and not self.answer.lone_value)
+
+    @property
     def is_a_bill(self) -> bool:
         return bool(self.on_figure and self.on_figure.has_a_total)
 

@@ -47,16 +47,15 @@ def claims(case: Case) -> Claims:
         if value.kind == "text" and overlap(field.span, things) and field.tool_call is None:
             continue
         outcome = yield from extraction.outcome(value)
-        is_reported = is_a_copy or is_of_print
+        is_placed = outcome.decision.status == "supported" or outcome.seen is not None
         if field.tool_call is not None:  # An agent's click, or a search, reports nothing.
-            is_reported &= field.tool_call in copying or outcome.seen is not None
-            is_reported &= answer.question.task != "act" or len(found) > 1
-        is_decided = outcome.decision.status == "supported" or outcome.seen is not None
-        if field not in listed:  # "Note: ..." is prose.
-            is_reported &= is_decided and len(found) >= _LEAST_PAIRS
-        if is_reported or (
-            value in found and field in listed and field.tool_call is None and is_decided
-        ):
+            is_of_it = field.tool_call in copying or outcome.seen is not None
+            is_reported = (is_a_copy or is_of_print) and is_of_it
+        elif field in listed:
+            is_reported = is_a_copy or is_of_print or (is_placed and bool(found))
+        else:  # "Note: ..." is prose.
+            is_reported = is_placed and len(found) >= _LEAST_PAIRS
+        if is_reported:
             yield claim_of(outcome, extraction.binder.read_as.get(value, value), field)
     yield from _skipped(extraction, answer)
 

@@ -32,6 +32,7 @@ OF_A_DOCUMENT = _kinds(
     "transcripts",
     "bills",
     "copied",
+    "writing",
     "sums",
 )
 """A PDF, or more than two images."""

@@ -13,7 +13,7 @@ def claims(case: Case) -> Claims:
     question = case.answer.question
     # A sum that is copied is right, however wrong the picture has it, and OCR may miss it there.
     is_own = not (question.concerns_text or question.task in ("describe", "extract"))
-    for each in case.answer.statements:
+    for each in () if case.is_a_form else case.answer.statements:
         if not isinstance(equation := each.formula, Equation):
             continue
         text = case.answer.text[slice(*each.span)]

@@ -14,34 +14,36 @@ from veridical.reasoning.text.asides import Span, overlap
 from veridical.reasoning.text.limits import MAX_CLAIMS
 
 
-def verify(case: Case) -> Generator[Look | Compare | None, Any, list[Claim]]:
-    """The claims in the answer's order, of which at most one is main. None is a pause.
+def verify(case: Case, found: list[Claim]) -> Generator[Look | Compare | None, Any, None]:
+    """Adds each claim as it is decided, so that a caller who stops it keeps those. None is a pause.
 
-    It stops at one more than `MAX_CLAIMS`.
+    At most one is main. It stops at one more than `MAX_CLAIMS`.
     """
-    found: list[Claim] = []
     taken = bytearray(len(case.answer.final))
     for kind in _kinds(case):
-        steps, facts, own = kind(case), None, list[Claim]()
-        while len(found) + len(own) <= MAX_CLAIMS and (step := _next(steps, facts)) is not False:
+        steps, facts, first = kind(case), None, len(found)
+        may_omit = not any(claim.is_omission for claim in found)
+        while len(found) <= MAX_CLAIMS and (step := _next(steps, facts)) is not False:
             if not isinstance(step, Claim):
                 facts = yield step
                 continue
             facts = None
-            if step.is_omission:
-                own += [] if any(claim.is_omission for claim in found) else [step]
-            elif step.tool_call is not None:
-                own.append(step)
-            elif step.main and any(claim.main for claim in (*found, *own)):
-                own += [replace(step, main=False)] if step.needs_no_image else []
+            if step.is_omission or step.tool_call is not None:
+                found += [step] if may_omit or not step.is_omission else []
+            elif step.main and any(claim.main for claim in found):
+                found += [replace(step, main=False)] if step.needs_no_image else []
             elif step.main or step.needs_no_image or not any(taken[slice(*step.span)]):
-                own.append(step)
+                found.append(step)
                 if step.main:
                     _take(taken, step.span)
             yield None
-        for claim in own:
+        for claim in found[first:]:
             _take(taken, claim.span if claim.tool_call is None else (0, 0))
-        found += own
+    found += _unread(case, found)
+
+
+def in_order(case: Case, found: Sequence[Claim]) -> list[Claim]:
+    """That of the answer, each with the path of the JSON value that it is in."""
     paths = {field.span[0]: field for field in case.answer.written if field.path}
     starts = sorted(paths)
 
@@ -51,7 +53,7 @@ def verify(case: Case) -> Generator[Look | Compare | None, Any, list[Claim]]:
         is_within = field and claim.span[0] < claim.span[1] <= field.span[1]
         return replace(claim, path=field.path) if field and is_within else claim
 
-    claims = map(with_path, [*_unread(case, found), *found])
+    claims = map(with_path, found)
     return sorted(claims, key=lambda c: (-1 if c.tool_call is None else c.tool_call, c.span))
 
 
@@ -74,7 +76,7 @@ def _next(steps: Claims, facts: object) -> Claim | Look | Compare | Literal[Fals
 
 def _unread(case: Case, found: Sequence[Claim]) -> list[Claim]:
     """The words that answer the question are listed even where no kind could read them."""
-    if len(case.images) > 1 or any(claim.main for claim in found):
+    if len(case.images) > 1 or case.is_a_form or any(claim.main for claim in found):
         return []
     read = {claim.span for claim in found}
     copied = [claim.span for claim in found if claim.is_copied and claim.tool_call is None]

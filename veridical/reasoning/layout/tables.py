@@ -12,6 +12,7 @@ _FARTHEST_HEADING = 80
 """In rows."""
 _WRAPPED = 0.7
 _MOST_HEADING_LINES = 4
+_LEAST_VALUES, _FIRST_ROWS, _LAST_ROWS, _LONG = 3, 1, 4, 15
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,18 @@ def is_a_value(cell: Cell) -> bool:
     """ "VAT 20%" is a label."""
     digits, letters = (sum(map(test, cell.text)) for test in (str.isdigit, str.isalpha))
     return digits > 0 and 2 * digits >= letters and not ("%" in cell.text and letters > 1)
+
+
+def inner_rows(sheet: Sheet) -> set[int]:
+    """Those of a long table, with the lines that they wrap onto, but for its first and last few."""
+    full = [at for at, row in enumerate(sheet.rows) if sum(map(is_a_value, row)) >= _LEAST_VALUES]
+    runs: list[list[int]] = []
+    for at in full:
+        if not runs or at - runs[-1][-1] > _MOST_HEADING_LINES:
+            runs.append([])
+        runs[-1].append(at)
+    long = (run for run in runs if len(run) > _LONG)
+    return {at for run in long for at in range(run[_FIRST_ROWS], run[-_LAST_ROWS])}
 
 
 def heading_rows(sheet: Sheet, row: int) -> Iterator[int]:

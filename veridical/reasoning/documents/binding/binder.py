@@ -13,6 +13,7 @@ from veridical.reasoning.documents.binding.rows import Record, nearness, place
 from veridical.reasoning.documents.binding.singles import Places, Single
 from veridical.reasoning.documents.pages import Page, everywhere
 from veridical.reasoning.documents.values import FieldValue
+from veridical.reasoning.layout.tables import inner_rows
 from veridical.reasoning.text.fields import key_words
 
 _MOST_NAMED, _MOST_SWAPPED = 12, 40
@@ -80,6 +81,8 @@ class Binder:
     def places(self) -> Places:
         found = (b.spot for v, b in self.bindings.items() if v in self.rows and b.spot)
         taken = {(spot.sheet, spot.row) for spot in found}
+        # A long table's rows hold no other field, and weighing them would take most of the time.
+        taken |= {(page.sheet, row) for page in self.pages for row in inner_rows(page.sheet)}
         spots = [s for page in self.pages for s in page.spots if (s.sheet, s.row) not in taken]
         texts = [s for page in self.pages for s in page.texts if (s.sheet, s.row) not in taken]
         amounts, keys = Amounts(spots, self.fitter), [*self.read_as.values()]

@@ -172,7 +172,7 @@ class Single:
 
     @cached_property
     def _namesake(self) -> Spot | None:
-        """The one place whose label is its very key, where it stands under a label much like that."""
+        """The one place whose label is its very key, where it stands under another label."""
         key, fitter = folded(self.value.key), self._fitter
         if self._roles or self.value.kind != "number" or not self.found:
             return None

@@ -104,6 +104,7 @@ class Judge:
             is_open |= self._ledger.follows_from(spot, binding.elsewhere)
         else:
             is_open = (said_fits and not printed_fits) or (is_derived and not is_settled)
+            is_open |= any(self._request.turns(a, b) for a in spot.values for b in value.numbers)
             is_open |= self._legible < _MOSTLY_LEGIBLE or self._is_reworked(value, spot)
         if is_open or not line.sure or (yield from self._may_be_there(value, binding)):
             return None, False

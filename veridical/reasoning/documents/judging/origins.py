@@ -2,6 +2,7 @@
 
 import json
 import re
+from decimal import Decimal
 from functools import cached_property
 
 from veridical.reasoning.documents.values import FieldValue
@@ -10,10 +11,10 @@ from veridical.reasoning.layout.runs import folded
 from veridical.reasoning.text.dates import dates_in
 from veridical.reasoning.text.fields import json_in
 from veridical.reasoning.text.limits import MAX_CHARACTERS
-from veridical.reasoning.text.numbers import values_in
+from veridical.reasoning.text.numbers import CENTS, values_in
 from veridical.reasoning.text.question import Question
 
-_LEAD = 60
+_LEAD, _MOST_ASKED, _MOST_NUMBERS = 60, 2000, 12
 _LEAST_LETTERS = 3
 
 
@@ -45,6 +46,20 @@ class Request:
         if value.numbers:
             return not self._values.isdisjoint(value.numbers)
         return bool(value.letters) and _spaced(value.text) in self._words
+
+    def turns(self, printed: Decimal, said: Decimal) -> bool:
+        """A simple share, or a number that the prompt holds, makes the one amount of the other."""
+        given = [each for each in values_in(self._prompt[-_MOST_ASKED:]) if each > 0][
+            :_MOST_NUMBERS
+        ]
+        shares = [1 / Decimal(parts) for parts in (2, 3, 4)]
+        for n in given:
+            shares += [n, 1 / n, n / CENTS, 1 + n / CENTS, 1 - n / CENTS]
+        results = [
+            *(printed * share for share in shares),
+            *(printed + s * n for n in given for s in (1, -1)),
+        ]
+        return any(abs(each - said) <= 1 / Decimal(CENTS) for each in results)
 
     @cached_property
     def _examples(self) -> set[tuple[str, str]]:
