@@ -49,10 +49,11 @@ CASES = {
         '```json\n{"total": 12.5, "shop": "Acme", "paid": true}\n```',
         [
             "pass",
-            f"{NO_FAULT} not every claim is supported (2 unknown, 1 supported).",
-            "claim '12.5': supported, at [10, 70, 152, 94]",
-            "claim 'Acme': unknown (it isn't among the text that was surely read)",
-            "claim 'true': unknown",
+            "3 fields: 1 confirmed, 0 refuted, 2 unknown",
+            f"{NO_FAULT} not every claim is confirmed",
+            "field /shop = 'Acme': unknown (it isn't among the text that was surely read)",
+            "field /paid = 'true': unknown (it needn't come from the page)",
+            "field /total = '12.5': confirmed, at [87, 70, 152, 94]",
         ],
     ),
     "unread": (
@@ -96,7 +97,7 @@ def test_check_says_what_was_proved(monkeypatch, capsys, seen, question, answer,
     lines = [line.strip() for line in capsys.readouterr().out.splitlines()]
     assert [line[: len(start)] for line, start in zip(lines, starts, strict=True)] == starts
 
-    name, _, why = lines[1].partition(": ")
+    name, _, why = next(line for line in lines if "proved" in line).partition(": ")
     assert re.findall(r'class="proof [\w-]+">(.*?)<', article()) == [name]
     told = re.findall(r"unknown \((.*)\)$|in no claim: '(.*)'$", "\n".join(lines), re.M)
     assert all(escape(words) in article() for words in [why, *map("".join, told)])

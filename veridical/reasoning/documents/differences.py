@@ -63,7 +63,9 @@ def differences(value: FieldValue, spot: Spot) -> tuple[list[Difference], bool]:
         said = folded(as_printed(value, spot))
         if not spot.is_exact and are_twins(said, printed):
             return [], True
+        # OCR loses a decimal point, and the zero before it.
         is_a_part = value.kind == "code" and _is_a_prefix(said, printed)
+        is_a_part |= not spot.is_exact and said.lstrip("0") == printed.lstrip("0")
         edits = [] if is_a_part else _edits(printed, said, 0)
         return [Difference(edits)] * bool(edits), bool(edits)
     words = [w for w in WORD.findall(unicodedata.normalize("NFC", value.text)) if folded(w)]
@@ -119,6 +121,8 @@ def _is_another(said: str, printed: str, is_exact: bool) -> bool:
         return False
     if not is_exact and said.translate(_LETTER_TWINS) == printed.translate(_LETTER_TWINS):
         return False
+    if (said.isalpha() and printed.isdecimal()) or (said.isdecimal() and printed.isalpha()):
+        return False  # It was aligned with a neighbour.
     if any(map(str.isdigit, said)):
         return not _is_a_prefix(said, printed) and said.lstrip("0") != printed.lstrip("0")
     short, long = sorted((said, printed), key=len)

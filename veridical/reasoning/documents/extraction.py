@@ -110,12 +110,13 @@ class Extraction:
         ]
         if own := [cell for cell, found in named if value.currency in found]:
             return confirmed(Spot("text", (own[-1],)), "", True)
+        named = [(cell, found & CURRENCY_SIGNS) for cell, found in named if found & CURRENCY_SIGNS]
         shown = {each for _, found in named for each in found}
         is_asked = value.currency in currencies_in(self.question.text + self.question.instructions)
         if (
             len(shown) == 1
             and any(cell.line.is_firm for cell, _ in named)
-            and {*shown, value.currency} <= CURRENCY_SIGNS
+            and value.currency in CURRENCY_SIGNS
             and not is_asked
         ):
             return (

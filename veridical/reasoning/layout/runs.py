@@ -84,8 +84,9 @@ class Run:
         joint = self._cells[first].text[before : after + 1]
         if first != second or is_unspaced(joint):
             return True
-        if len(joint) == 2:  # OCR drops the space of "Nr 47", and of "von Goethe".
-            return joint[0].islower() and not joint[1].islower()
+        if len(joint) == 2:  # OCR drops the space of "Nr 47", "47 vom" and "von Goethe".
+            is_a_word = joint[0].isdigit() and re.match("[a-z]{3}", self._cells[first].text[after:])
+            return bool(is_a_word) or (joint[0].islower() and not joint[1].islower())
         return len(joint) > 2 and not re.fullmatch(r"\d[-/.,_]\d|[A-Z][-/_]\d|\d[-/_][A-Z]", joint)
 
     def _spot(self, start: int, end: int) -> Spot:

@@ -177,7 +177,7 @@ class Binder:
         amounts = [self.shown(v) for v in filled if v.kind == "number" and len(v.letters) > 2]
         is_new = amounts and not everywhere(self.pages, amounts[-1])
         is_unheld = not is_traced and all(self._is_taken(each, records) for each in amounts[-1:])
-        is_a_sum = name and roles_of(name.text, self.fitter)
+        is_a_sum = name and {*roles_of(name.text, self.fitter)} - {"adjustment"}
         is_invented = is_repeated or (not is_a_sum and (is_new or is_unheld))
         words = "the page prints that row only once" if is_repeated else "the page has no such row"
         for value in filled:

@@ -123,7 +123,8 @@ class Grid:
             )
             votes = [(r, min(spots, key=lambda s: abs(s.row - r.row - usual))) for r, spots in held]
             share = len(votes) / max(1, len(own))
-            is_shown = len(votes) > 1 and share > 0.5
+            is_alone = len(self.records) == len(votes) == 1 and not self.heading(spot)
+            is_shown = (len(votes) > 1 and share > 0.5) or is_alone
             if fit >= _FITS or is_shown or (fit >= _MAY_FIT and (votes or fit == max(fits))):
                 downs = tuple(dict.fromkeys([usual, *(s.row - r.row for r, s in votes)]))
                 sure = max(fit, _BY_THREE_ROWS if len(votes) > 2 else _FITS * bool(votes))
@@ -245,7 +246,11 @@ class Grid:
         free = [s for s in free if nearness(s.row - record.row) >= _IN_ITS_ROW]
         if alike := [s for s in free if _is_alike(value, s) and len(value.letters) > 2]:
             return Binding("differs", alike[0], "", _FITS, "misread", tuple(alike))
-        is_a_list = record.name and record.found.get(record.name)
+        is_a_list = (
+            sum(v.kind == "number" for v in self.keys.values()) == 1
+            and record.name
+            and record.found.get(record.name)
+        )
         if (
             is_a_list
             and len(level := [s for s in free if s.row == record.row]) == 1

@@ -92,7 +92,7 @@ class Single:
     def _rivals(self) -> list[tuple[float, Spot]]:
         """Other values of its sort whose label may fit its key, the best first."""
         value, places = self.value, self._places
-        if value.field.is_in_list and not value.field.key:
+        if value.field.is_in_list:  # Several values share its key.
             return []
         spots = places.texts if value.kind == "text" and not self._is_no_date else places.spots
         spots = [
@@ -256,7 +256,9 @@ class Single:
     def disputed(self, taken: Mapping[Spot, float]) -> Binding:
         """`taken` has the spots of the fields that were confirmed, each with its fit."""
         rivals = [
-            (fit, spot) for fit, spot in self._rivals if not _is_taken(spot, taken, fit + 0.1)
+            (fit, spot)
+            for fit, spot in self._rivals
+            if not _is_taken(spot, taken, fit + 0.1 if self._fitter.is_labelled(spot) else -1)
         ]
         top, rival = rivals[0] if rivals else (0, None)
         if self.found:
@@ -317,11 +319,15 @@ class Single:
         """Words may be the printed ones put otherwise."""
         value = self.value
         if value.kind != "text" or self._is_no_date:
-            return True
+            # A code with no label of its own may be the one meant, whatever else has such a label.
+            return not (found and value.kind == "code") or self.is_labelled or self._is_anothers
         if value.is_chosen:
             return False
         if found:
-            if self._fitter.is_labelled(found) or self._fitter.section_of(found):
+            is_named = self._fitter.is_labelled(found) or self._fitter.section_of(found)
+            if is_named and (
+                self._fitter.is_labelled(rival) or self._party_at(found) or self._party_at(rival)
+            ):
                 return self._is_anothers or all(map(self._fitter.is_labelled, (found, rival)))
             # By its shape or its place alone, only where the answer gives it for another key too.
             others = (v.letters for v in self._places.keys if v is not value)

@@ -44,6 +44,7 @@ class _Table:
             key for key, share in found.items() if share > _USUAL and grid.keys[key].kind != "text"
         ]
         self._taken = {*self._rows_taken()}
+        self._is_sparse = any(not v.is_filled for r in grid.records for v in r.values)
         self._always = [key for key in found if found[key] >= _ALWAYS]
 
     def unclaimed(self) -> Iterator[list[Spot]]:
@@ -103,7 +104,9 @@ class _Table:
         is_apart = len({(spot.cell.line, spot.cell.start) for spot in spots}) == len(spots)
         has_a_name = any(sum(map(str.isalpha, c.text)) > 1 for c in self._page.sheet.rows[row])
         is_named = has_a_name or not self._grid.records[0].name
-        if not (all(map(cells.get, self._always)) and is_apart and is_named) or self._is_a_sum(row):
+        gaps = sum(not cells[key] for key in self._always)
+        is_full = gaps <= (self._is_sparse and len(spots) > 1)
+        if not (is_full and is_apart and is_named) or self._is_a_sum(row):
             return []
         self._taken |= {spot.row for spot in spots}
         return spots
@@ -113,7 +116,7 @@ class _Table:
         printed = (cell.text for cell in self._page.sheet.rows[row])
         words = " ".join(text for text in printed if sum(map(str.isalpha, text)) > 2)
         labels = self._grid.fitter.labels_of(self._page.by_row.get(row, [])[-1:])
-        texts = (words, *(each for each in labels if each in words)) if labels else ()
+        texts = (words, *(each for each in labels if each in words)) if any(cells) else ()
         roles = {role for text in texts for role in roles_of(text, self._grid.fitter)}
         return bool(roles - {"adjustment"} or (roles and (not all(cells) or len(cells) < 2)))
 

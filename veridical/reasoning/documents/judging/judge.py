@@ -1,5 +1,6 @@
 """Decides each bound value, and how surely."""
 
+from collections import Counter
 from decimal import Decimal
 from functools import cached_property
 
@@ -94,6 +95,7 @@ class Judge:
     ) -> Looking[tuple[bool | None, bool]]:
         """The same, where its place prints something unlike it."""
         said_fits, printed_fits = self._checked(value, spot)
+        said_fits &= bool(value.numbers)
         is_settled, line = printed_fits and not said_fits, spot.cell.line
         is_derived = any(map(self._ledger.is_worked_out, self._amounts(value)))
         if binding.elsewhere:
@@ -106,6 +108,11 @@ class Judge:
             is_open = (said_fits and not printed_fits) or (is_derived and not is_settled)
             is_open |= any(self._request.turns(a, b) for a in spot.values for b in value.numbers)
             is_open |= self._legible < _MOSTLY_LEGIBLE or self._is_reworked(value, spot)
+        said, printed = value.letters.lstrip("0"), folded(spot.text).lstrip("0")
+        is_open |= (
+            said in printed if value.kind == "code" else said == printed and not spot.is_exact
+        )
+        is_open |= self._is_a_count(value)
         if is_open or not line.sure or (yield from self._may_be_there(value, binding)):
             return None, False
         is_plain = binding.fit >= _CERTAIN_PLACE and binding.is_only and not is_derived
@@ -143,6 +150,16 @@ class Judge:
                 if least < _CLEAR:
                     return True
         return False
+
+    def _is_a_count(self, value: FieldValue) -> bool:
+        """Of the rows of one of the answer's own lists."""
+        rows = {(v.field.table, v.field.row) for v in self._binder.bindings if v.field.table}
+        sizes = Counter(table for table, _ in rows).values()
+        return (
+            value.field.table is None
+            and value.text.isdecimal()
+            and value.numbers[:1] in [(n,) for n in sizes]
+        )
 
     def _amounts(self, value: FieldValue) -> tuple[Decimal, ...]:
         return self._binder.shown(value).numbers
