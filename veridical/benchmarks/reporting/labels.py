@@ -28,6 +28,7 @@ REASONS = {
     "misread": "the page seems to print something near it, and a second look didn't settle which",
     "not_copied": "it needn't come from the page",
     "other_sign": "the page prints it with the other sign",
+    "other_form": "the page prints it in another form, or with something that changes it",
     "given": "the request itself holds it",
     "too_long": "it is past a reading limit",
 }

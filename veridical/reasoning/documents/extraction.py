@@ -40,7 +40,12 @@ class Extraction:
         count, extra = 1, _MOST_PAGES_WITH_PICTURES
         while True:
             pages = [self._pages.setdefault(each, Page(each)) for each in self.document.sheets]
-            self.binder = Binder(self.values, pages, self._fitter)
+            self.binder = Binder(
+                self.values,
+                pages,
+                self._fitter,
+                f"{self.question.instructions} {self.question.text}",
+            )
             yield from self.binder.bind()
             self._judge = Judge(self.binder, self.document, self.question)
             if self.document.is_read:

@@ -82,7 +82,11 @@ class Page:
             )
             return list(own) or self.words.find(value.text)
         if value.kind != "number":
-            return self.words.find(value.text) or self._scattered(value.text)
+            return (
+                self.words.find(value.text)
+                or self._dialled(value.text)
+                or self._scattered(value.text)
+            )
         found = [spot for number in value.numbers for spot in self._by_number.get(number, ())]
         for number in value.numbers:
             found += [
@@ -98,6 +102,12 @@ class Page:
         if not (value.numbers and value.text.lstrip("-").isdecimal()):
             return []
         return [s for s in self._by_number.get(value.numbers[0] / CENTS, ()) if s.places == 2]
+
+    def _dialled(self, text: str) -> list[Spot]:
+        """A telephone number that the answer gives with its country's code."""
+        digits = folded(text) if re.fullmatch(r"\+[-\d ()]{9,20}", text) else ""
+        national = (zero + digits[size:] for size in (1, 2, 3) for zero in ("0", "") if digits)
+        return next(filter(None, map(self.words.find, national)), [])
 
     def _scattered(self, text: str) -> list[Spot]:
         """The parts of an address or a name, close together but in another order."""

@@ -52,6 +52,8 @@ class FieldValue:
     @cached_property
     def numbers(self) -> tuple[Decimal, ...]:
         """Each that it may be, without its sign."""
+        if re.fullmatch(r"\+\d{9,}", self.text):  # A telephone number.
+            return ()
         if not self.field.is_string:
             return (abs(Decimal(self.text)),) if _JSON_NUMBER.fullmatch(self.text) else ()
         amount = (

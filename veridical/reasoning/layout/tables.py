@@ -8,6 +8,7 @@ from statistics import median
 from veridical.reasoning.layout.sheet import Cell, Sheet
 
 _AMOUNT = re.compile(r"\d[.,]\d|\d{5}")
+_YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)")
 _FARTHEST_HEADING = 80
 """In rows."""
 _WRAPPED = 0.7
@@ -36,6 +37,17 @@ def is_a_value(cell: Cell) -> bool:
     return digits > 0 and 2 * digits >= letters and not ("%" in cell.text and letters > 1)
 
 
+def years_over(cell: Cell) -> list[str]:
+    """Those that head its column, in a table with a column for each year."""
+    sheet = cell.sheet
+    for row in reversed(
+        sheet.rows[max(0, sheet.home(cell)[1] - _FARTHEST_HEADING) : sheet.home(cell)[1]]
+    ):
+        if len(dated := [each for each in row if _YEAR.search(each.text)]) > 1:
+            return _YEAR.findall(min(dated, key=lambda each: _gap(each, cell)).text)
+    return []
+
+
 def inner_rows(sheet: Sheet) -> set[int]:
     """Those of a long table, with the lines that they wrap onto, but for its first and last few."""
     full = [at for at, row in enumerate(sheet.rows) if sum(map(is_a_value, row)) >= _LEAST_VALUES]
@@ -62,7 +74,8 @@ def heading_in(sheet: Sheet, row: int, cell: Cell) -> str:
     own = [each for each in sheet.rows[row] if each.shares_column(cell)]
     if not own:
         near = min(sheet.rows[row], key=lambda each: _gap(each, cell))
-        others = (each for each in sheet.rows[sheet.home(cell)[1]] if each.shares_column(near))
+        level = cell.sheet.rows[cell.sheet.home(cell)[1]]
+        others = (each for each in level if each.shares_column(near))
         if _gap(near, cell) > 3 * cell.height or any(others):
             return ""
         own = [near]

@@ -1,6 +1,6 @@
 """Binds all the values of an answer: each by its key, or by its row and its column."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, islice
@@ -13,6 +13,8 @@ from veridical.reasoning.documents.binding.rows import Record, nearness, place
 from veridical.reasoning.documents.binding.singles import Places, Single
 from veridical.reasoning.documents.pages import Page, everywhere
 from veridical.reasoning.documents.values import FieldValue
+from veridical.reasoning.languages.words import has
+from veridical.reasoning.layout.sheet import Sheet
 from veridical.reasoning.layout.tables import inner_rows
 from veridical.reasoning.text.fields import key_words
 
@@ -24,7 +26,10 @@ _IS_THE_WORD = 0.85
 
 
 class Binder:
-    def __init__(self, values: Sequence[FieldValue], pages: Sequence[Page], fitter: Fitter) -> None:
+    def __init__(
+        self, values: Sequence[FieldValue], pages: Sequence[Page], fitter: Fitter, request: str
+    ) -> None:
+        self._request = request
         self._values, self.pages, self.fitter = values, pages, fitter
         self.bindings: dict[FieldValue, Binding] = {}
         self.read_as: dict[FieldValue, FieldValue] = {}
@@ -93,7 +98,13 @@ class Binder:
         """Most of its whole numbers are a hundred times a printed amount."""
         whole = [v for v in self._values if v.numbers and v.numbers[0] > 20][: 4 * _MOST_NAMED]
         cents = sum(any(page.in_cents(value) for page in self.pages) for value in whole)
-        return cents > sum(bool(everywhere(self.pages, value)) for value in whole) / 2
+        is_told = has(self._request, "cents") or any(has(" ".join(v.names), "cents") for v in whole)
+        is_shown = (
+            len({v.numbers for v in whole if any(page.in_cents(v) for page in self.pages)}) > 1
+        )
+        return (is_told or is_shown) and cents > sum(
+            bool(everywhere(self.pages, value)) for value in whole
+        ) / 2
 
     def shown(self, value: FieldValue) -> FieldValue:
         """As the page would print it."""
@@ -113,6 +124,9 @@ class Binder:
                 self._as_a_pair(record)
         records = [each for each in records if not (is_keyed or self._is_a_sum(each))]
         yield from place(records, self.pages, self._in_cents)
+        if len({each.page for each in records if each.page}) == len(records) > 1:
+            yield from self._as_documents(records)
+            return
         if not _are_rows(records):
             self._as_blocks(records)
             return
@@ -120,13 +134,37 @@ class Binder:
         for record in records:
             if record.page:
                 by_width.setdefault(round(record.page.sheet.scene.width / 20), []).append(record)
-            else:
-                self._stray(record, records)
+        said = {_said(record) for record in records if record.page}
+        rows = {(record.page.sheet, record.row) for record in records if record.page}
+        for record in (each for each in records if not each.page):
+            self._stray(record, _said(record) in said, rows)
+            yield None
         for placed in by_width.values():
             self.grids.append(grid := Grid(placed, self.fitter, self._in_cents))
             for record, value in ((r, v) for r in placed for v in r.values if v.is_filled):
                 self.bindings[value], self.rows[value] = grid.bind(record, value), (grid, record)
                 yield None
+
+    def _as_documents(self, records: Sequence[Record]) -> Iterator[None]:
+        """Each record is on a page of its own, and is held to the pages up to the next one's."""
+        starts = {record: self.pages.index(record.page) for record in records if record.page}
+        for record, start in starts.items():
+            end = min((at for at in starts.values() if at > start), default=len(self.pages))
+            first = 0 if start == min(starts.values()) else start
+            alone = {
+                v: replace(
+                    v,
+                    field=replace(
+                        v.field, table=None, is_in_list=False, parents=v.field.parents[1:]
+                    ),
+                )
+                for v in record.values
+            }
+            binder = Binder([*alone.values()], self.pages[first:end], self.fitter, self._request)
+            yield from binder.bind()
+            self.bindings |= {
+                v: binder.bindings[each] for v, each in alone.items() if each.is_filled
+            }
 
     def _is_keyed(self, records: Sequence[Record]) -> bool:
         """Its first column has the keys, and its second their values."""
@@ -166,17 +204,17 @@ class Binder:
             Binding("found", spot, fit=1) if spot else Binding("open", reason="not_copied")
         )
 
-    def _stray(self, record: Record, records: Sequence[Record]) -> None:
+    def _stray(self, record: Record, is_repeated: bool, rows: Container[tuple[Sheet, int]]) -> None:
         """No row of the page is its own."""
         name, filled = record.name, [value for value in record.values if value.is_filled]
-        said = [value.text for value in record.values]
-        is_repeated = any(r.page and [v.text for v in r.values] == said for r in records)
         is_traced = (
             not name or len(name.letters) < 4 or any(p.has_trace_of(name) for p in self.pages)
         )
         amounts = [self.shown(v) for v in filled if v.kind == "number" and len(v.letters) > 2]
         is_new = amounts and not everywhere(self.pages, amounts[-1])
-        is_unheld = not is_traced and all(self._is_taken(each, records) for each in amounts[-1:])
+        is_unheld = not is_traced and all(
+            (s.sheet, s.row) in rows for each in amounts[-1:] for s in everywhere(self.pages, each)
+        )
         is_a_sum = name and {*roles_of(name.text, self.fitter)} - {"adjustment"}
         is_invented = is_repeated or (not is_a_sum and (is_new or is_unheld))
         words = "the page prints that row only once" if is_repeated else "the page has no such row"
@@ -184,10 +222,9 @@ class Binder:
             is_told = is_invented and value is (name if name in filled else filled[-1])
             self.bindings[value] = Binding("no_row", words=words) if is_told else Binding("open")
 
-    def _is_taken(self, value: FieldValue, records: Sequence[Record]) -> bool:
-        """Wherever it is printed, that is in another record's row."""
-        rows = {(r.page.sheet, r.row) for r in records if r.page}
-        return all((spot.sheet, spot.row) in rows for spot in everywhere(self.pages, value))
+
+def _said(record: Record) -> tuple[str, ...]:
+    return tuple(value.text for value in record.values)
 
 
 def _name_of(values: Sequence[FieldValue]) -> FieldValue | None:
@@ -203,7 +240,7 @@ def _name_of(values: Sequence[FieldValue]) -> FieldValue | None:
 def _are_rows(records: Sequence[Record]) -> bool:
     """Records may also be blocks, as the parties to a contract are."""
     placed = [record for record in records if record.page]
-    if not placed or 3 * len(placed) < len(records):
+    if not placed or (3 * len(placed) < len(records) and len(placed) < 3):
         return False
     values = [(r, v) for r in placed for v in r.values if v.is_filled]
     is_level = [

@@ -109,7 +109,13 @@ class Amounts:
                 grosses.add(gross)
         for spot in sums:
             if (spot.values[0] in nets) != (spot.values[0] in grosses):
-                roles[spot] = ["subtotal" if spot.values[0] in nets else "total"]
+                roles[spot] = (
+                    ["subtotal"]
+                    if spot.values[0] in nets
+                    else ["total", *roles[spot]]
+                    if roles[spot] == ["subtotal"]
+                    else ["total"]
+                )
         paid, back = ([s.values[0] for s in roles if r in roles[s]] for r in ("tendered", "change"))
         settled = {a - b for a in paid for b in back if b} or {*paid}
         return roles | {

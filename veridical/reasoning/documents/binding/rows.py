@@ -42,10 +42,15 @@ def place(records: Sequence[Record], pages: Sequence[Page], in_cents: bool) -> I
     used: set[tuple[Page, int]] = set()
     for least in (_PLAINLY, _ENOUGH):
         last = pages[0], -1
+        unplaced: set[tuple[str, ...]] = set()
         for record in records:
-            if not record.page and (match := _best(record, pages, last, used, least, in_cents)):
+            said = tuple(value.text for value in record.values)
+            is_sought = not record.page and said not in unplaced
+            if is_sought and (match := _best(record, pages, last, used, least, in_cents)):
                 record.page, record.row, record.near_name = match.page, match.row, match.near_name
                 used.add((match.page, match.row))
+            if not record.page:
+                unplaced.add(said)
             last = (record.page, record.row) if record.page else last
             yield None
     for page in {page for page, _ in used}:

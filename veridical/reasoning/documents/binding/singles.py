@@ -14,7 +14,7 @@ from veridical.reasoning.documents.values import YEAR, FieldValue
 from veridical.reasoning.layout.runs import folded
 from veridical.reasoning.layout.sheet import Sheet
 from veridical.reasoning.layout.spots import Spot
-from veridical.reasoning.layout.tables import is_a_value
+from veridical.reasoning.layout.tables import is_a_value, years_over
 
 _CERTAIN, _SURELY_ITS_PLACE, _FITS, _MISFITS, _MAY_FIT = 0.9, 0.65, 0.5, 0.25, 0.1
 # Gaps between two fits, in log odds.
@@ -56,6 +56,12 @@ class Single:
         return {"rate"} if "%" in self.value.text else roles
 
     @cached_property
+    def _years(self) -> set[str]:
+        """That its key names, where a table may have a column for each."""
+        keys = " ".join((*self.value.field.parents, self.value.field.key))
+        return {*YEAR.findall(keys)} if self.value.numbers else set()
+
+    @cached_property
     def _party(self) -> str:
         is_worded = self.value.names and self.value.kind in ("text", "code")
         return party_of(self.value.names[0], self._fitter) if is_worded else ""
@@ -78,6 +84,8 @@ class Single:
                 fit = max(fit, _IN_ITS_ROLE)
             elif self._party and fit >= _MAY_FIT and (party := self._party_at(spot)):
                 fit = fit if party == self._party else _IN_ANOTHER_ROLE
+            if self._years and (years := years_over(spot.cell)) and self._years.isdisjoint(years):
+                fit = min(fit, _IN_ANOTHER_ROLE)
             is_a_records = (spot.sheet, spot.row) in self._places.rows
             weighed.append(
                 (fit * min(self._fitter.weight(spot), _FITS if is_a_records else 1), spot)
@@ -239,7 +247,18 @@ class Single:
         return self._found(bare, fit) if bare else None
 
     def _found(self, spot: Spot, fit: float) -> Binding:
-        return Binding("found", spot, self._fitter.labels_of([spot])[0], fit)
+        label, near = self._fitter.labels_of([spot])[0], self._fitter.around(spot)
+        # Of several totals, or of several values in its row, it may be the wrong one.
+        is_one_of_a_row = (
+            spot.kind == "number"
+            and label == near.left
+            and not (near.is_only_value or label.endswith(":"))
+        )
+        rivals = (s for top, s in self._rivals if top >= max(fit - _MAY_FIT / 2, _FITS))
+        is_only = not is_one_of_a_row and not any(
+            self._fitter.labels_of([s]) == [label] for s in rivals
+        )
+        return Binding("found", spot, label, fit, is_only=is_only)
 
     def _unlabelled(self) -> Spot | None:
         """A name on a letterhead, or the year on a card. An amount with no label is any amount."""

@@ -9,6 +9,7 @@ from veridical.reasoning.documents.binding.fitting import IS_A_LABEL
 from veridical.reasoning.documents.binding.records import Grid
 from veridical.reasoning.documents.binding.roles import roles_of
 from veridical.reasoning.documents.pages import Page
+from veridical.reasoning.layout.sheet import Sheet
 from veridical.reasoning.layout.spots import Spot
 
 _MOST_IDLE_ROWS = 8
@@ -22,13 +23,26 @@ def skipped_rows(binder: Binder) -> Iterator[list[Spot]]:
     for binding in binder.bindings.values():
         if spot := binding.spot:
             held.setdefault((spot.sheet, spot.row), []).append(spot)
+    # A copy of the page, or a second document with the same rows, holds nothing new.
+    placed = (r for grid in binder.grids for r in grid.records if r.page)
+    known = {_text(r.page.sheet, r.row) for r in placed if r.page}
     for grid in binder.grids:
-        found = (row for page in binder.pages for row in _Table(grid, page).unclaimed())
+        own = {record.page for record in grid.records}
+        found = (
+            row
+            for page in binder.pages
+            for row in _Table(grid, page).unclaimed()
+            if page in own or _text(page.sheet, row[0].row) not in known
+        )
         rows = [
             r for r in found if not any(map(r[-1].overlaps, held.get((r[0].sheet, r[0].row), ())))
         ]
         # With most rows gone, it is a selection.
         yield from rows if len(rows) <= len(grid.records) else ()
+
+
+def _text(sheet: Sheet, row: int) -> str:
+    return " ".join(cell.text for cell in sheet.rows[row])
 
 
 class _Table:

@@ -7,12 +7,14 @@ from functools import cached_property
 from veridical.reasoning.documents.binding.binder import Binder
 from veridical.reasoning.documents.binding.bound import Binding
 from veridical.reasoning.documents.document import Document, Looking
+from veridical.reasoning.documents.judging.forms import is_qualified, may_be_hidden, may_be_restated
 from veridical.reasoning.documents.judging.ledger import Ledger
 from veridical.reasoning.documents.judging.origins import Request
 from veridical.reasoning.documents.judging.outcome import Outcome, confirmed, lacking, refuted
 from veridical.reasoning.documents.judging.reworked import are_converted, is_rounded
 from veridical.reasoning.documents.judging.second_look import SecondLook
 from veridical.reasoning.documents.judging.sums import has_valid_check_digits
+from veridical.reasoning.documents.judging.sureness import Copying
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.languages.names import countries
 from veridical.reasoning.languages.words import CODES
@@ -33,14 +35,20 @@ class Judge:
     def __init__(self, binder: Binder, document: Document, question: Question) -> None:
         self._binder, self._document, self._question = binder, document, question
         self._request, self._ledger = Request(question), Ledger(binder)
+        self._copying = Copying(binder, question)
         self._look = SecondLook(document, question.reader.rarity)
 
     def __call__(self, value: FieldValue) -> Looking[Outcome]:
         binding, read = self._binder.bindings[value], self._binder.read_as.get(value, value)
         spot, copied = binding.spot, self._binder.fitter.copied(read)
         if binding.state == "found" and spot:
-            return _found(value, binding, spot)
-        if copied < IS_COPIED and not (binding.is_a_slip and binding.fit >= _CERTAIN_PLACE):
+            return self._found(value, binding, spot)
+        is_plain_slip = binding.is_a_slip and binding.fit >= _CERTAIN_PLACE
+        is_made_up = self._question.invents or self._is_a_count(value) or self._is_a_stamp(read)
+        is_made_up |= self._copying.is_an_order(value) and not (
+            binding.is_a_slip and value.letters[3:] and not value.date
+        )
+        if is_made_up or (copied < IS_COPIED and not is_plain_slip):
             return Outcome(reason="not_copied")
         is_given = self._request.gives(value) and not binding.is_a_slip
         is_an_example = is_given and self._request.shows_as_an_example(value)
@@ -53,11 +61,15 @@ class Judge:
         is_copied = copied >= _SURELY_COPIED
         if binding.state != "differs" or not spot:
             return (yield from self._absent(value, binding, is_copied, is_an_example))
+        if not binding.elsewhere and may_be_restated(
+            self._binder.shown(read), spot, binding.is_a_slip
+        ):
+            return Outcome(reason="other_form", sheet=spot.sheet, seen=spot.signed)
         judge = self._slip if binding.is_a_slip else self._other_value
         is_refuted, is_sure = yield from judge(value, binding, spot)
         if is_refuted is None:
             return Outcome(reason=binding.reason, sheet=spot.sheet, seen=spot.signed)
-        is_sure = is_sure and is_copied and not is_given and value.kind != "text"
+        is_sure = is_sure and is_copied and not is_given and self._copying.is_meant(value)
         return (
             refuted(spot, binding.label, is_sure)
             if is_refuted
@@ -103,6 +115,7 @@ class Judge:
                 printed_fits and (binding.is_misplaced or value in self._binder.rows)
             )
             is_open &= not (binding.is_misplaced and binding.fit >= _CERTAIN_PLACE)
+            is_open |= value.field.table is not None and self._ledger.is_a_columns_sum(value)
             is_open |= self._ledger.follows_from(spot, binding.elsewhere)
         else:
             is_open = (said_fits and not printed_fits) or (is_derived and not is_settled)
@@ -112,7 +125,6 @@ class Judge:
         is_open |= (
             said in printed if value.kind == "code" else said == printed and not spot.is_exact
         )
-        is_open |= self._is_a_count(value)
         if is_open or not line.sure or (yield from self._may_be_there(value, binding)):
             return None, False
         is_plain = binding.fit >= _CERTAIN_PLACE and binding.is_only and not is_derived
@@ -129,7 +141,14 @@ class Judge:
         if binding.state == "no_row":
             return lacking(binding.words) if self._document.is_read else open_
         is_in_a_row, amounts = value in self._binder.rows, self._amounts(value)
-        is_telling = is_an_example or (is_copied and _is_distinct(value))
+        # A number with no label of its own may be worked out in any way.
+        is_placed = (
+            is_in_a_row
+            or not amounts
+            or self._copying.is_a_sum(value)
+            or (value.text.isdecimal() and len(value.text) > 5)
+        )
+        is_telling = is_an_example or (is_copied and is_placed and _is_distinct(value))
         if not (is_telling and (self._document.is_whole or is_in_a_row)):
             return open_
         if amounts and (
@@ -137,6 +156,8 @@ class Judge:
             or self._ledger.is_worked_out(amounts[0])
             or any(self._ledger.fits(value, amounts, None))
         ):
+            return open_
+        if not amounts and may_be_hidden(value, self._binder.pages):
             return open_
         if (yield from self._may_be_there(value, binding)):
             return Outcome(reason="misread")
@@ -151,15 +172,38 @@ class Judge:
                     return True
         return False
 
+    def _is_a_stamp(self, value: FieldValue) -> bool:
+        """A date that is written as one number."""
+        is_long = value.text.isdecimal() and len(value.text) >= _LONG_CODE
+        return (
+            is_long
+            and self._binder.fitter.likeness(("date", "due date", "time"), [value.key])[0] >= _BOUND
+        )
+
+    def _found(self, value: FieldValue, binding: Binding, spot: Spot) -> Outcome:
+        is_signed = value.is_negative != spot.is_negative and any(spot.values)
+        if spot.kind == "number" and is_signed and not _is_ruled_off(value, spot):
+            # A discount is written with a sign or without, and so is a debit.
+            return Outcome(reason="other_sign", sheet=spot.sheet, seen=spot.signed)
+        if is_qualified(self._binder.read_as.get(value, value), spot):
+            return Outcome(
+                reason="other_form", sheet=spot.sheet, seen=spot.sheet.home(spot.cell)[0].text
+            )
+        is_whole = not spot.is_stray and spot.cell.line.sure
+        return confirmed(
+            spot, binding.label, binding.fit >= _BOUND and binding.is_only and is_whole
+        )
+
     def _is_a_count(self, value: FieldValue) -> bool:
         """Of the rows of one of the answer's own lists."""
+        is_whole = value.field.table is None and value.text.isdecimal() and len(value.text) < 5
+        spot = self._binder.bindings[value].spot
+        return is_whole and int(value.text) in self._list_sizes and not (spot and not spot.places)
+
+    @cached_property
+    def _list_sizes(self) -> set[int]:
         rows = {(v.field.table, v.field.row) for v in self._binder.bindings if v.field.table}
-        sizes = Counter(table for table, _ in rows).values()
-        return (
-            value.field.table is None
-            and value.text.isdecimal()
-            and value.numbers[:1] in [(n,) for n in sizes]
-        )
+        return {*Counter(table for table, _ in rows).values()}
 
     def _amounts(self, value: FieldValue) -> tuple[Decimal, ...]:
         return self._binder.shown(value).numbers
@@ -187,19 +231,6 @@ class Judge:
         lines = [line for sheet in self._document.sheets for line in sheet.lines]
         sure = sum(len(line.text) for line in lines if line.sure)
         return sure / max(1, sum(len(line.text) for line in lines))
-
-
-def _found(value: FieldValue, binding: Binding, spot: Spot) -> Outcome:
-    if (
-        spot.kind == "number"
-        and value.is_negative != spot.is_negative
-        and spot.values[0]
-        and not _is_ruled_off(value, spot)
-    ):
-        # A discount is written with a sign or without, and so is a debit.
-        return Outcome(reason="other_sign")
-    is_bound = binding.fit >= _BOUND and not spot.is_stray and spot.cell.line.sure
-    return confirmed(spot, binding.label, is_bound)
 
 
 def _is_ruled_off(value: FieldValue, spot: Spot) -> bool:

@@ -33,6 +33,13 @@ class Ledger:
         is_a_whole = amount in wholes or any(amount == len(grid.records) for grid in grids)
         return is_a_whole or any({amount - a, amount + a} & printed - {a} for a in printed)
 
+    def is_a_columns_sum(self, value: FieldValue) -> bool:
+        """At the foot of the answer's own table, a "Total" is that of the rows over it."""
+        columns = (each for grid in self._binder.grids for each in self._columns(grid).values())
+        return value not in self._binder.rows and any(
+            sum(each) in value.numbers for each in columns
+        )
+
     def follows_from(self, total: Spot, later: Spot) -> bool:
         """It stands under that total, and is it plus or less an amount between them."""
         spots = self._amounts.spots

@@ -6,6 +6,7 @@ from statistics import median
 
 from veridical.reasoning.documents.binding.binder import Binder
 from veridical.reasoning.documents.values import FieldValue
+from veridical.reasoning.languages.words import has
 from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.text.amounts import currencies_in
 from veridical.reasoning.text.numbers import CENTS
@@ -16,11 +17,16 @@ _SAME_RATE = Decimal("0.01")
 
 def is_rounded(value: FieldValue, spot: Spot, others: Iterable[FieldValue]) -> bool:
     """To a whole number or to cents, or given in cents. One decimal is more likely a lost digit."""
-    shows_cents = any(each.shows_cents for each in others if each.numbers and each.numbers[0] > 1)
+    shows_cents = any(
+        each.shows_cents
+        for each in others
+        if each.numbers and each.numbers[0] > 1 and each is not value
+    )
     for said, printed in ((a, b) for a in value.numbers for b in spot.values):
         unit = Decimal(1) / CENTS if shows_cents or value.shows_cents else Decimal(1)
         is_coarser = unit > Decimal(1).scaleb(-spot.places) and said % unit == 0
-        is_in_cents = spot.places == 2 and not value.shows_cents and said == printed * CENTS
+        is_in_cents = spot.places == 2 and said == printed * CENTS and not said % 1
+        is_in_cents &= not shows_cents or value.shows_cents or has(" ".join(value.names), "cents")
         if is_in_cents or (is_coarser and abs(printed - said) <= unit / 2):
             return True
     return False

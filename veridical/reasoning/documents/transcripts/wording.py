@@ -39,6 +39,7 @@ class Asked:
     """It is surely a transcript that is wanted, and nothing else."""
     is_other: bool
     """It wants, or also wants, what the page doesn't print: a summary, a translation, fields."""
+    is_a_part: bool
     is_whole: bool
     is_surely_whole: bool
     is_verbatim: bool
@@ -58,6 +59,7 @@ class Asked:
             is_transcript=copy >= _LIKELY,
             is_plain=copy >= _PLAINLY and max(other, changes) < _POSSIBLY,
             is_other=other >= _LIKELY,
+            is_a_part=part >= _PLAINLY,
             is_whole=part < _POSSIBLY and (other < _LIKELY or copy >= _PLAINLY),
             is_surely_whole=copy >= _PLAINLY and part < _HARDLY and other < _LIKELY,
             is_verbatim=verbatim >= _POSSIBLY and verbatim > changes,
