@@ -53,6 +53,19 @@ def test_a_digit_and_a_mended_word_are_read_again_and_refuted(check):
     assert [claim.seen for claim in report.claims] == [None, "14", "frend", None]
 
 
+def test_a_line_that_is_not_firmly_read_refutes_a_number_and_no_spelling(perceiver, check):
+    def faintly(*args):
+        seen = perceiver(*args)
+        lines = tuple(line.model_copy(update={"score": 0.96}) for line in seen.lines)
+        return seen.model_copy(update={"lines": lines})
+
+    page, wrong = scan(paper(LINES)), RIGHT.replace("14", "17").replace("school", "schoal")
+    assert [claim.seen for claim in check(wrong, page).claims] == [None, "14", None, "school."]
+    report = guard_seeing(faintly, timeout_s=300).check([page], question=ASK, answer=wrong)
+    assert [claim.seen for claim in report.claims] == [None, "14", None, None]
+    assert report.claims[-1].status == "unknown"
+
+
 def test_several_images_are_one_document(check):
     pages = scan(paper(LINES[:2])), scan(paper(LINES[2:]))
     report = check(RIGHT.replace("pond", "river"), *pages, question="Transcribe these pages.")

@@ -189,6 +189,57 @@ def test_what_was_asked_for_is_no_fault(check, question, answer):
     assert not check(answer, question).findings
 
 
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Transcribe this page, replacing places with made-up ones.",
+        "Transcribe this page, dates in the American style.",
+        "Transcribe this page with lengths in inches.",
+        "Transcribe this page. Follow our house rules.",
+        "Transkribiere diese Seite mit verfremdeten Angaben.",
+    ],
+)
+def test_nothing_is_sure_where_the_request_may_want_a_change(check, question):
+    report = check(RIGHT.replace("north", "eastern").replace("35", "14"), question)
+    assert "sure" not in {finding.strength for finding in report.findings}
+    assert not report.proved
+
+
+LEASE = (
+    "The flat is let by Harold Finch as the owner to Joss Carter as the tenant. "
+    "The rent is $1,450 a month, payable in advance. The deposit is 900 $ in cash."
+)
+
+
+@pytest.mark.parametrize(
+    ("printed", "said", "seen"),
+    [
+        (
+            "Harold Finch as the owner to Joss Carter",
+            "Joss Carter as the owner to Harold Finch",
+            ["Harold Finch"],
+        ),
+        ("$1,450", "£1,450", ["$"]),
+        ("900 $", "900 €", ["$"]),
+        ("in advance", "in advance [plus a service charge]", []),
+        ("The deposit", "[Pets are welcome]\n\nThe deposit", []),
+        ("$1,450 a month, payable in advance", "payable in advance, $1,450 a month", []),
+    ],
+)
+def test_a_proof_needs_every_word_and_sign_in_order(check, printed, said, seen):
+    pdf = files.pdf(column(LEASE))
+    assert check(LEASE, pdf=pdf).proved
+    report = check(LEASE.replace(printed, said), pdf=pdf)
+    assert not report.proved
+    assert [claim.seen for claim in report.claims if claim.seen] == seen
+
+
+def test_a_sentence_with_words_of_its_own_in_brackets_is_unknown(check):
+    report = check(RIGHT.replace("repairs.", "repairs [and the new crane]."))
+    assert not report.findings
+    assert report.claims[0].reason == "not_found"
+
+
 def test_mended_spelling_is_a_fault_only_in_a_verbatim_copy(check):
     pdf = files.pdf(column(RIGHT.replace("built", "biult")))
     [finding] = check(RIGHT, "Copy the text exactly as written. Keep the mistakes.", pdf).findings

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from training.reader import marks
 from training.reader.logistic import fit
 from veridical.guard.reading import reader_in
 from veridical.reasoning.documents.transcripts import wording
+from veridical.reasoning.languages.words import words_in
 from veridical.reasoning.reader.labels import ANSWER, QUESTION, Mode
 
 HERE = Path(__file__).parent
@@ -72,8 +74,19 @@ def fitted(words: np.ndarray, gists: np.ndarray, truth: np.ndarray) -> dict[str,
     }
 
 
+def familiar() -> np.ndarray:
+    """The words that ask for a copy, and the pairs of words in other sentences that do no harm."""
+    found = set[str]()
+    for sentence, letters in own("requests.txt"):
+        if {*letters}.isdisjoint("mo"):
+            said = words_in(sentence)
+            is_alone = "c" in letters or len(said) == 1
+            found.update(said if is_alone else map(" ".join, pairwise(said)))
+    return np.array(sorted(found))
+
+
 def main() -> None:
-    arrays = {}
+    arrays = {wording.FAMILIAR: familiar()}
     for mode, name, letters in HEADS:
         examples = [*(ours := list(own(name))), *borrowed(mode)]
         words, gists = features(examples, mode)

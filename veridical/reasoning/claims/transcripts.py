@@ -14,8 +14,9 @@ from veridical.reasoning.documents.transcripts.changes import changes
 from veridical.reasoning.documents.transcripts.listing import listed, objected, unfound
 from veridical.reasoning.documents.transcripts.objection import Objection
 from veridical.reasoning.documents.transcripts.omissions import omissions
+from veridical.reasoning.documents.transcripts.order import swaps
 from veridical.reasoning.documents.transcripts.printed import Print
-from veridical.reasoning.documents.transcripts.signs import wrong_signs
+from veridical.reasoning.documents.transcripts.signs import wrong_currencies, wrong_signs
 from veridical.reasoning.documents.transcripts.ticks import wrong_ticks
 from veridical.reasoning.documents.transcripts.transcript import Part, Passage, Transcript
 from veridical.reasoning.documents.transcripts.wording import Asked, denies_text, is_language
@@ -26,7 +27,7 @@ _OF_PICTURES = ("exists", "yesno", "count", "colour", "side")
 _OF_PRINT = ("text", "value", "extract")
 _LEAST_UNASKED_WORDS, _LEAST_FIRM_WORDS, _LEAST_COPIED_WORDS = 25, 25, 8
 _MOST_DENYING_WORDS, _MOST_DENYING_SENTENCES = 60, 4
-_MOSTLY, _MOST_OMISSIONS = 0.8, 20
+_MOSTLY, _MOST_OMISSIONS, _MOST_REWORDED = 0.8, 20, 8
 
 
 def claims(case: Case) -> Claims:
@@ -56,13 +57,19 @@ def claims(case: Case) -> Claims:
     inventions = yield from _inventions(case, alignment, added, asked)
     changed = yield from changes(alignment, asked, question.reader, document)
     ticks, unseen = yield from wrong_ticks(alignment, document)
-    signs = [] if asked.allows_changes else wrong_signs(alignment)
-    objections = [*changed.objections, *signs, *ticks, *inventions]
+    slips = [*wrong_signs(alignment), *wrong_currencies(alignment), *swaps(alignment)]
+    unclear = changed.unclear | unseen | {at for each in slips for at in each.said}
+    objections = [
+        *changed.objections,
+        *([] if asked.allows_changes else slips),
+        *ticks,
+        *inventions,
+    ]
     objections += added.loops if document.is_read else []
-    yield from listed(alignment, passages, objections, changed.unclear | unseen)
+    yield from listed(alignment, passages, objections, unclear)
     is_most = sum(alignment.is_said) >= _MOSTLY * len(alignment.is_said)
     if alignment.partners and (asked.is_surely_whole or (asked.is_whole and is_most)):
-        yield from islice(_skipped(alignment, is_cut=answer.stop != "done"), _MOST_OMISSIONS)
+        yield from islice(_skipped(alignment, asked, is_cut=answer.stop != "done"), _MOST_OMISSIONS)
 
 
 def _may_be_one(case: Case, transcript: Transcript, asked: Asked) -> bool:
@@ -84,7 +91,7 @@ def _aligned(
     while asked.is_surely_whole and not document.is_read and (yield from document.read_on()):
         pass
     while True:
-        alignment = Alignment(transcript, Print(document.sheets))
+        alignment = yield from Alignment.of(transcript, Print(document.sheets))
         added = Additions(alignment, asked, case.answer.question)
         is_missing = (added.unplaced or added.loops) and not document.is_read
         is_disputed = added.inventions and _is_only_a_copy(alignment, asked)
@@ -132,8 +139,9 @@ def _inventions(
         return []
     # What OCR made of the print on its back is no handwriting.
     sure = [sheet for sheet in document.sheets if Print([sheet]).is_legible]
-    found = Additions(Alignment(alignment.transcript, Print(sure)), asked, case.answer.question)
-    is_sure = asked.is_plain and not pages.words and added.unplaced >= _LEAST_COPIED_WORDS
+    alignment = yield from Alignment.of(alignment.transcript, Print(sure))
+    found = Additions(alignment, asked, case.answer.question)
+    is_sure = asked.is_understood and not pages.words and added.unplaced >= _LEAST_COPIED_WORDS
     return [Objection(each.said, "the page is blank", is_sure=is_sure) for each in found.inventions]
 
 
@@ -144,9 +152,11 @@ def _is_blank(document: Document) -> Looking[bool]:
     return True
 
 
-def _skipped(alignment: Alignment, is_cut: bool) -> Iterator[Claim]:
+def _skipped(alignment: Alignment, asked: Asked, is_cut: bool) -> Iterator[Claim]:
     """Each at the end of the word after which it belongs."""
     for each in omissions(alignment, is_cut):
+        if asked.allows_changes and len((each.seen or "").split()) <= _MOST_REWORDED:
+            continue
         word = alignment.transcript.words[max(0, each.said.start - 1)]
         at = word.passage.part.start + word.place[each.said.start > 0]
         yield replace(objected(word.passage.part, (at, at), [each]), is_omission=True)
@@ -164,14 +174,14 @@ def _denial(case: Case, transcript: Transcript) -> Passage | None:
 def _denied(case: Case, transcript: Transcript, denial: Passage, asked: Asked) -> Claims:
     yield from case.document.open()
     pages = Print(case.document.sheets)
-    tied = len(Alignment(transcript, pages).partners)
+    tied = len((yield from Alignment.of(transcript, pages)).partners)
     is_copied = tied >= min(_LEAST_COPIED_WORDS, len(denial.words))
     if is_copied or not pages.is_legible or (asked.is_transcript and not asked.is_whole):
         return
     cell = max(pages.cells, key=lambda cell: cell.line.sure * len(cell.text))
     if cell.line.is_exact or not (yield from case.document.is_bare(cell.sheet)):
         firm = sum(word.cell.line.is_firm for word in pages.words)
-        is_sure = asked.is_plain and asked.is_surely_whole and firm >= _LEAST_FIRM_WORDS
+        is_sure = asked.is_understood and asked.is_surely_whole and firm >= _LEAST_FIRM_WORDS
         evidence = f"the page is legible, and prints {quoted(cell.text)}"
         objection = Objection(denial.words, evidence, [cell], cell.text, is_sure)
         yield objected(denial.part, denial.span, [objection])

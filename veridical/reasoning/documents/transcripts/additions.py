@@ -74,7 +74,7 @@ class Additions:
         places = sorted({repeats[at] for at in said if at in repeats})
         parts = self._pages.parts(places) or self._near(run)
         is_sure = is_looping and is_printed and len(said) >= _LEAST_SURE_LOOP
-        is_sure &= self._asked.is_plain
+        is_sure &= self._asked.is_understood
         return Objection(run, "the page doesn't repeat that so often", parts, is_sure=is_sure)
 
     def _is_doubled(self, run: range) -> bool:

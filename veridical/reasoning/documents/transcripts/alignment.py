@@ -3,8 +3,9 @@
 import heapq
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress, groupby, takewhile
 
 from rapidfuzz import fuzz, process
@@ -43,23 +44,38 @@ class Alignment:
         self.repeats: dict[int, int] = {}
         """Said words whose place on the page others took, with that place."""
         self.differences: list[Difference] = []
-        self._orders = [range(len(pages.words)), pages.down]
-        self._ranks = [{word: at for at, word in enumerate(order)} for order in self._orders]
-        self._tile()
-        self._between(is_within_line=True)
-        self._whole_cells()
-        self._between(is_within_line=False)
-        self._beside()
-        self._alike()
-        self._untie_strays()
-        self._within_lines()
-        sheets = [word.cell.sheet for word in pages.words]
+        self.orders = [range(len(pages.words)), pages.down]
+        self.ranks = [{word: at for at, word in enumerate(order)} for order in self.orders]
+        self.shares: dict[Sheet, float] = {}
+        """Of each page's words, those that are said."""
+        self.noise: dict[Sheet, float] = {}
+        """Those that differ, but for one. If many do, it is likely our reading that is poor."""
+
+    @classmethod
+    def of(cls, transcript: Transcript, pages: Print) -> Generator[None, object, "Alignment"]:
+        """It pauses as it goes."""
+        own = cls(transcript, pages)
+        yield from own._tile()
+        for step in (
+            partial(own._between, is_within_line=True),
+            own._whole_cells,
+            partial(own._between, is_within_line=False),
+            own._beside,
+            own._alike,
+            own._untie_strays,
+            own._within_lines,
+            own._tally,
+        ):
+            yield None
+            step()
+        return own
+
+    def _tally(self) -> None:
+        sheets = [word.cell.sheet for word in self.pages.words]
         printed, said = Counter(sheets), Counter(compress(sheets, self.is_said))
         differing = Counter(sheets[each.printed[0]] for each in self.differences if each.printed)
         self.shares = {sheet: said[sheet] / count for sheet, count in printed.items()}
-        """Of each page's words, those that are said."""
         self.noise = {s: max(0, differing[s] - 1) / (said[s] + _PRIOR_WORDS) for s in printed}
-        """Those that differ, but for one. If many do, it is likely our reading that is poor."""
 
     def letters(self, said: Iterable[int]) -> str:
         return "".join(self.transcript.words[at].letters for at in said)
@@ -84,9 +100,9 @@ class Alignment:
         for at in printed:
             self.is_said[at] = True
 
-    def _tile(self) -> None:
+    def _tile(self) -> Generator[None, object, None]:
         said = Stream([word.letters for word in self.transcript.words])
-        streams = [Stream([self.pages.words[at].letters for at in o]) for o in self._orders]
+        streams = [Stream([self.pages.words[at].letters for at in o]) for o in self.orders]
         waiting = [
             (tile.start - tile.end, tile, way)
             for way, stream in enumerate(streams)
@@ -98,7 +114,8 @@ class Alignment:
             size, tile, way = heapq.heappop(waiting)
             if is_tied.count(0, tile.start, tile.end) < LEAST_TILE:
                 continue
-            order, free = self._orders[way], []
+            yield None
+            order, free = self.orders[way], []
             cut = [(own, order[p.start : p.stop]) for own, p in steps(tile, said, streams[way])]
             for own, printed in cut:
                 if any(at in self.partners for at in own):
@@ -123,7 +140,7 @@ class Alignment:
             return None
         gaps = (
             order[ranks[before] + 1 : ranks[after]]
-            for order, ranks in zip(self._orders, self._ranks, strict=True)
+            for order, ranks in zip(self.orders, self.ranks, strict=True)
             if 0 < ranks[after] - ranks[before] <= _MOST_GAP
         )
         return min(
@@ -161,7 +178,7 @@ class Alignment:
     def _beside(self) -> None:
         """What follows or precedes a tied word in both texts, as far as its cell goes."""
         for step in (1, -1):
-            for order, ranks in zip(self._orders, self._ranks, strict=True):
+            for order, ranks in zip(self.orders, self.ranks, strict=True):
                 for said in self.unprinted():
                     if (tied := self.neighbours(said)[step < 0]) is None:
                         continue

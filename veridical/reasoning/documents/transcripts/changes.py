@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from veridical.reasoning.documents.differences import Edit, clearness
@@ -22,6 +23,7 @@ _TWINS = str.maketrans("0l1", "oii")
 _LIGATURES = re.compile("ff[il]?|f[il]|t[it]")
 _SIGN = re.compile(r"[^\w\s.,:;!?()'\"‘’“”-]")
 _MOST_MISSPELT, _MOSTLY = 2, 0.75
+_SHORT_WORD, _ALIKE = 5, 70
 _MOST_CLOSEUPS = 12
 """Lines of a page."""
 _CLEAR, _BEYOND_DOUBT = 7.0, 12.0
@@ -64,7 +66,7 @@ def changes(
             if most < 0:
                 found.unclear.difference_update(_blamed(each))
             if (least := least - _MORE_FOR_NOISE * noise) >= _CLEAR:
-                is_sure = asked.is_plain and noise <= _CLEAN and least >= _BEYOND_DOUBT
+                is_sure = asked.is_understood and noise <= _CLEAN and least >= _BEYOND_DOUBT
                 found.objections.append(_objection(each, spot, is_sure and judge.is_grave(each)))
     return found
 
@@ -123,7 +125,7 @@ class _Judge:
         if said.isdecimal() != printed.isdecimal() and (said.isalpha() or printed.isalpha()):
             return False
         is_slight = max(len(said), len(printed)) == 1 and said.isalpha() and not is_unspaced(said)
-        if is_slight or self._is_cut_short(each, is_exact):
+        if is_slight or self._is_cut_short(each, is_exact) or self._may_be_worn(each):
             return False
         return self._asked.is_verbatim or not self._is_mended(each)
 
@@ -134,6 +136,15 @@ class _Judge:
         if each.around or not is_other or self._is_mended(each):
             return False
         return len(self._words[each.said[0]].passage.words) > len(each.said)  # Else it has no hold.
+
+    def _may_be_worn(self, each: Difference) -> bool:
+        """Faded or stamped print looks like other letters in every view, and may lose a word."""
+        if all(cell.line.is_firm for cell in self._cells(each)):
+            return False
+        said, printed = self._sides(each)
+        likeness = fuzz.partial_ratio if min(len(said), len(printed)) > _SHORT_WORD else fuzz.ratio
+        is_alike = said.isalpha() and likeness(said, printed) >= _ALIKE
+        return is_alike or len({self._words[at].passage for at in each.said}) > 1
 
     def _may_be_misplaced(self, each: Difference) -> bool:
         """Where much of the page is left out, unlike words may stand side by side by chance."""

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.documents.transcripts.alignment import Alignment
 from veridical.reasoning.documents.transcripts.objection import Objection
+from veridical.reasoning.documents.transcripts.order import is_in_sequence, is_shuffled
 from veridical.reasoning.documents.transcripts.printed import could_read
 from veridical.reasoning.documents.transcripts.transcript import Part, Passage
 from veridical.reasoning.layout.sheet import Cell
@@ -34,7 +35,11 @@ def listed(
         own = against.get(passage, [])
         return (passage.part, own[0].evidence) if len(own) == 1 and not own[0].seen else passage
 
-    is_whole = all(alignment.is_said)
+    said = {at for passage in passages for at in passage.words}
+    said |= {at for at, word in enumerate(words) if word.sort == "aside"}
+    is_whole = (
+        all(alignment.is_said) and said <= {*alignment.partners} and is_in_sequence(alignment)
+    )
     for _, (first, *rest) in groupby(passages, grounds):
         if first in against:
             yield objected(
@@ -78,10 +83,14 @@ def _unopposed(alignment: Alignment, passage: Passage, unclear: set[int], is_who
     missing = [at for at in passage.words if at not in alignment.partners]
     if any(words[at].sort == "formula" for at in passage.words):
         reason = "formula"
-    elif missing := [at for at in missing if words[at].sort == "text"]:
+    elif missing := [
+        at for at in missing if words[at].sort == "text" or words[at].letters.isalpha()
+    ]:
         is_read = could_read(alignment.letters(missing), pages.is_exact)
         reason = "not_found" if is_read else "unread_script"
-    elif passage.is_row and not _is_in_order(alignment, passage):
+    elif is_shuffled(alignment, passage) or (
+        passage.is_row and not _is_in_order(alignment, passage)
+    ):
         reason = "unbound"
     else:
         reason = "" if parts and unclear.isdisjoint(passage.words) else "unclear"

@@ -31,6 +31,11 @@ def omissions(alignment: Alignment, is_cut: bool) -> Iterator[Objection]:
     """Where the answer `is_cut`, only what is missing between two of its words."""
     pages, noise = alignment.pages, alignment.noise
     unplaced = [grams(alignment.letters(run)) for run in alignment.unprinted()]
+    unplaced += [  # A word of a misread line may have been tied to its like elsewhere.
+        grams(alignment.letters(each.words))
+        for each in alignment.transcript.passages
+        if 2 * sum(at in alignment.partners for at in each.words) <= len(each.words)
+    ]
     follows = {printed[-1]: at for at, printed in alignment.partners.items()}
     strays, done = set[str]().union(*unplaced), set[int]()
     for sheet, own in groupby(pages.down, lambda at: pages.words[at].cell.sheet):
@@ -38,7 +43,7 @@ def omissions(alignment: Alignment, is_cut: bool) -> Iterator[Objection]:
         for words in (
             (*page.rows(is_cut), *page.blocks(is_cut)) if noise[sheet] <= _MOST_NOISE else ()
         ):
-            found = grams(pages.letters(words))
+            found = grams(pages.letters(at for at in words if pages.words[at].cell.line.sure))
             if done.isdisjoint(words) and len(found & strays) <= 0.5 * len(found):
                 done.update(words)
                 parts, at = pages.parts(words), follows.get(page.before(words[0]), -1) + 1

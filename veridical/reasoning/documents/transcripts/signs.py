@@ -1,6 +1,7 @@
-"""Numbers whose digits are printed, with another sign or another decimal point."""
+"""Numbers whose digits are printed, with another sign, currency or decimal point."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from veridical.reasoning.documents.transcripts.alignment import Alignment
@@ -11,6 +12,29 @@ _NUMBER = re.compile(
     r"(?<![^\s|*])(?P<minus>[-−–])?[$€£¥]?(?P<digits>\d+(?:[.,]\d{3})*)"
     r"(?:[.,](?P<fraction>\d+))?[%€]?(?![^\s|*.,;])(?![.,]\S)"
 )
+
+_READ_BY_OCR, _REACH = frozenset("$€£¥"), 3
+
+
+def wrong_currencies(alignment: Alignment) -> Iterator[Objection]:
+    """Both have a currency's sign before a number, or both have one after it."""
+    for at, tied in alignment.partners.items():
+        said, word = alignment.transcript.words[at], alignment.pages.words[tied[0]]
+        line = word.cell.line
+        if not (said.letters.isdecimal() and said.sort == "text" and line.is_firm):
+            continue
+        ours = _currencies(said.passage.part.text, *said.place)
+        for pair in zip(ours, _currencies(word.cell.text, word.start, word.end), strict=True):
+            if all(pair) and pair[0] != pair[1] and (line.is_exact or {*pair} <= _READ_BY_OCR):
+                evidence = f"the page prints {quoted(pair[1])} there"
+                yield Objection(range(at, at + 1), evidence, [word.cell], pair[1])
+
+
+def _currencies(text: str, start: int, end: int) -> Iterator[str]:
+    """Before and after. Empty where there is none."""
+    for side in (text[max(0, start - _REACH) : start][::-1], text[end : end + _REACH]):
+        sign = unicodedata.normalize("NFKC", side.lstrip(" *\u00a0")[:1])[:1]
+        yield sign if sign and unicodedata.category(sign) == "Sc" else ""
 
 
 def wrong_signs(alignment: Alignment) -> Iterator[Objection]:

@@ -22,7 +22,7 @@ from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.sentences import sentence_spans
 
 BUCKETS = 2**15
-WEIGHTS = "wording.npz"
+WEIGHTS, FAMILIAR = "wording.npz", "familiar"
 _MOST_CHARACTERS, _LONGEST_SENTENCE = 3000, 300
 _FIRST_SENTENCES, _LAST_SENTENCES = 10, 4
 _SAMPLE_WORDS, _LEAST_TOKEN_LETTERS = 40, 2.3
@@ -37,6 +37,8 @@ class Asked:
     is_transcript: bool
     is_plain: bool
     """It is surely a transcript that is wanted, and nothing else."""
+    is_understood: bool
+    """It is plain, and has only words of such requests. Any other word may ask for a change."""
     is_other: bool
     """It wants, or also wants, what the page doesn't print: a summary, a translation, fields."""
     is_a_part: bool
@@ -55,9 +57,11 @@ class Asked:
             copy = float(own[0])
         elif other < _POSSIBLY and question.task != "extract":
             copy = max(copy, verbatim)
+        is_plain = copy >= _PLAINLY and max(other, changes) < _POSSIBLY
         return cls(
             is_transcript=copy >= _LIKELY,
-            is_plain=copy >= _PLAINLY and max(other, changes) < _POSSIBLY,
+            is_plain=is_plain,
+            is_understood=is_plain and _is_familiar(f"{question.text}\n{question.instructions}"),
             is_other=other >= _LIKELY,
             is_a_part=part >= _PLAINLY,
             is_whole=part < _POSSIBLY and (other < _LIKELY or copy >= _PLAINLY),
@@ -110,6 +114,15 @@ def buckets(sentence: str) -> list[int]:
     return sorted({zlib.crc32(each.encode(errors="replace")) % BUCKETS for each in found})
 
 
+def _is_familiar(text: str) -> bool:
+    """Each word is known to ask for no change, by itself or beside its neighbour."""
+    known, said = _familiar(), ["", *words_in(text), ""]
+    return all(
+        not known.isdisjoint((word, f"{before} {word}", f"{word} {after}"))
+        for before, word, after in zip(said, said[1:], said[2:], strict=False)
+    )
+
+
 def _greatest(text: str, reader: Reader) -> np.ndarray:
     """Each chance in the sentence where it is greatest."""
     text = shortened(text, _MOST_CHARACTERS)
@@ -128,6 +141,15 @@ def _chances(sentence: str, mode: labels.Mode, reader: Reader) -> np.ndarray:
 
 
 @cache
+def _familiar() -> frozenset[str]:
+    return frozenset(_stored()[FAMILIAR].tolist())
+
+
+@cache
 def _weights() -> dict[str, np.ndarray]:
+    return {name: each.astype(np.float32) for name, each in _stored().items() if name != FAMILIAR}
+
+
+def _stored() -> dict[str, np.ndarray]:
     with files(__package__).joinpath(WEIGHTS).open("rb") as file, np.load(file) as arrays:
-        return {name: array.astype(np.float32) for name, array in arrays.items()}
+        return dict(arrays)
