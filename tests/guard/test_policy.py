@@ -35,6 +35,7 @@ PLAIN = grid(["Invoice"], ["Chairs", "300.00"], ["Lamps", "120.50"], ["Total", "
         (RECEIPT, TOTAL, "The total is 19.80.", ["sure"]),  # Cash less change bears it out.
         (RECEIPT, TOTAL, "The total is 73.25.", ["sure"]),
         (RECEIPT, TOTAL, "The total is 18.40.", ["doubt"]),  # We may have the wrong row.
+        (RECEIPT, "What is the total in USD?", "4.35", ["doubt"]),
         (page("My homework"), "Transcribe this page.", "7 + 5 = 13", ["doubt"]),
         (PLAIN, TOTAL, "428.50", ["doubt"]),  # The slip may be OCR's.
     ],
@@ -158,7 +159,6 @@ def test_strict_rejects_an_answer_that_went_unread(question, images):
         (grid(["Total", "504.00"], ["Deposit", "400.00"], ["Balance due", "104.00"]), TOTAL, "504"),
         (grid(["Net total", "420.00"], ["VAT", "84.00"], ["Total", "504.00"]), TOTAL, "504.00"),
         (grid(["Bill"], ["Sale"], ["Total", "420.00"], ["VAT", "84.00"]), TOTAL, "504.00"),
-        (RECEIPT, "What is the total in USD?", "4.35"),
         (RECEIPT, TOTAL, "1950"),
         (RECEIPT, "Extract it.", '{"total": 1950.0, "currency": "EUR"}'),
         (page("7 + 5 = 13"), "What did the pupil write?", "7 + 5 = 13"),

@@ -8,7 +8,6 @@ from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.documents.binding.skipped import skipped_rows
 from veridical.reasoning.documents.extraction import Extraction
 from veridical.reasoning.documents.judging.outcome import Outcome, lacking
-from veridical.reasoning.documents.transcripts.wording import Asked
 from veridical.reasoning.documents.values import FieldValue, value_of
 from veridical.reasoning.reader import labels
 from veridical.reasoning.text.answer import Answer
@@ -101,9 +100,7 @@ def _skipped(extraction: Extraction, answer: Answer) -> Iterator[Claim]:
     if any(mark.is_sure for mark in answer.question.tagged.with_role(*_NARROWING)):
         return
     asked, sizes = answer.question, {len(grid.records) for grid in extraction.binder.grids}
-    if Asked.of(asked).is_a_part or any(
-        n.value in sizes for n in numbers_in(asked.asking, 0, asked.language)
-    ):
+    if any(n.value in sizes for n in numbers_in(asked.asking, 0, asked.language)):
         return
     last = extraction.binder.grids[0].records[-1].values[-1].field
     for row in skipped_rows(extraction.binder):

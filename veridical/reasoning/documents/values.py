@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from veridical.reasoning.languages.words import words, words_in
+from veridical.reasoning.languages.words import has, words, words_in
 from veridical.reasoning.layout.runs import folded
 from veridical.reasoning.layout.spots import Kind
 from veridical.reasoning.text.amounts import currencies_in, lone_amount
@@ -126,6 +126,12 @@ class FieldValue:
         own = [key for key in (*self.field.parents, self.field.key) if key]
         return own[-2] if own[1:] and own[-1].lower() in _WRAPPERS else own[-1] if own else ""
 
+    @property
+    def bare_key(self) -> str:
+        """The "total" of "total in cents"."""
+        kept = [word for word in self.key.split() if word.lower() not in words("cents") | {"in"}]
+        return " ".join(kept) if has(self.key, "cents") else self.key
+
     @cached_property
     def parent(self) -> str:
         keys = [key for key in (*self.field.parents, self.field.key) if key]
@@ -141,6 +147,7 @@ class FieldValue:
         names = (
             full,
             *self.other_keys,
+            self.bare_key * (self.bare_key != self.key),
             *(key_words(each) for each in told if isinstance(each, str)),
         )
         return tuple(dict.fromkeys(filter(None, map(str.strip, names))))

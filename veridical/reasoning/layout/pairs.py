@@ -18,7 +18,7 @@ _AFTER_A_COLON = re.compile(r"(?<!\d)[:：](?![/\\])[\s._]*+(?=\S)")
 _MOST_WORDS = 10
 _ABOVE, _BELOW, _IN_A_BLOCK = 1.6, 1.2, 2.0
 """Gaps, in line heights."""
-_MOST_BLOCK_ROWS = 10
+_MOST_BLOCK_ROWS, _ITEM_ROWS = 10, 3
 _NEARER = 1.15
 
 
@@ -72,11 +72,7 @@ def around(spot: Spot) -> Around:
         _words(below.text) if below and _is_free(below, cell) else "",
         sum(map(is_a_value, sheet.rows[at])) < 2,
         bool(below and (not above or _NEARER * (below.y - spot.parts[-1].y) < cell.y - above.y)),
-        bool(heading)
-        and any(
-            _is_a_peer(each, cell)
-            for each in (sheet.over(cell, _IN_A_BLOCK), sheet.under(cell, _IN_A_BLOCK))
-        ),
+        bool(heading) and any(_is_a_peer(each, cell) for each in _in_its_column(cell)),
         _words(_VALUE.split(spot.after)[0], 3),
         tuple(_sections(first, home)),
     )
@@ -130,12 +126,17 @@ def _is_free(label: Cell, value: Cell) -> bool:
     return not any(each.shares_column(value) or is_a_value(each) for each in following)
 
 
-def _is_a_peer(other: Cell | None, cell: Cell) -> bool:
+def _in_its_column(cell: Cell) -> Iterator[Cell]:
+    """Nearby. An item may take several rows."""
+    rows, at = cell.sheet.rows, cell.sheet.home(cell)[1]
+    near = (*rows[max(0, at - _ITEM_ROWS) : at], *rows[at + 1 : at + 1 + _ITEM_ROWS])
+    return (each for row in near for each in row if each.shares_column(cell))
+
+
+def _is_a_peer(other: Cell, cell: Cell) -> bool:
     rows = cell.sheet.rows
     size = len(rows[cell.sheet.home(cell)[1]])
-    return bool(
-        other and is_a_value(other) and len(rows[cell.sheet.home(other)[1]]) >= size - 1 > 0
-    )
+    return bool(is_a_value(other) and len(rows[cell.sheet.home(other)[1]]) >= size - 1 > 0)
 
 
 def _sections(start: Cell, value: Cell) -> Iterator[str]:

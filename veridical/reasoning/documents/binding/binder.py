@@ -140,7 +140,7 @@ class Binder:
             self._stray(record, _said(record) in said, rows)
             yield None
         for placed in by_width.values():
-            self.grids.append(grid := Grid(placed, self.fitter, self._in_cents))
+            self.grids.append(grid := Grid(placed, self.fitter, self._in_cents, self._request))
             for record, value in ((r, v) for r in placed for v in r.values if v.is_filled):
                 self.bindings[value], self.rows[value] = grid.bind(record, value), (grid, record)
                 yield None

@@ -13,6 +13,7 @@ from veridical.reasoning.documents.binding.roles import OF_A_ROW, roles_of
 from veridical.reasoning.documents.binding.rows import Record, nearness
 from veridical.reasoning.documents.pages import NEAR, Page, as_printed
 from veridical.reasoning.documents.values import FieldValue
+from veridical.reasoning.languages.words import has
 from veridical.reasoning.layout.runs import Run, folded
 from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.layout.tables import Column, heading_in, heading_rows
@@ -41,14 +42,17 @@ class Home:
 class Grid:
     """The records of one table that stand on pages of one width, and so share their columns."""
 
-    def __init__(self, records: Sequence[Record], fitter: Fitter, in_cents: bool) -> None:
+    def __init__(
+        self, records: Sequence[Record], fitter: Fitter, in_cents: bool, request: str
+    ) -> None:
+        self.may_be_translated = has(request, "translating")
         self.records, self.fitter = records, fitter
         self._by_key: dict[str, list[tuple[Record, FieldValue]]] = {}
         for record, value in ((r, v) for r in records for v in r.values if v.is_filled):
             self._by_key.setdefault(value.field.column, []).append((record, value))
         self.keys = {key: _typical([v for _, v in own]) for key, own in self._by_key.items()}
         self._roles = {
-            key: roles_of(v.key, fitter, OF_A_ROW)[:1] if v.numbers else []
+            key: roles_of(v.bare_key, fitter, OF_A_ROW)[:1] if v.numbers else []
             for key, v in self.keys.items()
         }
         self._in_cents = {
@@ -282,6 +286,9 @@ class Grid:
         others = [bool(r.found[v]) for r, v in self.values(value.field.column) if v is not value]
         is_copied = value.field.column in self.homes and sum(others) >= 0.75 * len(others) > 0
         printed = self.in_column(record, value) if is_copied else None
+        if not others and value is record.name and not self.may_be_translated:
+            texts = record.page.texts_by_row.get(record.row, [])
+            printed = max(texts, key=lambda s: sum(map(str.isalpha, s.text)), default=None)
         is_elsewhere = any(
             r is not record and any(v.letters == value.letters for v in r.values)
             for r in self.records

@@ -76,6 +76,8 @@ class Amounts:
 
     def __init__(self, spots: Sequence[Spot], fitter: Fitter) -> None:
         self._all, self._fitter = spots, fitter
+        self.implied: list[Spot] = []
+        """Those of `roles` that are the tax by the sums alone."""
 
     @cached_property
     def spots(self) -> list[Spot]:
@@ -116,6 +118,17 @@ class Amounts:
                     if roles[spot] == ["subtotal"]
                     else ["total"]
                 )
+        if not taxes:
+            gaps = {
+                b.values[0] - a.values[0]
+                for a in sums
+                for b in sums
+                if "subtotal" in roles[a] and "total" in roles[b]
+            }
+            self.implied = [
+                s for s in roles if s.values[0] in gaps - {0} and not self._fitter.is_labelled(s)
+            ]
+            roles |= {spot: ["tax"] for spot in self.implied}
         paid, back = ([s.values[0] for s in roles if r in roles[s]] for r in ("tendered", "change"))
         settled = {a - b for a in paid for b in back if b} or {*paid}
         return roles | {

@@ -72,7 +72,8 @@ class Single:
 
     def _by_role(self, spots: Sequence[Spot], fits: Sequence[float]) -> list[tuple[float, Spot]]:
         """The best first."""
-        roles, weighed = self._places.amounts.roles if self._roles else {}, []
+        amounts = self._places.amounts
+        roles, weighed = amounts.roles if self._roles else {}, []
         has_a_place = any(
             self._roles & {*own} and self._fitter.weight(s) == 1 for s, own in roles.items()
         )
@@ -80,7 +81,11 @@ class Single:
             own = {*roles.get(spot, ())}
             if own and has_a_place and self._roles.isdisjoint(own):
                 fit = min(fit, _IN_ANOTHER_ROLE)
-            elif own and own == self._roles <= {"total", "subtotal"}:
+            elif (
+                own
+                and own == self._roles
+                and (own <= {"total", "subtotal"} or spot in amounts.implied)
+            ):
                 fit = max(fit, _IN_ITS_ROLE)
             elif self._party and fit >= _MAY_FIT and (party := self._party_at(spot)):
                 fit = fit if party == self._party else _IN_ANOTHER_ROLE
@@ -133,10 +138,7 @@ class Single:
             return spot.kind in ("date", "number")
         if value.kind == "text":
             is_worded = sum(map(str.isalpha, spot.text)) > 1
-            return not is_a_value(spot.cell) or (
-                any(map(str.isdigit, value.text))
-                and (is_worded or len(value.text) < 3 * len(spot.text))
-            )
+            return not is_a_value(spot.cell) or (is_worded and any(map(str.isdigit, value.text)))
         if value.kind == "code" and (spot.places or 2 * len(spot.text) < len(value.letters)):
             return False
         if spot.is_stray or value.kind != "number":

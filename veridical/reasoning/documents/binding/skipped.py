@@ -58,6 +58,9 @@ class _Table:
             key for key, share in found.items() if share > _USUAL and grid.keys[key].kind != "text"
         ]
         self._taken = {*self._rows_taken()}
+        self._has_cents = {
+            k: all(s.places for r, v in grid.values(k) for s in r.found[v][:1]) for k in grid.homes
+        }
         self._is_sparse = any(not v.is_filled for r in grid.records for v in r.values)
         self._always = [key for key in found if found[key] >= _ALWAYS]
 
@@ -109,6 +112,7 @@ class _Table:
         by_row = self._page.texts_by_row if kind == "text" else self._page.by_row
         spots = (spot for down in home.downs for spot in by_row.get(row + down, ()))
         own = (s for s in spots if s.kind == kind and not s.is_stray and s.row not in self._taken)
+        own = (s for s in own if s.places or not self._has_cents[key])
         return next(filter(home.holds, own), None)
 
     def _filled(self, row: int) -> list[Spot]:

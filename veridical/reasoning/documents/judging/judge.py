@@ -6,6 +6,7 @@ from functools import cached_property
 
 from veridical.reasoning.documents.binding.binder import Binder
 from veridical.reasoning.documents.binding.bound import Binding
+from veridical.reasoning.documents.binding.roles import party_of
 from veridical.reasoning.documents.document import Document, Looking
 from veridical.reasoning.documents.judging.forms import is_qualified, may_be_hidden, may_be_restated
 from veridical.reasoning.documents.judging.ledger import Ledger
@@ -25,9 +26,9 @@ from veridical.reasoning.text.question import Question
 IS_COPIED, _SURELY_COPIED = 0.5, 0.8
 _BOUND, _SURE_PLACE, _CERTAIN_PLACE = 0.5, 0.6, 0.78
 # Log odds of a second look, for the print as it was read against the answer's value.
-_AS_SAID, _AS_WORDED, _CLEAR, _CLEAR_WORD, _BEYOND_DOUBT = -1.0, 0.5, 4.0, 8.0, 9.0
+_AS_SAID, _AS_WORDED, _CLEAR, _CLEAR_WORD, _BEYOND_DOUBT = -1.0, 0.0, 4.0, 6.5, 9.0
 _WELL_READ = 0.97
-_LEGIBLE, _MOSTLY_LEGIBLE = 0.9, 0.7
+_ALL_LEGIBLE, _LEGIBLE, _MOSTLY_LEGIBLE = 0.97, 0.9, 0.7
 _LONG_CODE, _MOST_ALIKE = 8, 3
 
 
@@ -140,6 +141,8 @@ class Judge:
             return open_
         if binding.state == "no_row":
             return lacking(binding.words) if self._document.is_read else open_
+        if self._legible < _ALL_LEGIBLE and not is_an_example:
+            return open_
         is_in_a_row, amounts = value in self._binder.rows, self._amounts(value)
         # A number with no label of its own may be worked out in any way.
         is_placed = (
@@ -148,7 +151,9 @@ class Judge:
             or self._copying.is_a_sum(value)
             or (value.text.isdecimal() and len(value.text) > 5)
         )
-        is_telling = is_an_example or (is_copied and is_placed and _is_distinct(value))
+        is_telling = is_an_example or (
+            is_copied and is_placed and (_is_distinct(value) or self._is_a_party(value))
+        )
         if not (is_telling and (self._document.is_whole or is_in_a_row)):
             return open_
         if amounts and (
@@ -171,6 +176,11 @@ class Judge:
                 if least < _CLEAR:
                     return True
         return False
+
+    def _is_a_party(self, value: FieldValue) -> bool:
+        is_a_name = value.kind == "text" and value.text[0].isupper() and " " in value.text
+        is_a_name &= value.text.lower() not in countries(*CODES) and " " not in value.key
+        return is_a_name and bool(party_of(value.key, self._binder.fitter))
 
     def _is_a_stamp(self, value: FieldValue) -> bool:
         """A date that is written as one number."""

@@ -45,6 +45,8 @@ class Ledger:
         spots = self._amounts.spots
         if not ({total, later} <= {*spots} and "total" in self._amounts.roles[total]):
             return False
+        if not later.values[0] or {"tax", "subtotal"} & {*self._amounts.roles[later]}:
+            return False
         between = spots[spots.index(total) + 1 : spots.index(later)]
         return any(abs(later.values[0] - total.values[0]) == each.values[0] for each in between)
 

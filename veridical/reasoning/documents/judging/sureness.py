@@ -26,7 +26,11 @@ class Copying:
     @cached_property
     def _confirmed(self) -> list[FieldValue]:
         found = self._binder.bindings.items()
-        return [v for v, b in found if b.state == "found" and b.label and len(v.letters) > 1]
+        return [
+            v
+            for v, b in found
+            if b.state == "found" and len(v.letters) > (1 if b.label else _LEAST_CODE)
+        ]
 
     def is_meant(self, value: FieldValue) -> bool:
         """Where much differs, the request may want a forecast, a new document or other units."""

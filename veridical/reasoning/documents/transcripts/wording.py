@@ -41,7 +41,6 @@ class Asked:
     """It is plain, and has only words of such requests. Any other word may ask for a change."""
     is_other: bool
     """It wants, or also wants, what the page doesn't print: a summary, a translation, fields."""
-    is_a_part: bool
     is_whole: bool
     is_surely_whole: bool
     is_verbatim: bool
@@ -63,7 +62,6 @@ class Asked:
             is_plain=is_plain,
             is_understood=is_plain and _is_familiar(f"{question.text}\n{question.instructions}"),
             is_other=other >= _LIKELY,
-            is_a_part=part >= _PLAINLY,
             is_whole=part < _POSSIBLY and (other < _LIKELY or copy >= _PLAINLY),
             is_surely_whole=copy >= _PLAINLY and part < _HARDLY and other < _LIKELY,
             is_verbatim=verbatim >= _POSSIBLY and verbatim > changes,
