@@ -63,7 +63,6 @@ class Binder:
             if value not in self.bindings:
                 self.bindings[value] = single.disputed(taken)
                 yield None
-        self._singles = singles
 
     def _find_swaps(self, singles: Mapping[FieldValue, Single]) -> None:
         """Two keys may each fit the other's place better, though neither fits any place well."""

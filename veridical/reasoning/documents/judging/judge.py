@@ -26,7 +26,7 @@ from veridical.reasoning.text.question import Question
 IS_COPIED, _SURELY_COPIED = 0.5, 0.8
 _BOUND, _SURE_PLACE, _CERTAIN_PLACE = 0.5, 0.6, 0.78
 # Log odds of a second look, for the print as it was read against the answer's value.
-_AS_SAID, _AS_WORDED, _CLEAR, _CLEAR_WORD, _BEYOND_DOUBT = -1.0, 0.0, 4.0, 6.5, 9.0
+_AS_SAID, _AS_WORDED, _CLEAR, _CLEAR_WORD, _BEYOND_DOUBT = -1.0, 0.0, 4.0, 8.0, 9.0
 _WELL_READ = 0.97
 _ALL_LEGIBLE, _LEGIBLE, _MOSTLY_LEGIBLE = 0.97, 0.9, 0.7
 _LONG_CODE, _MOST_ALIKE = 8, 3
