@@ -122,6 +122,9 @@ def spots_of(sheet: Sheet) -> list[Spot]:
 def _in_cell(cell: Cell, decimal_mark: str) -> Iterator[Spot]:
     if not any(map(str.isdigit, text := cell.text)):
         return
+    if not cell.line.is_exact and (whole := re.fullmatch(r"(\d{1,3}) (\d\d)", text)):
+        yield Spot("number", (cell,), (Decimal(f"{whole[1]}.{whole[2]}"),))  # OCR lost its point.
+        return
     dates = dates_in(text)
     yield from (Spot("date", (cell.part(*date.span),), date=date) for date in dates)
     text = blanked(text, (date.span for date in dates))

@@ -77,7 +77,7 @@ class Amounts:
     def __init__(self, spots: Sequence[Spot], fitter: Fitter) -> None:
         self._all, self._fitter = spots, fitter
         self.implied: list[Spot] = []
-        """Those of `roles` that are the tax by the sums alone."""
+        """Those of `roles` that are the tax or the total by the sums alone."""
 
     @cached_property
     def spots(self) -> list[Spot]:
@@ -131,8 +131,13 @@ class Amounts:
             roles |= {spot: ["tax"] for spot in self.implied}
         paid, back = ([s.values[0] for s in roles if r in roles[s]] for r in ("tendered", "change"))
         settled = {a - b for a in paid for b in back if b} or {*paid}
-        return roles | {
-            spot: [*roles[spot], "total"]
-            for spot in sums
-            if spot.values[0] in settled and "total" not in roles[spot]
-        }
+        totals = [spot for spot in sums if spot.values[0] in settled]
+        if not totals and not any(
+            "total" in roles[s] and self._fitter.weight(s) == 1 for s in sums
+        ):
+            # A "Net total" with no sum after it is the last.
+            totals = [s for s in sums if self._fitter.weight(s) == 1 and s.values[0] not in nets][
+                -1:
+            ]
+        self.implied += [spot for spot in totals if "total" not in roles[spot]]
+        return roles | {s: [*roles[s], "total"] for s in totals if "total" not in roles[s]}

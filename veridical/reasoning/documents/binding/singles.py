@@ -81,12 +81,10 @@ class Single:
             own = {*roles.get(spot, ())}
             if own and has_a_place and self._roles.isdisjoint(own):
                 fit = min(fit, _IN_ANOTHER_ROLE)
-            elif (
-                own
-                and own == self._roles
-                and (own <= {"total", "subtotal"} or spot in amounts.implied)
-            ):
+            elif own and own == self._roles <= {"total", "subtotal"}:
                 fit = max(fit, _IN_ITS_ROLE)
+            elif own & self._roles and spot in amounts.implied:
+                fit = max(fit, _SURELY_ITS_PLACE + _MAY_FIT)
             elif self._party and fit >= _MAY_FIT and (party := self._party_at(spot)):
                 fit = fit if party == self._party else _IN_ANOTHER_ROLE
             if self._years and (years := years_over(spot.cell)) and self._years.isdisjoint(years):
