@@ -1,9 +1,13 @@
 """Values that are copied from a PDF with its own text, and from the same page as a scan."""
 
+import io
 import json
 
 import pytest
+from PIL import Image, ImageDraw
 
+from tests import fakes
+from tests.claims.figures import grid
 from tests.documents.papers import (
     FOOT,
     HEAD,
@@ -17,6 +21,7 @@ from tests.documents.papers import (
     scan,
     statuses,
 )
+from veridical import Guard, Settings
 
 pytestmark = pytest.mark.models
 PDF = pdf(INVOICE)
@@ -262,8 +267,6 @@ def test_any_document_has_fields(check):
 
 
 def test_pages_past_the_limit_refute_nothing():
-    from veridical import Guard, Settings
-
     answer = '{"invoice_number": "INV-20418", "iban": "GB29NWBK60161331926819"}'
     report = Guard(Settings(max_pdf_pages=1)).check(
         [pdf(HEAD, FOOT)], question="As JSON.", answer=answer
@@ -291,3 +294,37 @@ def test_an_amount_that_the_request_changes_is_no_finding(check, question, total
 def test_quoted_words_are_sought_on_every_page(check):
     report = check('A line reads "Total due".', pdf(HEAD, FOOT), question="Describe this document.")
     assert [(claim.status, claim.page) for claim in report.claims] == [("supported", 2)]
+
+
+def test_a_tick_box_decides_a_flag_and_an_option(check):
+    options = {"Newsletter": True, "Parking": False, "Monthly": False, "Yearly": True}
+    rows = [{50: "Name:", 120: "Maren Oakes"}, {}, *({70: label} for label in options)]
+    image = Image.open(io.BytesIO(scan(rows)))
+    draw = ImageDraw.Draw(image)
+    for y, is_ticked in zip(range(172, 999, 36), options.values(), strict=False):
+        draw.rectangle((104, y, 126, y + 22), outline="black", width=2)
+        if is_ticked:
+            draw.line([(108, y + 11), (113, y + 17), (122, y + 5)], "black", 3)
+    right = {"name": "Maren Oakes", "newsletter": True, "parking": False, "billing": "Yearly"}
+    assert {*statuses(check(changed({}, right), image)).values()} == {"supported"}
+    wrong = changed({"/parking": True, "/billing": "Monthly"}, right)
+    assert faults(check(wrong, image)) == {"/parking": "doubt", "/billing": "doubt"}
+
+
+@pytest.mark.parametrize(
+    ("printed", "misread", "path"),
+    [
+        ("1,494.54", "1,494.84", "/total"),
+        ("91.00", "97.00", "/items/1/amount"),
+        ("1331", "1381", "/iban"),
+    ],
+)
+def test_sums_and_check_digits_settle_what_ocr_misread(printed, misread, path):
+    rows = ([text.replace(printed, misread) for text in row.values()] for row in INVOICE[7:])
+    seen = grid(*([""] * (4 - len(row)) * (len(row) == 2) + row for row in rows))
+    answer = {key: RIGHT[key] for key in ("items", "subtotal", "tax", "total", "iban")}
+    report = fakes.check(seen, "Extract it as JSON.", json.dumps(answer))
+    assert (report.findings, statuses(report)[path] != "contradicted") == ([], True)
+    other = {"/total": 1494.64, "/items/1/amount": 94, "/iban": "GB29NWBK60161351926819"}[path]
+    report = fakes.check(seen, "Extract it as JSON.", changed({path: other}, answer))
+    assert [*faults(report)] == [path]

@@ -6,11 +6,12 @@ from functools import cached_property
 from itertools import combinations, islice
 
 from veridical.reasoning.documents.binding.bound import Binding
+from veridical.reasoning.documents.binding.candidates import Places
 from veridical.reasoning.documents.binding.fitting import IS_A_LABEL, Fitter
 from veridical.reasoning.documents.binding.records import Grid
 from veridical.reasoning.documents.binding.roles import Amounts, roles_of
 from veridical.reasoning.documents.binding.rows import Record, nearness, place
-from veridical.reasoning.documents.binding.singles import Places, Single
+from veridical.reasoning.documents.binding.singles import Single
 from veridical.reasoning.documents.pages import Page, everywhere
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.languages.words import has
@@ -66,7 +67,7 @@ class Binder:
 
     def _find_swaps(self, singles: Mapping[FieldValue, Single]) -> None:
         """Two keys may each fit the other's place better, though neither fits any place well."""
-        labelled = [(v, s) for v, s in islice(singles.items(), _MOST_SWAPPED) if s.is_labelled]
+        labelled = [(v, s) for v, s in islice(singles.items(), _MOST_SWAPPED) if s.at.is_labelled]
         for (a, first), (b, second) in combinations(labelled, 2):
             if (
                 a.letters == b.letters
@@ -74,7 +75,7 @@ class Binder:
                 or (a.kind != b.kind and "code" not in (a.kind, b.kind))
             ):
                 continue
-            leads = first.lead_over(second), second.lead_over(first)
+            leads = first.at.lead_over(second.at), second.at.lead_over(first.at)
             if min(leads) > _EACH_LEADS and sum(leads) >= _SWAPPED:
                 self.bindings |= {a: first.swapped_with(second), b: second.swapped_with(first)}
             elif min(leads) > -_EACH_LEADS and sum(leads) >= _MAY_BE_SWAPPED:

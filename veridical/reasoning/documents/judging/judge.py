@@ -1,6 +1,5 @@
 """Decides each bound value, and how surely."""
 
-from collections import Counter
 from decimal import Decimal
 from functools import cached_property
 
@@ -45,11 +44,7 @@ class Judge:
         if binding.state == "found" and spot:
             return self._found(value, binding, spot)
         is_plain_slip = binding.is_a_slip and binding.fit >= _CERTAIN_PLACE
-        is_made_up = self._question.invents or self._is_a_count(value) or self._is_a_stamp(read)
-        is_made_up |= self._copying.is_an_order(value) and not (
-            binding.is_a_slip and value.letters[3:] and not value.date
-        )
-        if is_made_up or (copied < IS_COPIED and not is_plain_slip):
+        if self._copying.is_made_up(value) or (copied < IS_COPIED and not is_plain_slip):
             return Outcome(reason="not_copied")
         is_given = self._request.gives(value) and not binding.is_a_slip
         is_an_example = is_given and self._request.shows_as_an_example(value)
@@ -182,14 +177,6 @@ class Judge:
         is_a_name &= value.text.lower() not in countries(*CODES) and " " not in value.key
         return is_a_name and bool(party_of(value.key, self._binder.fitter))
 
-    def _is_a_stamp(self, value: FieldValue) -> bool:
-        """A date that is written as one number."""
-        is_long = value.text.isdecimal() and len(value.text) >= _LONG_CODE
-        return (
-            is_long
-            and self._binder.fitter.likeness(("date", "due date", "time"), [value.key])[0] >= _BOUND
-        )
-
     def _found(self, value: FieldValue, binding: Binding, spot: Spot) -> Outcome:
         is_signed = value.is_negative != spot.is_negative and any(spot.values)
         if spot.kind == "number" and is_signed and not _is_ruled_off(value, spot):
@@ -203,17 +190,6 @@ class Judge:
         return confirmed(
             spot, binding.label, binding.fit >= _BOUND and binding.is_only and is_whole
         )
-
-    def _is_a_count(self, value: FieldValue) -> bool:
-        """Of the rows of one of the answer's own lists."""
-        is_whole = value.field.table is None and value.text.isdecimal() and len(value.text) < 5
-        spot = self._binder.bindings[value].spot
-        return is_whole and int(value.text) in self._list_sizes and not (spot and not spot.places)
-
-    @cached_property
-    def _list_sizes(self) -> set[int]:
-        rows = {(v.field.table, v.field.row) for v in self._binder.bindings if v.field.table}
-        return {*Counter(table for table, _ in rows).values()}
 
     def _amounts(self, value: FieldValue) -> tuple[Decimal, ...]:
         return self._binder.shown(value).numbers

@@ -34,11 +34,8 @@ class _Sums:
         """Any one amount of the role."""
         if role == self.role:
             return self.unknown
-        self.solver.define(
-            self.solver.any(
-                (term := self.solver.variable("number")) == each for each in self._each(role)
-            )
-        )
+        term = self.solver.variable("number")
+        self.solver.define(self.solver.any(term == each for each in self._each(role)))
         return term
 
     def some(self, role: str, signs: Sequence[int] = (0, 1)) -> Term:
@@ -84,21 +81,13 @@ def _totals(sums: _Sums) -> Iterator[Term]:
         if sums.has(base, "total", *extra):
             net, tax = sums.one(base), sums.some("tax")
             # The rows' prices may include the tax.
-            is_added = (
-                tax > 0
-                if (sums.known.get("subtotal") or sums.role == "subtotal")
-                and any(sums.known.get("tax", ()))
-                else tax >= 0
-            )
+            has_net = sums.known.get("subtotal") or sums.role == "subtotal"
+            is_added = tax > 0 if has_net and any(sums.known.get("tax", ())) else tax >= 0
             yield sums.close(adjusted(net + tax), sums.one("total")) & is_added
     for part in ("adjustment", "tendered") if sums.role == "total" else ():
-        for whole in (
-            sums.known.get("total", ()) if sums.known.get(part) else ()
-        ):  # What is still due.
-            paid = sums.some(part)
-            yield sums.close(sums.unknown + paid, sums.solver.constant(Fraction(whole))) & (
-                paid > 0
-            )
+        for whole in sums.known.get("total", ()) if sums.known.get(part) else ():
+            paid, owed = sums.some(part), sums.solver.constant(Fraction(whole))
+            yield sums.close(sums.unknown + paid, owed) & (paid > 0)  # What is still due.
     if sums.has("lines", "subtotal", *extra) and sums.role != "tax":
         yield sums.close(adjusted(sums.one("lines")), sums.one("subtotal"))
     if sums.has("tendered", "change", "total"):
@@ -106,12 +95,10 @@ def _totals(sums: _Sums) -> Iterator[Term]:
     if sums.role == "tax" and len(sums.known.get("tax", ())) > 1:
         yield sums.close(sums.unknown, sums.solver.constant(Fraction(sum(set(sums.known["tax"])))))
     for rate in sums.known.get("rate", ()) if sums.role == "tax" else ():
-        for base, whole in (("subtotal", 100), ("total", 100 + rate)):
+        for base, percent in (("subtotal", Fraction(100)), ("total", 100 + Fraction(rate))):
             if rate and sums.known.get(base):
-                yield sums.close(
-                    sums.one(base) * sums.solver.constant(Fraction(rate) / Fraction(whole)),
-                    sums.unknown,
-                )
+                share = sums.solver.constant(Fraction(rate) / percent)
+                yield sums.close(sums.one(base) * share, sums.unknown)
 
 
 def _row(sums: _Sums) -> Iterator[Term]:

@@ -1,9 +1,11 @@
 """Whether a value was surely meant as a copy. The rest of its answer tells the most."""
 
+from collections import Counter
 from functools import cached_property
 
 from veridical.reasoning.documents.binding.binder import Binder
 from veridical.reasoning.documents.binding.bound import Binding
+from veridical.reasoning.documents.binding.fitting import IS_A_LABEL
 from veridical.reasoning.documents.binding.roles import roles_of_key
 from veridical.reasoning.documents.values import FieldValue
 from veridical.reasoning.languages.words import words
@@ -12,7 +14,7 @@ from veridical.reasoning.text.question import Question
 _LEAST_DIGITS, _LEAST_CODE = 3, 5
 _MOST_OTHER_VALUES, _MOST_SLIPS = 1, 3
 _SUMS = frozenset({"total", "subtotal", "tax"})
-_PLAINLY = 0.9
+_PLAINLY, _LEAST_STAMP = 0.9, 8
 
 
 class Copying:
@@ -72,7 +74,36 @@ class Copying:
             return False
         return read.key.lower() not in words("valuing") or any(v.numbers for v in self._confirmed)
 
-    def is_an_order(self, value: FieldValue) -> bool:
+    def is_made_up(self, value: FieldValue) -> bool:
+        """Whatever its key says, it reports nothing that is printed."""
+        binding, read = self._binder.bindings[value], self._binder.read_as.get(value, value)
+        is_a_long_slip = binding.is_a_slip and len(value.letters) > _LEAST_DIGITS and not value.date
+        is_invented = self._question.invents and len(self._confirmed) < 2
+        if not is_a_long_slip and (is_invented or self._is_an_order(value)):
+            return True
+        return self._is_a_count(value) or self._is_a_stamp(read)
+
+    def _is_a_stamp(self, value: FieldValue) -> bool:
+        """A date that is written as one number."""
+        is_long = value.text.isdecimal() and len(value.text) >= _LEAST_STAMP
+        return (
+            is_long
+            and self._binder.fitter.likeness(("date", "due date", "time"), [value.key])[0]
+            >= IS_A_LABEL
+        )
+
+    def _is_a_count(self, value: FieldValue) -> bool:
+        """Of the rows of one of the answer's own lists."""
+        is_whole = value.field.table is None and value.text.isdecimal() and len(value.text) < 5
+        spot = self._binder.bindings[value].spot
+        return is_whole and int(value.text) in self._list_sizes and not (spot and not spot.places)
+
+    @cached_property
+    def _list_sizes(self) -> set[int]:
+        rows = {(v.field.table, v.field.row) for v in self._binder.bindings if v.field.table}
+        return {*Counter(table for table, _ in rows).values()}
+
+    def _is_an_order(self, value: FieldValue) -> bool:
         """An argument of a call that acts, whose like on the page needn't be what it asks for."""
         if value.field.tool_call is None or self._question.tagged.chance("extract") >= _PLAINLY:
             return False
