@@ -14,6 +14,7 @@ from veridical.reasoning.languages.words import CODES, SCALES, ends, has, words,
 from veridical.reasoning.layout.runs import folded
 from veridical.reasoning.layout.spots import Spot
 from veridical.reasoning.text.amounts import CURRENCY_SIGNS, currencies_in
+from veridical.reasoning.text.numbers import CENTS
 
 _CLOCK = re.compile(r"(?<![\d.,])(\d\d?)[:h](\d\d)(?![\d.,]\d)(?::\d\d)? ?([AaPp](?=\.?[Mm]\b))?")
 _PART_OF_A_DATE = re.compile(r"\d{4}[-/]\d\d?|\d\d?/\d{4}|\d{4}-?[QW]\d\d?")
@@ -73,6 +74,8 @@ def may_be_restated(value: FieldValue, spot: Spot, is_a_slip: bool) -> bool:
             or (is_a_fragment and not is_a_slip and not spot.date)
             or _is_a_range(spot)
         )
+    if not (spot.is_exact or spot.places) and any(a * CENTS in spot.values for a in value.numbers):
+        return True  # OCR lost its point.
     if any(_is_rescaled(a, b) for a in value.numbers for b in spot.values):
         return True
     unit, names = _unit(spot.after), " ".join(value.names)

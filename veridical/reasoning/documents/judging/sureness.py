@@ -13,6 +13,7 @@ from veridical.reasoning.text.question import Question
 
 _LEAST_DIGITS, _LEAST_CODE = 3, 5
 _MOST_OTHER_VALUES, _MOST_SLIPS = 1, 3
+_COUNTS = ("number of items", "total items", "total quantity")
 _SUMS = frozenset({"total", "subtotal", "tax"})
 _PLAINLY, _LEAST_STAMP = 0.9, 8
 
@@ -93,10 +94,13 @@ class Copying:
         )
 
     def _is_a_count(self, value: FieldValue) -> bool:
-        """Of the rows of one of the answer's own lists."""
+        """By its key, or as the length of one of the answer's own lists."""
         is_whole = value.field.table is None and value.text.isdecimal() and len(value.text) < 5
         spot = self._binder.bindings[value].spot
-        return is_whole and int(value.text) in self._list_sizes and not (spot and not spot.places)
+        if not is_whole or (spot and not spot.places):
+            return False
+        is_named = self._binder.fitter.likeness(_COUNTS, [value.key])[0] >= IS_A_LABEL
+        return is_named or int(value.text) in self._list_sizes
 
     @cached_property
     def _list_sizes(self) -> set[int]:
