@@ -144,7 +144,10 @@ class Single:
     @property
     def _is_its_own_date(self) -> bool:
         """The document's, which isn't worked out as a day that is due may be."""
-        names = [self.value.key] if self.value.date else []
+        # Where its key is printed as a label of its own, that one's value may have gone unread.
+        key = self.value.key
+        is_printed = " " in key and any(page.words.find(key) for page in self._places.pages)
+        names = [key] if self.value.date and not is_printed else []
         own, due = (
             self._fitter.likeness(keys, names)
             for keys in (("date", "date of issue"), ("due date",))
