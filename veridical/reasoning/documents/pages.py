@@ -15,7 +15,7 @@ from veridical.reasoning.layout.pairs import texts_of
 from veridical.reasoning.layout.runs import Words, are_twins, folded
 from veridical.reasoning.layout.sheet import Sheet
 from veridical.reasoning.layout.spots import Spot, spots_of
-from veridical.reasoning.text.dates import Day, is_same_day
+from veridical.reasoning.text.dates import Day, dates_in, is_same_day
 from veridical.reasoning.text.numbers import CENTS
 
 NEAR = 0.68
@@ -143,6 +143,13 @@ class Page:
             slips *= spot.is_exact or not are_twins(said, printed)
             if slips <= 1 + (len(said) > 6) and max(len(said), len(printed)) > 1:
                 yield 1 - slips / max(len(said), len(printed)), spot
+
+    def may_have(self, value: FieldValue) -> bool:
+        """It prints that day and year, around a month in a language that we don't know."""
+        days = value.date.ways.values() if value.date else ()
+        forms = [re.compile(rf"(?<!\d)0?{d}\.? ?[^\W\d]{{3,}}\.? ?{y}") for y, _, d in days]
+        texts = (cell.text for cell in self.sheet.cells if forms)
+        return any(not dates_in(m[0]) for t in texts for form in forms for m in form.finditer(t))
 
     def has_trace_of(self, value: FieldValue) -> bool:
         """Whether much of it is somewhere, so that it may be a rewording or a poor reading."""

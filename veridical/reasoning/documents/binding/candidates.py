@@ -17,7 +17,7 @@ from veridical.reasoning.layout.tables import is_a_value, years_over
 CERTAIN, SURELY_ITS_PLACE, FITS, MAY_FIT = 0.9, 0.65, 0.5, 0.1
 AHEAD = 0.8
 """A gap between two fits, in log odds."""
-_FAINT = 0.005
+_FAINT, _NAMED = 0.005, 0.95
 _IN_ITS_ROLE, _IN_ANOTHER_ROLE = 0.8, 0.08
 _MOST_FOUND, _MOST_KEYS = 40, 100
 
@@ -67,6 +67,11 @@ class Candidates:
         texts = (*self._fitter.labels_of([spot]), self._fitter.section_of(spot))
         return next(filter(None, (party_of(text, self._fitter) for text in texts if text)), "")
 
+    def _is_named(self, spot: Spot, fit: float) -> bool:
+        """In so many words, as a "goods total" is. A bare "Total" may be any sum."""
+        texts = self.value.bare_key, self._fitter.labels_of([spot])[0]
+        return fit >= _NAMED and all(len(text.split()) > 1 for text in texts)
+
     def _by_role(self, spots: Sequence[Spot], fits: Sequence[float]) -> list[tuple[float, Spot]]:
         """The best first."""
         amounts = self._places.amounts
@@ -76,7 +81,7 @@ class Candidates:
         )
         for spot, fit in zip(spots, fits, strict=True):
             own = {*roles.get(spot, ())}
-            if own and has_a_place and self.roles.isdisjoint(own):
+            if own and has_a_place and self.roles.isdisjoint(own) and not self._is_named(spot, fit):
                 fit = min(fit, _IN_ANOTHER_ROLE)
             elif own and own == self.roles <= {"total", "subtotal"}:
                 fit = max(fit, _IN_ITS_ROLE)
@@ -87,9 +92,8 @@ class Candidates:
             if self._years and (years := years_over(spot.cell)) and self._years.isdisjoint(years):
                 fit = min(fit, _IN_ANOTHER_ROLE)
             is_a_records = (spot.sheet, spot.row) in self._places.rows
-            weighed.append(
-                (fit * min(self._fitter.weight(spot), FITS if is_a_records else 1), spot)
-            )
+            weight = 1 if self._is_named(spot, fit) else self._fitter.weight(spot)
+            weighed.append((fit * min(weight, FITS if is_a_records else 1), spot))
         return sorted(weighed, key=lambda each: (-each[0], -len(each[1].text)))
 
     @cached_property
@@ -108,7 +112,9 @@ class Candidates:
         ]
         ranked = self._by_role(spots, self._fitter.places(value, spots))
         ranked = [each for each in ranked if each[0] >= MAY_FIT]
-        are_labels = self._fitter.naming([s.text if s.kind == "text" else "" for _, s in ranked])
+        are_labels = self._fitter.naming(
+            [s.text.lstrip("0123456789. ") * (s.kind == "text") for _, s in ranked]
+        )
         return [each for each, label in zip(ranked, are_labels, strict=True) if label < CERTAIN]
 
     @cached_property

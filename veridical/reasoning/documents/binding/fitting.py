@@ -21,7 +21,7 @@ _BY_LEAF = 0.7
 _NOT_ADJACENT, _UNDER, _IMPLIED, _IN_A_COLUMN, _STRAY = 0.7, 0.7, 0.75, 0.5, 0.4
 _WORTH_A_SECTION, _BY_A_SECTION = 0.1, 0.55
 _LETTERHEAD_ROWS, _TOGETHER = 3, 64
-_PLAINLY_A_LABEL = 0.9
+_PLAINLY_A_LABEL, _MOST_ADDRESS_WORDS = 0.9, 12
 _OF_A_DATE = ("date", "due date", "date of birth", "valid from")
 _BY_SPELLING, _SAME_LABEL = 0.45, 82
 _ADDRESS = re.compile(
@@ -203,7 +203,8 @@ class Fitter:
             return ("year",) if YEAR.fullmatch(spot.text) else ()
         is_first = not spot.sheet.image and spot.sheet.scene.page in (None, 1)
         lines_over = sum(map(_is_worded, spot.sheet.rows[: spot.row][:9]))
-        if _ADDRESS.search(spot.text) and (lines_over or "," in spot.text):
+        is_short = all(len(part.text.split()) <= _MOST_ADDRESS_WORDS for part in spot.parts)
+        if is_short and _ADDRESS.search(spot.text) and (lines_over or "," in spot.text):
             return ("address",)
         is_free = is_first and lines_over < rows and not (spot.before or self.section_of(spot))
         return ("seller", "company name", "store") if is_free else ()

@@ -195,6 +195,18 @@ class Grid:
                 return self._in_row(record, value)
             if not all(map(home.holds, found)):
                 return Binding("open", reason="elsewhere")
+        sharing = (
+            k
+            for k, h in self.homes.items()
+            if k != value.field.column and printed and h.holds(printed)
+        )
+        if not other and any(
+            printed in record.found[v]
+            for k in sharing
+            for v in record.values
+            if v.field.column == k
+        ):
+            return Binding("open")  # Where the quantity is one, the price is the amount.
         if printed:
             shown = value.in_units if self.is_in_cents(value.field.column) else value
             near = (

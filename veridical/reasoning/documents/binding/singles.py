@@ -124,13 +124,19 @@ class Single:
             if rival and is_off and not self._is_its_rate and self._may_differ_from(rival, spot):
                 return self._differs(rival, top, elsewhere=spot)
             return Binding("open", reason="elsewhere")
+        if any(page.may_have(self.value) for page in self._places.pages):
+            return Binding("open")
         alike = [*self.at.alike]
         fitting = [(fit, spot) for fit, spot in rivals if any(map(spot.overlaps, alike))]
         if fitting and gap(top, fitting[0][0]) < _FAR_AHEAD:
             return self._differs(next(filter(fitting[0][1].overlaps, alike)), fitting[0][0])
         free = [spot for spot in alike if not _is_taken(spot, taken, -1)]
         if free and self._is_telling(free[0]) and (top < FITS or self.value.kind != "number"):
-            return self._differs(free[0], self._fitter.best(self.value, free[:1])[0])
+            fit = self._fitter.best(self.value, free[:1])[0]
+            # Amounts and dates are alike by chance, so another's label rules one out.
+            is_by_chance = self.value.kind in ("number", "date") and fit < _MISFITS
+            if not (is_by_chance and self._fitter.labels_of(free[:1])[0]):
+                return self._differs(free[0], fit)
         if (
             rival
             and (top >= FITS or self._is_its_own_date)
@@ -177,7 +183,7 @@ class Single:
                 or self.at.party_at(found)
                 or self.at.party_at(rival)
             ):
-                return self.at.is_anothers or all(map(self._fitter.is_labelled, (found, rival)))
+                return self.at.is_anothers
             # By its shape or its place alone, only where the answer gives it for another key too.
             others = (v.letters for v in self._places.keys if v is not value)
             return self.at.is_anothers and any(
