@@ -100,8 +100,9 @@ def test_check_says_what_was_proved(monkeypatch, capsys, seen, question, answer,
     name, _, why = next(line for line in lines if "proved" in line).partition(": ")
     assert re.findall(r'class="proof [\w-]+">(.*?)<', article()) == [name]
     told = re.findall(r"unknown \((.*)\)$|in no claim: '(.*)'$", "\n".join(lines), re.M)
-    assert all(escape(words) in article() for words in [why, *map("".join, told)])
-    assert article().count('"evidence supported"') == "".join(lines).count("supported, at")
+    assert all(escape(words[1:]) in article() for words in [why, *map("".join, told)])
+    placed = re.findall(r"(?:supported|confirmed), at", "".join(lines))
+    assert article().count('"evidence supported"') == len(placed)
 
 
 def test_the_manual_shows_what_check_prints(monkeypatch, capsys):

@@ -17,7 +17,7 @@ from veridical.guard.exchange import Attachment, Conversation
 from veridical.guard.settings import Settings
 from veridical.perception.needs import Needs
 from veridical.perception.pdf import page_count, render
-from veridical.perception.pdf.pages import layer
+from veridical.perception.pdf.layers import layer
 from veridical.perception.pdfium import wire
 
 BILL = pdf(text("Total 12.50"))
@@ -92,7 +92,7 @@ def test_a_fork_has_its_own_child_and_each_ends_with_its_parent():
     program = """
 import functools, os, subprocess, sys
 from tests.pdf.files import pdf, text
-from veridical.perception.pdf.pages import layer
+from veridical.perception.pdf.layers import layer
 
 subprocess.Popen = functools.partial(subprocess.Popen, pass_fds=[int(sys.argv[1])])
 

@@ -136,7 +136,7 @@ def test_only_a_noun_that_was_asked_for_and_measured_is_ruled_out(hf, tmp_path, 
     path.write_text(to_toml(Calibration(absent_below=0.95, labels=["dog", "lamp"]), name))
     monkeypatch.setattr(perceiver, "Matcher", lambda *_: None)
     monkeypatch.setattr(perceiver.TextReader, "__init__", lambda *_: None)
-    monkeypatch.setattr(perceiver.TextReader, "read", lambda *_: ((), True))
+    monkeypatch.setattr(perceiver.TextReader, "read", lambda *_, **__: ((), True))
     perceive, data = perceiver.Perceiver(name, "cpu", path), encode(photo("cat"))
     asked = perceive(data, Needs(nouns=frozenset({"lamp", "bus"})))
     assert [ceiling.label for ceiling in asked.ceilings] == ["lamp"]

@@ -2,7 +2,8 @@
 
 import re
 
-from veridical.perception.pdf.pages import Layer, UnreadablePdfError, layer, render
+from veridical.perception.pdf.layers import Layer, layer
+from veridical.perception.pdf.pages import UnreadablePdfError, render
 from veridical.perception.scene import Quality, Scene
 from veridical.perception.sources.base import Context, Facts
 from veridical.perception.sources.quality import flaws

@@ -263,7 +263,7 @@ class Grid:
         if alike := [s for s in free if _is_alike(value, s) and len(value.letters) > 2]:
             return Binding("differs", alike[0], "", _FITS, "misread", tuple(alike))
         is_a_list = (
-            sum(v.kind == "number" for v in self.keys.values()) == 1
+            sum(v.kind == "number" and self._is_listed(v) for v in self.keys.values()) == 1
             and record.name
             and record.found.get(record.name)
         )
