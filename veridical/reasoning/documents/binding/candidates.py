@@ -19,6 +19,10 @@ AHEAD = 0.8
 """A gap between two fits, in log odds."""
 _FAINT, _NAMED = 0.005, 0.95
 _IN_ITS_ROLE, _IN_ANOTHER_ROLE = 0.8, 0.08
+_COMMON_FIELDS = (
+    *("date", "due date", "order date", "delivery date", "date of birth", "quantity", "unit price"),
+    *("invoice number", "order number", "customer number", "tax id", "phone", "postcode", "IBAN"),
+)
 _MOST_FOUND, _MOST_KEYS = 40, 100
 
 
@@ -185,6 +189,16 @@ class Candidates:
             for v in others
             if v.names != self.value.names
         )
+
+    @property
+    def is_something_else(self) -> bool:
+        """Its place is known for what it is. A strange label may mean the key."""
+        spot, places = self.best[1], self._places
+        label = self._fitter.labels_of([spot])[0]
+        if spot.kind == "number" and (not label or places.amounts.roles.get(spot)):
+            return True
+        is_common = self._fitter.likeness(_COMMON_FIELDS, [label])[0] >= SURELY_ITS_PLACE
+        return is_common or (spot.sheet, spot.row) in places.rows or self.is_anothers
 
     def lead_over(self, other: "Candidates") -> float:
         """By how much the other's place fits its key better than its own place does."""

@@ -137,12 +137,21 @@ class Grid:
                     + fit * (1.5 if fit >= _PLAINLY_FITS or len(own) < 3 else 0.9)
                     + 0.1 * nearness(usual)
                 )
+                score += is_shown and len(votes) > 1 and not self._is_known_otherwise(key, spot)
                 column = Column.of([s.cell for _, s in votes] or [spot.cell])
                 yield (
                     Home(column, downs, sure, score),
                     spot,
                     share * (len(votes) > 1 or fit >= _FITS),
                 )
+
+    def _is_known_otherwise(self, key: str, spot: Spot) -> bool:
+        """Its heading is plainly another key's or role's. A strange one may be this key's."""
+        names = [name for k, v in self.keys.items() if k != key for name in v.names]
+        names += [
+            name for role, own in OF_A_ROW.items() if role not in self._roles[key] for name in own
+        ]
+        return self.fitter.likeness(names, [self.heading(spot)])[0] >= _FITS
 
     def _free(self, record: Record, value: FieldValue) -> list[Spot]:
         """What its rows print of that sort."""

@@ -20,7 +20,7 @@ from veridical.reasoning.layout.spots import Spot
 
 _MISFITS = 0.25
 _OUTDONE, _FAR_AHEAD = 1.8, 2.4
-_MOST_ALIKE = 3
+_MOST_ALIKE, _LONG_AMOUNT = 3, 5
 _SAME_WORDS, _SAME_CODE = 0.78, 0.7
 
 
@@ -58,7 +58,8 @@ class Single:
             spot.is_stray and spot.kind == "number" and not self.value.is_a_year
         ) or self._is_its_rate:
             return None
-        if self._namesake:
+        is_a_bare_date = spot.date and not self.at.is_labelled
+        if self._namesake or (is_a_bare_date and self._has_a_labelled_rival(SURELY_ITS_PLACE)):
             return None
         is_nothing = self.at.roles == {"total"} and not any(self.value.numbers)
         if is_nothing and self.at.rivals and self.at.rivals[0][0] >= CERTAIN > fit:
@@ -75,9 +76,11 @@ class Single:
             return None
         if fit >= MAY_FIT and gap(top, fit) < AHEAD:
             return self._found(spot, fit)
-        placed = (s for fit, s in self.at.rivals if fit >= SURELY_ITS_PLACE)
-        bare = None if any(map(self._fitter.is_labelled, placed)) else self._unlabelled()
+        bare = None if self._has_a_labelled_rival(FITS) else self._unlabelled()
         return self._found(bare, fit) if bare else None
+
+    def _has_a_labelled_rival(self, least: float) -> bool:
+        return any(self._fitter.is_labelled(s) for fit, s in self.at.rivals if fit >= least)
 
     def _found(self, spot: Spot, fit: float) -> Binding:
         label, near = self._fitter.labels_of([spot])[0], self._fitter.around(spot)
@@ -119,6 +122,7 @@ class Single:
                 return self._differs(self._namesake, FITS, elsewhere=spot)
             lead = _FAR_AHEAD if fit < _MISFITS else _FAR_AHEAD + AHEAD
             is_off = top >= SURELY_ITS_PLACE and fit < FITS and gap(top, fit) >= lead
+            is_off = is_off and self.at.is_something_else
             is_off = is_off or (top >= FITS and gap(top, fit) >= AHEAD and self.at.is_anothers)
             is_off &= bool(rival and (any(rival.values) or not rival.values))
             if rival and is_off and not self._is_its_rate and self._may_differ_from(rival, spot):
@@ -133,8 +137,9 @@ class Single:
         free = [spot for spot in alike if not _is_taken(spot, taken, -1)]
         if free and self._is_telling(free[0]) and (top < FITS or self.value.kind != "number"):
             fit = self._fitter.best(self.value, free[:1])[0]
-            # Amounts and dates are alike by chance, so another's label rules one out.
-            is_by_chance = self.value.kind in ("number", "date") and fit < _MISFITS
+            # Small amounts and dates are alike by chance, so another's label rules one out.
+            is_short = self.value.kind == "number" and len(self.value.letters) < _LONG_AMOUNT
+            is_by_chance = (is_short or self.value.date) and fit < _MISFITS
             if not (is_by_chance and self._fitter.labels_of(free[:1])[0]):
                 return self._differs(free[0], fit)
         if (

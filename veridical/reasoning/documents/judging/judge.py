@@ -124,7 +124,9 @@ class Judge:
         if is_open or not line.sure or (yield from self._may_be_there(value, binding)):
             return None, False
         is_plain = binding.fit >= _CERTAIN_PLACE and binding.is_only and not is_derived
-        return True, is_plain and (is_settled or (line.is_firm and not binding.elsewhere))
+        return True, is_plain and (
+            is_settled and binding.is_misplaced if binding.elsewhere else is_settled or line.is_firm
+        )
 
     def _absent(
         self, value: FieldValue, binding: Binding, is_copied: bool, is_an_example: bool
