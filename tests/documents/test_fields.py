@@ -328,3 +328,12 @@ def test_sums_and_check_digits_settle_what_ocr_misread(printed, misread, path):
     other = {"/total": 1494.64, "/items/1/amount": 94, "/iban": "GB29NWBK60161351926819"}[path]
     report = fakes.check(seen, "Extract it as JSON.", changed({path: other}, answer))
     assert [*faults(report)] == [path]
+
+
+def test_the_sums_are_rows_only_of_the_whole_table(check):
+    items, sums = [[*row.values()] for row in (HEADINGS, *ITEMS)], FOOT[1:4]
+    whole = markdown([*items, *([row[380], "", "", row[480]] for row in sums)])
+    ask = "Copy the entire table as Markdown."
+    assert len(check(markdown(items), PDF, question=ask).findings) == 3
+    assert not check(whole, PDF, question=ask).findings
+    assert not check(markdown(items), PDF, question="Extract the line items as a table.").findings

@@ -9,6 +9,7 @@ from veridical.reasoning.documents.binding.skipped import skipped_rows
 from veridical.reasoning.documents.extraction import Extraction
 from veridical.reasoning.documents.judging.outcome import Outcome, lacking
 from veridical.reasoning.documents.values import FieldValue, value_of
+from veridical.reasoning.languages.words import has
 from veridical.reasoning.reader import labels
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import overlap
@@ -103,7 +104,8 @@ def _skipped(extraction: Extraction, answer: Answer) -> Iterator[Claim]:
     if any(n.value in sizes for n in numbers_in(asked.asking, 0, asked.language)):
         return
     last = extraction.binder.grids[0].records[-1].values[-1].field
-    for row in skipped_rows(extraction.binder):
+    with_sums = has(asked.text, "whole_tables") and not answer.json_fields
+    for row in skipped_rows(extraction.binder, with_sums):
         sheet, cells = row[0].sheet, row[0].sheet.rows[row[0].row]
         said = quoted(" ".join(cell.text for cell in cells))
         outcome = lacking(f"it has no row for {said}", sheet, tuple(cell.box for cell in cells))

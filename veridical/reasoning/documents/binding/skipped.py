@@ -1,6 +1,7 @@
 """Finds the rows of a printed table that an answer leaves out."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from rapidfuzz import fuzz
 
@@ -17,7 +18,7 @@ _SAME_HEADING = 85
 _USUAL, _ALWAYS = 0.3, 0.85
 
 
-def skipped_rows(binder: Binder) -> Iterator[list[Spot]]:
+def skipped_rows(binder: Binder, with_sums: bool) -> Iterator[list[Spot]]:
     """The values of each row that has a table's columns, and that no field holds."""
     held: dict[object, list[Spot]] = {}
     for binding in binder.bindings.values():
@@ -31,7 +32,7 @@ def skipped_rows(binder: Binder) -> Iterator[list[Spot]]:
         found = (
             row
             for page in binder.pages
-            for row in _Table(grid, page).unclaimed()
+            for row in _Table(grid, page).unclaimed(with_sums)
             if page in own or _text(page.sheet, row[0].row) not in known
         )
         rows = [
@@ -64,7 +65,7 @@ class _Table:
         self._is_sparse = any(not v.is_filled for r in grid.records for v in r.values)
         self._always = [key for key in found if found[key] >= _ALWAYS]
 
-    def unclaimed(self) -> Iterator[list[Spot]]:
+    def unclaimed(self, with_sums: bool) -> Iterator[list[Spot]]:
         taken, count = {*self._taken}, len(self._page.sheet.rows)
         heading = self._heading(min(taken, default=count)) if self._usual else None
         if taken and self._usual:
@@ -75,6 +76,8 @@ class _Table:
             inside = (row for row in range(first, last) if row not in self._taken)
             yield from filter(None, map(self._filled, inside))
             yield from self._until_its_end(range(last + 1, count))
+            for row in takewhile(self._is_a_sum, range(last + 1, count)) if with_sums else ():
+                yield self._page.by_row[row][-1:]
         elif heading is not None:
             yield from self._until_its_end(range(heading + 1, count))
 
