@@ -19,7 +19,7 @@ from veridical.reasoning.text.numbers import numbers_in
 from veridical.reasoning.text.quoting import quoted
 from veridical.reasoning.text.tables import pairs_in
 
-MOST_WORDS = 30
+_MOST_WORDS = 30
 """A longer value is a transcript."""
 _LEAST_PAIRS = 2
 _NOT_A_LISTING = ("exists", "yesno", "count", "value", "which", "kind", "fact", "describe")
@@ -84,7 +84,7 @@ def _fields(case: Case) -> Iterator[Field]:
     answer, is_chart = case.answer, case.on_figure and case.on_figure.is_a_chart
     pairs = [] if answer.is_json or answer.taken_back else list(pairs_in(answer.prose))
     for field in (*answer.slots, *(pairs if len(pairs) >= _LEAST_PAIRS else ())):
-        if len(field.text.split()) <= MOST_WORDS and not is_chart:
+        if len(field.text.split()) <= _MOST_WORDS and not is_chart:
             yield field
 
 
@@ -107,7 +107,7 @@ def _skipped(extraction: Extraction, answer: Answer) -> Iterator[Claim]:
     with_sums = has(asked.text, "whole_tables") and not answer.json_fields
     for row in skipped_rows(extraction.binder, with_sums):
         sheet, cells = row[0].sheet, row[0].sheet.rows[row[0].row]
-        said = quoted(" ".join(cell.text for cell in cells))
+        said = quoted(sheet.row_text(row[0].row))
         outcome = lacking(f"it has no row for {said}", sheet, tuple(cell.box for cell in cells))
         field = Field("", "", (last.span[1], last.span[1]), tool_call=last.tool_call)
         claim = claim_of(outcome, FieldValue(field, {}), field)

@@ -98,6 +98,9 @@ class Sheet:
                 homes.setdefault(id(cell.line), []).append((cell, at))
         return homes
 
+    def row_text(self, row: int) -> str:
+        return " ".join(cell.text for cell in self.rows[row])
+
     def home(self, part: Cell) -> tuple[Cell, int]:
         """The whole cell that it is of, and the index of that one's row."""
         homes = self._homes[id(part.line)]

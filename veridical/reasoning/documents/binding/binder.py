@@ -97,14 +97,10 @@ class Binder:
     def _in_cents(self) -> bool:
         """Most of its whole numbers are a hundred times a printed amount."""
         whole = [v for v in self._values if v.numbers and v.numbers[0] > 20][: 4 * _MOST_NAMED]
-        cents = sum(any(page.in_cents(value) for page in self.pages) for value in whole)
+        cents = [v.numbers for v in whole if any(page.in_cents(v) for page in self.pages)]
         is_told = has(self._request, "cents") or any(has(" ".join(v.names), "cents") for v in whole)
-        is_shown = (
-            len({v.numbers for v in whole if any(page.in_cents(v) for page in self.pages)}) > 1
-        )
-        return (is_told or is_shown) and cents > sum(
-            bool(everywhere(self.pages, value)) for value in whole
-        ) / 2
+        as_they_are = (bool(everywhere(self.pages, value)) for value in whole)
+        return (is_told or len({*cents}) > 1) and len(cents) > sum(as_they_are) / 2
 
     def shown(self, value: FieldValue) -> FieldValue:
         """As the page would print it."""
@@ -119,10 +115,10 @@ class Binder:
 
     def _table(self, records: list[Record]) -> Iterator[None]:
         is_keyed = self._is_keyed(records)
-        for record in records:
-            if is_keyed or self._is_a_sum(record):
-                self._as_a_pair(record)
-        records = [each for each in records if not (is_keyed or self._is_a_sum(each))]
+        pairs = dict.fromkeys(each for each in records if is_keyed or self._is_a_sum(each))
+        for record in pairs:
+            self._as_a_pair(record)
+        records = [each for each in records if each not in pairs]
         yield from place(records, self.pages, self._in_cents)
         if len({each.page for each in records if each.page}) == len(records) > 1:
             yield from self._as_documents(records)
@@ -134,10 +130,10 @@ class Binder:
         for record in records:
             if record.page:
                 by_width.setdefault(round(record.page.sheet.scene.width / 20), []).append(record)
-        said = {_said(record) for record in records if record.page}
+        said = {record.said for record in records if record.page}
         rows = {(record.page.sheet, record.row) for record in records if record.page}
         for record in (each for each in records if not each.page):
-            self._stray(record, _said(record) in said, rows)
+            self._stray(record, record.said in said, rows)
             yield None
         for placed in by_width.values():
             self.grids.append(grid := Grid(placed, self.fitter, self._in_cents, self._request))
@@ -221,10 +217,6 @@ class Binder:
         for value in filled:
             is_told = is_invented and value is (name if name in filled else filled[-1])
             self.bindings[value] = Binding("no_row", words=words) if is_told else Binding("open")
-
-
-def _said(record: Record) -> tuple[str, ...]:
-    return tuple(value.text for value in record.values)
 
 
 def _name_of(values: Sequence[FieldValue]) -> FieldValue | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from veridical.reasoning.documents.pages import NEAR, Page
 from veridical.reasoning.documents.values import FieldValue
@@ -28,6 +29,10 @@ class Record:
     near_name: Spot | None = None
     """What is printed, where its name only nearly is."""
 
+    @cached_property
+    def said(self) -> tuple[str, ...]:
+        return tuple(value.text for value in self.values)
+
 
 @dataclass(frozen=True)
 class _Match:
@@ -44,13 +49,12 @@ def place(records: Sequence[Record], pages: Sequence[Page], in_cents: bool) -> I
         last = pages[0], -1
         unplaced: set[tuple[str, ...]] = set()
         for record in records:
-            said = tuple(value.text for value in record.values)
-            is_sought = not record.page and said not in unplaced
+            is_sought = not record.page and record.said not in unplaced
             if is_sought and (match := _best(record, pages, last, used, least, in_cents)):
                 record.page, record.row, record.near_name = match.page, match.row, match.near_name
                 used.add((match.page, match.row))
             if not record.page:
-                unplaced.add(said)
+                unplaced.add(record.said)
             last = (record.page, record.row) if record.page else last
             yield None
     for page in {page for page, _ in used}:

@@ -10,7 +10,6 @@ from veridical.reasoning.documents.binding.fitting import IS_A_LABEL
 from veridical.reasoning.documents.binding.records import Grid
 from veridical.reasoning.documents.binding.roles import roles_of
 from veridical.reasoning.documents.pages import Page
-from veridical.reasoning.layout.sheet import Sheet
 from veridical.reasoning.layout.spots import Spot
 
 _MOST_IDLE_ROWS = 8
@@ -26,24 +25,20 @@ def skipped_rows(binder: Binder, with_sums: bool) -> Iterator[list[Spot]]:
             held.setdefault((spot.sheet, spot.row), []).append(spot)
     # A copy of the page, or a second document with the same rows, holds nothing new.
     placed = (r for grid in binder.grids for r in grid.records if r.page)
-    known = {_text(r.page.sheet, r.row) for r in placed if r.page}
+    known = {r.page.sheet.row_text(r.row) for r in placed if r.page}
     for grid in binder.grids:
         own = {record.page for record in grid.records}
         found = (
             row
             for page in binder.pages
             for row in _Table(grid, page).unclaimed(with_sums)
-            if page in own or _text(page.sheet, row[0].row) not in known
+            if page in own or page.sheet.row_text(row[0].row) not in known
         )
         rows = [
             r for r in found if not any(map(r[-1].overlaps, held.get((r[0].sheet, r[0].row), ())))
         ]
         # With most rows gone, it is a selection.
         yield from rows if len(rows) <= len(grid.records) else ()
-
-
-def _text(sheet: Sheet, row: int) -> str:
-    return " ".join(cell.text for cell in sheet.rows[row])
 
 
 class _Table:
@@ -96,8 +91,8 @@ class _Table:
         if not self._grid.heading_row:
             return None
         page, row = self._grid.heading_row
-        wanted = " ".join(cell.text for cell in page.sheet.rows[row])
-        texts = (" ".join(cell.text for cell in each) for each in self._page.sheet.rows[:before])
+        wanted = page.sheet.row_text(row)
+        texts = map(self._page.sheet.row_text, range(before))
         same = [at for at, text in enumerate(texts) if fuzz.ratio(text, wanted) >= _SAME_HEADING]
         return same[-1] if same else None
 

@@ -31,7 +31,9 @@ def is_qualified(value: FieldValue, spot: Spot) -> bool:
     before, after = spot.before, spot.after
     if value.date or _CLOCK.fullmatch(value.text):
         said, printed = _minutes(value.text), _minutes(spot.text + after)
-        return bool(said - {0}) and not said <= (_minutes(_row(spot)) if value.date else printed)
+        return bool(said - {0}) and not said <= (
+            _minutes(spot.sheet.row_text(spot.row)) if value.date else printed
+        )
     if spot.kind == "number":
         said_unit, unit = _unit(value.text.lstrip("-+ ").lstrip("0123456789.,' ")), _unit(after)
         is_measured = {said_unit, unit} <= words("units") and said_unit != unit
@@ -84,7 +86,7 @@ def may_be_restated(value: FieldValue, spot: Spot, is_a_slip: bool) -> bool:
     )
     is_other_unit = has_a_unit and unit not in {*words_in(f"{names} {text}")}
     is_in_a_unit = has(names, "units", "periods") and not {*words_in(names)} & {
-        *words_in(_row(spot))
+        *words_in(spot.sheet.row_text(spot.row))
     } & words("units", "periods")
     is_converted = is_other_unit or is_in_a_unit or (unit in SCALES and spot.places != 2)
     return (
@@ -99,10 +101,6 @@ def may_be_hidden(value: FieldValue, pages: Sequence[Page]) -> bool:
     texts = [page.words.along.text for page in pages]
     is_romanised = value.kind == "text" and value.letters.isascii() and any(map(is_unspaced, texts))
     return bool(_MASK.search(value.text)) or is_romanised or any(value.letters in t for t in texts)
-
-
-def _row(spot: Spot) -> str:
-    return " ".join(cell.text for cell in spot.sheet.rows[spot.row])
 
 
 def _unit(text: str) -> str:
