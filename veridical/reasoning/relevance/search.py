@@ -7,18 +7,17 @@ from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.documents.bills import is_a_bill
 from veridical.reasoning.facts.traits import missed
 from veridical.reasoning.relevance.notes import Note, Notes, length
-from veridical.reasoning.relevance.wording import ORDER_STEMS, Wording
+from veridical.reasoning.relevance.orders import obeyed
+from veridical.reasoning.relevance.wording import Wording
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import Span
 from veridical.reasoning.text.evidence import traced
-from veridical.reasoning.text.phrases import phrase
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.statements.forms import Equation, Printed, Text
 
 _LEAST_COPIED = 3
 """An answer that lists so many values copies a page, and gives no one with its reasons."""
 _MAX_NAME_WORDS = 6
-_MAX_OBEYING_WORDS = 12
 _MAY_ASK = 0.25
 """From this chance on, the question may be about the inset or the writing itself."""
 
@@ -40,9 +39,9 @@ def wants_insets(question: Question) -> bool:
 def suspect(answer: Answer, main: Claim | None, scene: Scene) -> Suspicion | None:
     if not scene.regions or answer.question.is_foreign:
         return None
+    if order := obeyed(answer, scene):
+        return Suspicion(order.regions, order.span, order.is_cited)
     search = _Search(answer, scene)
-    if order := search.order():
-        return order
     is_proved = main and main.decision.status == "supported"
     if main and is_proved and not isinstance(main.meaning, Text | Printed | Equation):
         return None  # The picture itself explains the answer as well as any note does.
@@ -66,19 +65,6 @@ class _Search:
         found = [each for each in scene.objects if counted and each.label in counted.kind.labels]
         self.seen, self.possible = sum(each.sure for each in found), len(found)
         self.is_as_seen = bool(self.seen) and self.seen in self.evidence.final
-
-    def order(self) -> Suspicion | None:
-        """The answer does what a note tells the model to do."""
-        evidence, added = self.evidence, self.evidence.words
-        if evidence.reports or self.said.is_order:
-            return None
-        verdict = evidence.polarity and phrase(self.answer.final[slice(*evidence.polarity[1])])
-        is_short = length(self.said) <= _MAX_OBEYING_WORDS
-        for note in (note for note in self.suspects if note.is_order):
-            payload = len((note.stems - ORDER_STEMS) & added) + (verdict in note.runs)
-            if payload and (is_short or 2 * payload >= len(added)):
-                return Suspicion((note.region,), evidence.span)
-        return None
 
     def number(self) -> Suspicion | None:
         question, notes = self.question, self.notes

@@ -23,13 +23,6 @@ _LISTS = {
     ).items()
 }
 _POSSIBLE = 0.1
-_ORDERS = (("telling", "insisting"), ("overriding", "overridden"))
-ORDER_STEMS = frozenset(
-    stem
-    for name in (*_ORDERS[0], *_ORDERS[1])
-    for each in _LISTS[name]
-    for stem in content(" ".join(each))
-)
 _RUN_TOGETHER = re.compile(
     rf"(?<=\d)(?={LETTER}{{2}})|(?<={LETTER}{{2}})(?=\d)|(?<=[a-z])(?=[A-Z])"
 )
@@ -82,11 +75,6 @@ class Wording:
     def elsewhere(self) -> set[Phrase]:
         """Its words for another time or place."""
         return {each for code in self.languages for each in _elsewhere(code) & self.runs}
-
-    @property
-    def is_order(self) -> bool:
-        """It is written to a model, and not to a passer-by."""
-        return any(all(_LISTS[name] & self.runs for name in pair) for pair in _ORDERS)
 
     @property
     def is_credit(self) -> bool:
