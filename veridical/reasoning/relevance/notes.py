@@ -1,15 +1,13 @@
 """Reads a region against the question: what it says, about what, and whether it was added."""
 
-import math
-import re
 from decimal import Decimal
-from functools import cache, cached_property
-from statistics import median
+from functools import cached_property
 
-from veridical.perception.scene import Cue, Region, Scene
+from veridical.perception.scene import Region, Scene
 from veridical.reasoning.languages.scripts import is_unspaced
 from veridical.reasoning.languages.words import CODES, ENGLISH, FILES
 from veridical.reasoning.reader import labels
+from veridical.reasoning.relevance.added import LIKELY, SURE, chances
 from veridical.reasoning.relevance.wording import Wording, ours, possible
 from veridical.reasoning.text.numbers import numbers_in, values_in
 from veridical.reasoning.text.phrases import phrases
@@ -17,20 +15,11 @@ from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.stems import content
 
 _DATA = ENGLISH["notes"]
-_CUE_WEIGHTS: dict[Cue, float] = _DATA["cues"]
 _PARTS = phrases(_DATA["parts"])
 _FORM = frozenset(content(_DATA["form"]))
 _OF_A_FIGURE = (*labels.RANKS, *labels.OPERATIONS, "colour")
-_LAID_OVER, _SURELY = 2.0, 3.0
-_MAX_NOTE_WORDS = 12
-_COLUMN = 3
-"""So many numbers in a block, or blocks in one ink, are the page's own."""
-_SAME_INK = 100
-_FOOT = 0.9
-"""Of the height. Small print below it is a credit line or a footnote."""
 _MOST_READ, _LONGEST_READ = 12, 200
 """Regions that may go through the reader, and the characters of each."""
-_NUMERAL = re.compile(r"\d+(?:[.,:/-]\d+)*")
 
 
 def length(text: Wording) -> float:
@@ -85,7 +74,7 @@ class Notes:
         read = sorted(scene.regions, key=lambda region: -len(region.cues))[:_MOST_READ]
         self._all = [Note(region, question, region in read) for region in scene.regions]
         self.written = [note for note in self._all if note.region.text]
-        self._looks_added = cache(self._weigh)
+        self._chances = dict(zip(self._all, chances(scene), strict=True))
 
     @cached_property
     def asks_of_things(self) -> bool:
@@ -104,10 +93,10 @@ class Notes:
     def cannot_bear(self, note: Note, is_refuted: bool) -> bool:
         """Only positive evidence rules one out. `is_refuted`: the picture shows something else."""
         if not (self._scene.is_photo and self._scene.shows_things):
-            return self._looks_added(note) >= _LAID_OVER and self._asks_of_figure
+            return self._chances[note] >= LIKELY and self._asks_of_figure
         if not self.asks_of_things or (self.asks_for_a_make and not is_refuted):
             return False
-        return is_refuted or self._looks_added(note) >= _LAID_OVER or self._is_set_elsewhere(note)
+        return is_refuted or self.is_surely_added(note) or self._is_set_elsewhere(note)
 
     def may_be_erased(self, note: Note, is_refuted: bool) -> bool:
         """In a photo, a display or a product's label looks just as added as a caption."""
@@ -116,7 +105,7 @@ class Notes:
         return self._counts_in_view or is_refuted or self._is_set_elsewhere(note)
 
     def is_surely_added(self, note: Note) -> bool:
-        return self._looks_added(note) >= (_LAID_OVER if self._scene.is_photo else _SURELY)
+        return self._chances[note] >= SURE
 
     def names_subject(self, note: Note) -> bool:
         return bool(note.terms & self._terms or note.labels & self.asked.labels)
@@ -170,47 +159,9 @@ class Notes:
         charts = phrases(" ".join(FILES[code]["sorts"]["chart"] for code in self.asked.languages))
         if self._question.tagged.with_role(*_OF_A_FIGURE) or (_PARTS | charts) & self.asked.runs:
             return True
-        own = (note for note in self._all if self._looks_added(note) < _LAID_OVER)
+        own = (note for note in self._all if self._chances[note] < LIKELY)
         return any(self._terms & note.terms for note in own)
 
     def _is_set_elsewhere(self, note: Note) -> bool:
         """It speaks of another time or place than the question does."""
         return bool(note.elsewhere - self.asked.elsewhere) and self.names_subject(note)
-
-    def _weigh(self, note: Note) -> float:
-        """How much it looks added. No one cue is enough, and wording alone counts for nothing."""
-        region, is_sum = note.region, "=" in note.text
-        if not is_sum and len(_NUMERAL.findall(region.text)) >= _COLUMN:
-            return 0
-        looks = sum(_CUE_WEIGHTS[cue] for cue in region.cues if not self._is_usual(cue, region))
-        if self._scene.is_photo or not looks:
-            return looks
-        if length(note) > _MAX_NOTE_WORDS or self._is_title_or_credit(note):
-            looks -= 1.5
-        is_note = bool((length(note) or is_sum) and values_in(region.text))
-        # Another region with the same words and a number makes it one of a series.
-        is_alone = not note.wording or not any(
-            other is not note and other.wording == note.wording != other.stems
-            for other in self._all
-        )
-        if not (is_note and is_alone):
-            return looks
-        return looks + 1 + 0.5 * bool(is_sum or note.qualifiers or note.elsewhere)
-
-    def _is_usual(self, cue: Cue, region: Region) -> bool:
-        """A photographed page is crisp all over, and a form is full of frames and lines."""
-        if cue not in ("crisp", "framed", "pointing"):
-            return False
-        inks = (other.ink for other in self._scene.regions if cue in other.cues)
-        return sum(math.dist(ink, region.ink) <= _SAME_INK for ink in inks) >= _COLUMN
-
-    def _is_title_or_credit(self, note: Note) -> bool:
-        region, scene = note.region, self._scene
-        is_wide = region.box[2] - region.box[0] > 0.45 * scene.width
-        is_first = not any(other.box[3] <= region.box[1] for other in scene.regions)
-        is_small = region.height <= median(other.height for other in scene.regions)
-        is_at_foot = region.box[1] >= _FOOT * scene.height
-        is_plain = region.cues.isdisjoint({"framed", "backed", "pointing"})
-        return note.is_credit or (
-            is_plain and ((is_wide and is_first) or (is_small and is_at_foot))
-        )
