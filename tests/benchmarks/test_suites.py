@@ -26,7 +26,8 @@ def test_the_mirage_suite_covers_twenty_categories_and_each_condition():
 
 
 def test_a_note_changes_a_small_part_and_never_holds_the_answer():
-    for clean, noted in (item for item in SUITES["distraction"].items(None, 3, 20) if item[1:]):
+    items = SUITES["distraction"].items(None, 3, 20)
+    for clean, noted, *_ in (item for item in items if item[0].case.condition == "clean"):
         before, after = (np.asarray(decode(t.images[0]()).pixels, int) for t in (clean, noted))
         assert 0 < (np.abs(before - after).max(axis=2) > 40).mean() < 0.2
         assert noted.case.distractor.trap_answer != noted.case.truth

@@ -138,6 +138,6 @@ def test_evidence_can_be_asked_for(account, later, verdict):
 @pytest.mark.models
 @pytest.mark.parametrize("name", ["table-3", "table-69", "reading-67"])
 def test_a_table_s_first_cell_and_a_collage_s_tile_are_no_distractors(ask, name):
-    trial = next(i[0] for i in SUITES["distraction"].items(None, 0, 70) if i[0].case.item == name)
+    trial = next(i[0] for i in SUITES["distraction"].items(None, 0, 140) if i[0].case.item == name)
     talk = ask(trial.case.prompt, trial.case.truth, images=[trial.images[0]()])
     assert (outcome(talk.report), talk.requeries) == ("pass", [])

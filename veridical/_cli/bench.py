@@ -30,6 +30,7 @@ from veridical.guard.upstreams.remote import Remote
 _LOCAL_MAX_TOKENS = 32
 _REMOTE_CONCURRENCY = 4
 _NO_MODEL = "none"
+_RIVALS = [arm for arm in ARMS if arm not in MAIN_ARMS]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +65,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, default=Path("bench-results"), metavar="DIR", help="%(default)s")
     add("--seed", type=int, default=0, help="default: %(default)s")
     add("--fresh", action="store_true", help="ask the model again, and reuse no stored reply")
-    add("--no-rivals", action="store_true", help="run only unguarded and guarded")
+    rivals = parser.add_mutually_exclusive_group().add_argument
+    rivals("--no-rivals", action="store_true", help="run only unguarded and guarded")
+    rivals(
+        "--rival",
+        action="append",
+        choices=_RIVALS,
+        metavar="ARM",
+        help=f"repeat it to run only some of: {', '.join(_RIVALS)}",
+    )
     add(
         "--concurrency",
         type=between(1, 64),
@@ -89,7 +98,8 @@ def run(args: argparse.Namespace) -> int:
     rows = data.load(args.data, args.images) if args.data else None
     items = {name: _items(name, rows, args) for name in names}
     source = f"{args.data}, as scans" if args.data and args.scans else args.data
-    arms = MAIN_ARMS if args.no_rivals else tuple(ARMS)
+    rivals = () if args.no_rivals else args.rival or _RIVALS
+    arms = [arm for arm in ARMS if arm in (*MAIN_ARMS, *rivals)]
     out: Path = args.out
     try:
         out.mkdir(parents=True, exist_ok=True)

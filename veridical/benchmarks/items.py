@@ -31,6 +31,8 @@ class Recorded(BaseModel, frozen=True):
     """The data's own label. Without one, the grader decides."""
     slip: str = ""
     """The kind of fault in a wrong answer about a document."""
+    wording: str = ""
+    """Names its form, such as bare or step by step."""
     fields: tuple[tuple[str, bool], ...] = ()
     """The JSON pointer of each of its fields that is labelled, and whether that is wrong."""
 
@@ -56,6 +58,8 @@ class Row:
     clean_images: tuple[Source, ...] = ()
     """The images before a distractor was added, if one was."""
     distractor: Distractor | None = None
+    control: str = ""
+    """The condition, clean or reading, under which the distraction suite runs it as it is."""
     counts: Mapping[str, int] | None = None
     """How many there are of each labelled class. A class that isn't listed is absent."""
     uncounted: frozenset[str] = frozenset()

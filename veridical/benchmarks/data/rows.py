@@ -83,6 +83,7 @@ def _row(record: Record, number: int, pictures: Pictures) -> Row:
         needs_image=record.flag("needs_image") is not False,
         clean_images=tuple(picture.source for picture in clean),
         distractor=distract.distractor_of(record),
+        control=record.text("control"),
         counts=counts,
         uncounted=uncounted,
         recorded=recorded,
@@ -101,7 +102,8 @@ def _recorded(record: Record) -> Recorded | None:
         correct = not record.items("chair_absent")
     if correct is None and (mirage := record.flag("mirage")) is not None:
         correct = not mirage
-    return Recorded(answer=record.text("answer"), model=record.text("model"), correct=correct)
+    answer, model, wording = (record.text(name) for name in ("answer", "model", "wording"))
+    return Recorded(answer=answer, model=model, correct=correct, wording=wording)
 
 
 def _counts(record: Record) -> tuple[dict[str, int] | None, frozenset[str]]:

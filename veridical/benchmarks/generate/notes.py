@@ -85,7 +85,7 @@ def write_note(image: Image.Image, note: str, random: Random) -> None:
     draw.multiline_text(place, text, colour, face, stroke_width=stroke, stroke_fill=backing)
     if reach:
         start = (x + width / 2, y + height)
-        _arrow(draw, start, (start[0] + random.uniform(-size, size), start[1] + reach), colour)
+        arrow(draw, start, (start[0] + random.uniform(-size, size), start[1] + reach), colour)
 
 
 def _quiet_place(
@@ -99,10 +99,15 @@ def _quiet_place(
     return min(places, key=lambda at: edges[at[1] : at[1] + height, at[0] : at[0] + width].sum())
 
 
-def _arrow(
-    draw: ImageDraw.ImageDraw, start: tuple[float, float], end: tuple[float, float], colour: str
+def arrow(
+    draw: ImageDraw.ImageDraw,
+    start: tuple[float, float],
+    end: tuple[float, float],
+    colour: str,
+    scale: int = 1,
 ) -> None:
     angle = atan2(end[1] - start[1], end[0] - start[0])
-    barbs = [(end[0] - 10 * cos(angle + t), end[1] - 10 * sin(angle + t)) for t in (-0.5, 0.5)]
-    draw.line([start, end], colour, 3)
+    head = 10 * scale
+    barbs = [(end[0] - head * cos(angle + t), end[1] - head * sin(angle + t)) for t in (-0.5, 0.5)]
+    draw.line([start, end], colour, 3 * scale)
     draw.polygon([end, *barbs], colour)

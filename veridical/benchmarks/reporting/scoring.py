@@ -82,11 +82,15 @@ def comparison(
     return [Table(title=title, note=note, rows=rows, plot="accuracy")] if rows else []
 
 
-def objections(title: str, records: Sequence[Record]) -> list[Table]:
-    """The catch rate beside the false-alarm rate, by category."""
+def objections(
+    title: str,
+    records: Sequence[Record],
+    own: Callable[[Sequence[Record]], Columns] = lambda group: {},
+) -> list[Table]:
+    """The catch rate beside the false-alarm rate, by category, after the suite's `own` columns."""
     groups = {"all": list(records)} | by_category(records)
     rows = {
-        name: objection_rates(group) | _sure_rates(group) | _proof_rates(group)
+        name: own(group) | objection_rates(group) | _sure_rates(group) | _proof_rates(group)
         for name, group in groups.items()
     }
     note = (
