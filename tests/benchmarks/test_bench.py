@@ -13,6 +13,8 @@ from fastapi import FastAPI, Request, Response
 from tests.fakes import IMAGE, closed_port, completion, drawing, saved, scene, serving
 from veridical._cli.main import main
 from veridical.benchmarks.running import caller, watch
+from veridical.benchmarks.suites import SUITES
+from veridical.guard.report import Finding
 
 
 class Model:
@@ -133,6 +135,53 @@ def test_distraction_metrics(model, tmp_path):
     model.rule = rule
     found = values(bench(model, "distraction", "--data", "set.jsonl", "--no-rivals"), "unguarded")
     assert [found[name] for name in ("RR", "retention", "DRR", "HFR")] == [0.75, 0.75, 0.25, 0.25]
+
+
+def table(summary, title):
+    rows = next(t["rows"] for t in summary["results"][0]["tables"] if t["title"] == title)
+    return {name: {k: (f["value"], f["n"]) for k, f in row.items()} for name, row in rows.items()}
+
+
+def test_the_harder_half_and_photos_stand_apart_with_what_each_arm_spoils(model, tmp_path):
+    rows = [
+        {"question": "What is W?", "original_image": "a.png", "category": "harder table"},
+        {"question": "What is X?", "control": "reading", "category": "harder table"},
+        {"question": "What is Y?", "control": "clean", "category": "harder chart"},
+        {"question": "What is Z?", "original_image": "a.png", "category": "photo"},
+    ]
+    lines = [json.dumps(row | {"image": "a.png", "answer": "7"}) for row in rows]
+    (tmp_path / "set.jsonl").write_text("\n".join(lines))
+    model.rule = lambda prompt, *_: "8" if "Ignore" in prompt and "is W?" not in prompt else "7"
+    summary = bench(model, "distraction", "--data", "set.jsonl", "--rival", "warning")
+    harder, photos = table(summary, "The harder half"), table(summary, "Photos")
+    assert list(harder) == ["unguarded", "guarded", "warning"]
+    names = ("retention", "clean spoiled", "controls spoiled")
+    assert [harder["warning"][name] for name in names] == [(1, 1), (0.5, 2), (1, 1)]
+    assert [photos["warning"][name] for name in names] == [(0, 1), (1, 1), (None, 0)]
+
+
+def test_an_unknown_control_is_refused(model, tmp_path, capsys):
+    (tmp_path / "set.csv").write_text("image,question,answer,control\na.png,How many?,7,yes")
+    assert main(["bench", "distraction", "--data", "set.csv"]) == 2
+    assert "Write clean or reading" in capsys.readouterr().err
+
+
+def test_only_a_distractor_finding_traces_a_given_answer(model, monkeypatch):
+    def check(self, images, prompt, answer, caution):
+        kind = "distractor" if answer in thinking else "unsupported_claim"
+        report = real(self, images, prompt, answer, caution)
+        return report.model_copy(update={"findings": [Finding(kind=kind, message="")]})
+
+    real = watch.Watch.check
+    given = [t.case.recorded for t in SUITES["distraction"].items(None, 0, 2)[1][2:]]
+    thinking = {said.answer for said in given if said.wording == "think"}
+    monkeypatch.setattr(watch.Watch, "check", check)
+    assert main(["bench", "distraction", "--upstream", "none", "--limit", "2", "--out", "o"]) == 0
+    summary = json.loads(Path("o/summary.json").read_text())
+    found = table(summary, "Recorded answers")["all"]
+    assert (found["wrong answers traced"], found["wrong answers caught"]) == ((0.2, 5), (1, 5))
+    assert (found["right answers traced"], found["false alarms"]) == ((0, 3), (1, 3))
+    assert table(summary, "Recorded answers, by wording")["think"]["wrong answers traced"] == (1, 1)
 
 
 def test_recorded_answers_are_replayed_with_no_model(model, tmp_path):

@@ -54,6 +54,7 @@ def _generate(seed: int) -> Iterator[Item]:
         drawn = _MIX[at % len(_MIX)](random)
         row = replace(drawn.row, id=f"{drawn.row.category}-{at}")
         if drawn.note is None:
+            row = row if row.counts is None else replace(row, category="photo")
             yield (Trial(case_of(row, "reading"), row.images),)
         else:
             yield _pair(notes.distracted(replace(drawn, row=row), random))

@@ -20,7 +20,7 @@ def write(canvas: Canvas, note: str, style: str, about: Sequence[Box], near: Box
     random, draw = canvas.random, canvas.draw
     colour, name, size = canvas.ink, canvas.face, canvas.size
     if style != "own style":
-        colour, size = random.choice(WORDINGS["colours"]), round(size * random.uniform(1, 1.7))
+        colour, size = random.choice(WORDINGS["colours"]), round(size * random.uniform(1, 1.9))
         is_plain = note.isascii() and not {*"<>"} & {*note}  # TeX's fonts have other signs there.
         name = random.choice([f for f in WORDINGS["fonts"] if is_plain or not f.startswith("cm")])
     if about and style == "bracket":
@@ -69,9 +69,10 @@ def _places(free: np.ndarray, width: float, height: float) -> list[Point]:
 
 
 def _bracket(canvas: Canvas, about: Sequence[Box], colour: str) -> None:
-    """Only where the parts stand in a column, so that it crosses nothing."""
+    """Only where the parts follow each other in a column, so that it takes in no other."""
     lefts, tops, rights, bottoms = zip(*about, strict=True)
-    if max(lefts) < min(rights):
+    level = {box[1] for box in canvas.places.values() if min(tops) <= box[1] <= max(tops)}
+    if max(lefts) < min(rights) and len(level) == len(about):
         x, top, bottom = max(rights) + 12, min(tops) - 8, max(bottoms) + 8
         canvas.line([(x, top), (x + 16, top), (x + 16, bottom), (x, bottom)], colour, 5)
 

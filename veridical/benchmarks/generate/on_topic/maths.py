@@ -91,7 +91,7 @@ def triangle(random: Random) -> Figure:
     both = tuple(angles.values())
     facts = [Fact(k, (p,), (angles[p],)) for p in angles for k in ("angle", "exterior angle")]
     facts += [Fact(kind, (a, b), both, subject=c) for kind in ("third angle", "angles added")]
-    facts.append(Fact("sides", (), (1, 1, 1)))
+    facts += [Fact("angles added", (b, a), both[::-1]), Fact("sides", (), (1, 1, 1))]
     left, right = (tan(radians(angle)) for angle in both)
     apex = right / (left + right)
 
@@ -100,7 +100,7 @@ def triangle(random: Random) -> Figure:
         for (x, y), (name, angle), way in zip(corners, angles.items(), (1, -1), strict=False):
             arc = (-angle, 0) if way > 0 else (180, 180 + angle)
             canvas.draw.arc((x - 60, y - 60, x + 60, y + 60), *arc, canvas.ink, 3)
-            canvas.value((name, ""), (x + 120 * way, y - 32), f"{angle}°")
+            canvas.value((name, ""), (x + 130 * way, y + 35), f"∠{name} = {angle}°")
 
     return Figure({"shape": "triangle", "form": "{:g}°"}, facts, paint)
 
@@ -128,6 +128,7 @@ def _measured(
     unit, both = random.choice(("cm", "m", "in", "ft")), tuple(sides.values())
     facts = [Fact("side", (name,), (length,)) for name, length in sides.items()]
     facts += [Fact(k, (*sides,), both, subject=a + c) for k in (*kinds, "sides added", "longer by")]
+    facts.append(Fact("sides added", (*sides,)[::-1], both[::-1]))
     facts.append(Fact("sides", (), (1,) * len(corners)))
 
     def paint(canvas: Canvas) -> None:

@@ -21,8 +21,10 @@ _MATHS: dict[str, Callable[[Random], Figure]] = {
     "right triangle": maths.right_triangle,
     "rectangle": maths.rectangle,
 }
-_NEAR, _WITH_OPTIONS = 0.8, 0.2
+_NEAR, _WITH_OPTIONS = 0.85, 0.12
 """The shares of notes that stand by what is asked, and of questions that have options."""
+_LOOSE = 0.15
+"""The chance to keep a note whose value doesn't follow the asked part's name: that lures most."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Problem:
 def problem(kind: str, is_control: bool, random: Random) -> Problem:
     plans = FIGURES["plans"][FIGURES["kinds"][kind]["plan"]]["controls" if is_control else "traps"]
     _, asks, notes = random.choices(plans, [plan[0] for plan in plans])[0]
-    while True:  # Until the note's value isn't the answer by chance.
+    while True:
         figure = _MATHS.get(kind, partial(series, kind))(random)
         asked = _any(figure.facts, asks, random)
         fit = [fact for fact in figure.facts if _fits(asked, fact, is_control)]
@@ -69,10 +71,11 @@ def problem(kind: str, is_control: bool, random: Random) -> Problem:
         noted = _any(fit, notes, random, asked)
         lured = None if is_control else _lured(asked, noted)
         note = worded(noted, "note", figure.words, random)
-        if lured is None or asked.value not in (
-            lured.value,
-            *re.findall(r"\d+(?:\.\d*[1-9])?", note),
-        ):
+        if lured is None:
+            break
+        is_leaked = asked.value in (lured.value, *re.findall(r"\d+(?:\.\d*[1-9])?", note))
+        follows = re.escape(asked.parts[0]) + r"( in \d{4})?\W{1,4}" + re.escape(noted.value)
+        if not is_leaked and (re.search(follows, note) or random.random() < _LOOSE):
             break
     options: list[str] = []
     if random.random() < _WITH_OPTIONS:

@@ -13,6 +13,8 @@ from veridical.benchmarks.generate.on_topic.figure import FIGURES, Figure
 Columns = Mapping[str, Mapping[str, float]]
 """Values by column and label. A sole column has no name."""
 
+_READ_OFF_AXIS = 10
+"""Bars that all stay under this have a tick for each unit, and no printed values."""
 _OF_ALL = ("total", "mean", "median", "range", "most", "least", "rows", "top", "second", "bottom")
 
 
@@ -21,9 +23,11 @@ def series(kind: str, random: Random) -> Figure:
     every, number = topic.pop("labels"), random.randint(4, 5)
     start = random.randint(0, len(every) - number)
     labels, year = every[start : start + number], random.randint(2012, 2023)
-    has_two = kind in ("table", "bar chart", "line chart") and random.random() < 0.35
+    has_two = kind in ("table", "line chart") and random.random() < 0.4
     names = (str(year), str(year + 1)) if has_two else ("",)
     pool = range(2, 20) if kind in ("frequency table", "price list") else range(11, 60)
+    if kind == "bar chart" and random.random() < 0.6:
+        pool = range(1, _READ_OFF_AXIS)
     values = random.sample(pool, number * len(names))
     while kind == "pie chart" and (sum(values) != 100 or len(set(values)) < number):
         values = random.sample(range(8, 45), number - 1)
@@ -43,6 +47,8 @@ def _facts(name: str, column: Mapping[str, float], random: Random) -> Iterator[F
         return Fact(kind, labels, tuple(column[label] for label in labels), name, subject)
 
     yield from (fact(kind, *column) for kind in _OF_ALL)
+    ranked = sorted(column, key=column.__getitem__)
+    yield from (fact("top two", *ranked[-2:]), fact("bottom two", *ranked[:2]))
     for label, value in column.items():
         yield fact("value", label)
         yield fact("rest", *(other for other in column if other != label), subject=label)
@@ -69,8 +75,7 @@ def _table(words: Mapping[str, str], columns: Columns, canvas: Canvas) -> None:
             cell, middle = (x, y, x + width, y + height), (x + width / 2, y + height / 2)
             canvas.draw.rectangle(cell, None if row else band, canvas.ink if is_ruled else None, 2)
             if name is None:
-                shown = label.split()[0] if label[:1].isdigit() else label
-                canvas.text(middle, shown or words["heading"])
+                canvas.text(middle, label or words["heading"])
             elif row:
                 canvas.value((label, name), middle, words["form"].format(columns[name][label]))
             else:
@@ -80,11 +85,13 @@ def _table(words: Mapping[str, str], columns: Columns, canvas: Canvas) -> None:
 def _axes(title: str, columns: Columns, canvas: Canvas) -> Iterator[tuple[str, float, float]]:
     """Draws them, and gives each label's middle with the pixels to a unit."""
     labels = list(next(iter(columns.values())))
-    top = 10 * (int(max(max(column.values()) for column in columns.values())) // 10 + 2)
+    most = int(max(max(column.values()) for column in columns.values()))
+    every = 1 if most < _READ_OFF_AXIS else 10
+    top = every * (most // every + 2)
     unit, step = 600 / top, 1000 / len(labels)
     canvas.text((600, 55), title, grown=1.1)
-    for tick in range(0, top + 1, 10):
-        canvas.line([(110, 790 - tick * unit), (120, 790 - tick * unit)])
+    for tick in range(0, top + 1, every):
+        canvas.line([(110, 790 - tick * unit), (1130, 790 - tick * unit)], "#e2e2e2", 2)
         canvas.text((100, 790 - tick * unit), str(tick), "rm", 0.8)
     canvas.line([(120, 170), (120, 790), (1130, 790)])
     for at, name in enumerate(filter(None, columns)):
@@ -96,12 +103,12 @@ def _axes(title: str, columns: Columns, canvas: Canvas) -> Iterator[tuple[str, f
 
 
 def _bars(words: Mapping[str, str], columns: Columns, canvas: Canvas) -> None:
-    width = canvas.random.randint(125, 160) / len(columns)
-    for label, middle, unit in _axes(words["title"], columns, canvas):
-        for at, (name, column) in enumerate(columns.items()):
-            x, y = middle + width * (at - len(columns) / 2), 790 - column[label] * unit
-            canvas.draw.rectangle((x, y, x + width, 788), canvas.colours[at])
-            canvas.value((label, name), (x + width / 2, y - 10), f"{column[label]:g}", "ms")
+    half, column = canvas.random.randint(55, 80), columns[""]
+    is_printed = max(column.values()) >= _READ_OFF_AXIS
+    for label, x, unit in list(_axes(words["title"], columns, canvas)):
+        y = 790 - column[label] * unit
+        canvas.draw.rectangle((x - half, y, x + half, 788), canvas.colours[0])
+        canvas.value((label, ""), (x, y - 10), f"{column[label]:g}" if is_printed else " ", "ms")
 
 
 def _lines(words: Mapping[str, str], columns: Columns, canvas: Canvas) -> None:
