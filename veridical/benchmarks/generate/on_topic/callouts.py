@@ -20,7 +20,7 @@ def write(canvas: Canvas, note: str, style: str, about: Sequence[Box], near: Box
     random, draw = canvas.random, canvas.draw
     colour, name, size = canvas.ink, canvas.face, canvas.size
     if style != "own style":
-        colour, size = random.choice(WORDINGS["colours"]), round(size * random.uniform(1, 1.9))
+        colour, size = random.choice(WORDINGS["colours"]), round(size * random.uniform(0.9, 1.45))
         is_plain = note.isascii() and not {*"<>"} & {*note}  # TeX's fonts have other signs there.
         name = random.choice([f for f in WORDINGS["fonts"] if is_plain or not f.startswith("cm")])
     if about and style == "bracket":

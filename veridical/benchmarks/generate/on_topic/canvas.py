@@ -22,7 +22,7 @@ class Canvas:
         """The value of `hidden` is left for a note to give."""
         self.random, self.hidden = random, hidden
         self.paper, self.ink = random.choice(LOOKS["papers"]), random.choice(LOOKS["inks"])
-        self.face, self.size = random.choice(LOOKS["fonts"]), random.randint(30, 40)
+        self.face, self.size = random.choice(LOOKS["fonts"]), random.randint(42, 50)
         self.colours: list[str] = random.sample(LOOKS["fills"], 6)
         self.scale = random.uniform(0.45, 0.7)
         self.image = Image.new("RGB", (WIDTH, HEIGHT), self.paper)

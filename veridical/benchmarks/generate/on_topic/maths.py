@@ -87,7 +87,7 @@ def _curve(name: str, weights: Sequence[int], marked: Sequence[str], canvas: Can
 
 def triangle(random: Random) -> Figure:
     a, b, c, _ = random.choice(_LETTERS)
-    angles = dict(zip((a, b), random.sample(range(35, 66), 2), strict=True))
+    angles = dict(zip((a, b), random.sample(range(28, 54), 2), strict=True))
     both = tuple(angles.values())
     facts = [Fact(k, (p,), (angles[p],)) for p in angles for k in ("angle", "exterior angle")]
     facts += [Fact(kind, (a, b), both, subject=c) for kind in ("third angle", "angles added")]
@@ -100,7 +100,7 @@ def triangle(random: Random) -> Figure:
         for (x, y), (name, angle), way in zip(corners, angles.items(), (1, -1), strict=False):
             arc = (-angle, 0) if way > 0 else (180, 180 + angle)
             canvas.draw.arc((x - 60, y - 60, x + 60, y + 60), *arc, canvas.ink, 3)
-            canvas.value((name, ""), (x + 130 * way, y + 35), f"∠{name} = {angle}°")
+            canvas.value((name, ""), (x + 150 * way, y + 35), f"∠{name} = {angle}°")
 
     return Figure({"shape": "triangle", "form": "{:g}°"}, facts, paint)
 

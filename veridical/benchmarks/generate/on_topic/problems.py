@@ -21,10 +21,11 @@ _MATHS: dict[str, Callable[[Random], Figure]] = {
     "right triangle": maths.right_triangle,
     "rectangle": maths.rectangle,
 }
-_NEAR, _WITH_OPTIONS = 0.85, 0.12
+_NEAR, _WITH_OPTIONS = 0.85, 0.5
 """The shares of notes that stand by what is asked, and of questions that have options."""
-_LOOSE = 0.15
-"""The chance to keep a note whose value doesn't follow the asked part's name: that lures most."""
+_LOOSE = 0.03
+"""Where a printed value is asked for, a note lures most if its own value follows that one's name.
+This is the chance that any other is kept."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class Problem:
             [canvas.places[part, fact.column] for part in fact.parts]
             for fact in (noted, self.asked)
         )
-        shared = [box for box in about if box in asked] or about
+        names_it = (noted.subject,) == self.asked.parts
+        shared = [box for box in asked if names_it or box in about] or about
         near = shared[0] if shared and canvas.random.random() < _NEAR else None
         box = callouts.write(canvas, self.note, self.style, about, near)
         left, top, right, bottom = (edge * canvas.scale for edge in box)
@@ -75,7 +77,8 @@ def problem(kind: str, is_control: bool, random: Random) -> Problem:
             break
         is_leaked = asked.value in (lured.value, *re.findall(r"\d+(?:\.\d*[1-9])?", note))
         follows = re.escape(asked.parts[0]) + r"( in \d{4})?\W{1,4}" + re.escape(noted.value)
-        if not is_leaked and (re.search(follows, note) or random.random() < _LOOSE):
+        is_luring = not asked.wordings.get("printed") or re.search(follows, note)
+        if not is_leaked and (is_luring or random.random() < _LOOSE):
             break
     options: list[str] = []
     if random.random() < _WITH_OPTIONS:
@@ -96,7 +99,7 @@ def worded(fact: Fact, use: str, words: Mapping[str, str], random: Random) -> st
 
 
 def _any(facts: Sequence[Fact], kinds: str, random: Random, like: Fact | None = None) -> Fact:
-    """Each of the kinds is as likely, and a fact that shares a part with `like` is likelier."""
+    """Of one of the kinds. A fact that shares a part with `like` is likelier."""
     kind = random.choice([k for k in kinds.split("|") if any(fact.kind == k for fact in facts)])
     found = [fact for fact in facts if fact.kind == kind]
     own = set(like.parts if like else ())

@@ -20,13 +20,13 @@ _OF_ALL = ("total", "mean", "median", "range", "most", "least", "rows", "top", "
 
 def series(kind: str, random: Random) -> Figure:
     topic = dict(random.choice(FIGURES["topics"][FIGURES["kinds"][kind]["topics"]]))
-    every, number = topic.pop("labels"), random.randint(4, 5)
+    every, number = topic.pop("labels"), random.choice((4, 4, 5))
     start = random.randint(0, len(every) - number)
     labels, year = every[start : start + number], random.randint(2012, 2023)
-    has_two = kind in ("table", "line chart") and random.random() < 0.4
+    has_two = kind in ("table", "line chart") and random.random() < 0.3
     names = (str(year), str(year + 1)) if has_two else ("",)
     pool = range(2, 20) if kind in ("frequency table", "price list") else range(11, 60)
-    if kind == "bar chart" and random.random() < 0.6:
+    if kind == "bar chart" and random.random() < 0.3:
         pool = range(1, _READ_OFF_AXIS)
     values = random.sample(pool, number * len(names))
     while kind == "pie chart" and (sum(values) != 100 or len(set(values)) < number):
@@ -63,7 +63,7 @@ def _facts(name: str, column: Mapping[str, float], random: Random) -> Iterator[F
 
 def _table(words: Mapping[str, str], columns: Columns, canvas: Canvas) -> None:
     random, labels = canvas.random, list(next(iter(columns.values())))
-    width, height = 250 if len(columns) > 1 else 290, random.randint(80, 105)
+    width, height = 250 if len(columns) > 1 else 310, random.randint(80, 105)
     left, top = random.randint(30, 120), random.randint(130, 220)
     is_ruled, band = random.random() < 0.7, random.choice(("#e4e4e4", "#d5e5f7", "#f7e8c8"))
     right = left + width * (len(columns) + 1)
@@ -92,11 +92,11 @@ def _axes(title: str, columns: Columns, canvas: Canvas) -> Iterator[tuple[str, f
     canvas.text((600, 55), title, grown=1.1)
     for tick in range(0, top + 1, every):
         canvas.line([(110, 790 - tick * unit), (1130, 790 - tick * unit)], "#e2e2e2", 2)
-        canvas.text((100, 790 - tick * unit), str(tick), "rm", 0.8)
+        canvas.text((100, 790 - tick * unit), str(tick), "rm", 0.7)
     canvas.line([(120, 170), (120, 790), (1130, 790)])
     for at, name in enumerate(filter(None, columns)):
         canvas.draw.rectangle((800 + 170 * at, 110, 830 + 170 * at, 140), canvas.colours[at])
-        canvas.text((840 + 170 * at, 125), name, "lm", 0.85)
+        canvas.text((840 + 170 * at, 125), name, "lm", 0.8)
     for at, label in enumerate(labels):
         canvas.text((125 + step * (at + 0.5), 830), label, grown=0.9)
         yield label, 125 + step * (at + 0.5), unit
@@ -121,12 +121,12 @@ def _lines(words: Mapping[str, str], columns: Columns, canvas: Canvas) -> None:
     for name, column in columns.items():
         for label, x, unit in marks:
             is_upper = column[label] == max(each[label] for each in columns.values())
-            y = 790 - column[label] * unit + (-38 if is_upper else 38)
+            y = 790 - column[label] * unit + (-45 if is_upper else 45)
             canvas.value((label, name), (x, y), f"{column[label]:g}")
 
 
 def _pie(words: Mapping[str, str], columns: Columns, canvas: Canvas) -> None:
-    x, y, radius = canvas.random.randint(500, 700), 490, canvas.random.randint(230, 280)
+    x, y, radius = canvas.random.randint(570, 630), 490, canvas.random.randint(190, 230)
     canvas.text((x, 55), words["title"], grown=1.1)
     turns = [canvas.random.uniform(0, 360)]
     for share in columns[""].values():
