@@ -102,6 +102,22 @@ def test_data_labels_that_line_up_are_no_axis():
     assert measure(image, lines + labels) is None
 
 
+def test_a_column_of_prices_is_no_axis():
+    image, _, lines = upright(ticks={25: "$12", 50: "$13", 100: "$15"})
+    for value in (12, 37, 62, 87):
+        ImageDraw.Draw(image).line((60, height(value), 480, height(value)), "#3b8fd0", 2)
+    assert measure(image, lines) is not None
+    names = [text(name, 200, height(y)) for name, y in (("soup", 25), ("pie", 50), ("fish", 100))]
+    assert measure(image, lines + names) is None
+
+
+def test_a_curve_that_runs_on_past_a_legend_is_not_measured_short():
+    image, draw, lines = upright()
+    draw.line([(80, height(20)), (440, height(112))], "#f58518", 3)
+    assert measure(image, lines).highest[0] == pytest.approx(112, abs=1.5)
+    assert measure(image, [*lines, text("Visitors", 120, height(108))]) is None
+
+
 def slanted(words, x, y, length):
     """A label that rises to the right, and ends at the point."""
     box = (x - length, y, x + 5, y + length)

@@ -1,5 +1,6 @@
 """Each value that an answer copies from a document: in JSON, a tool call, a table or a list."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -22,6 +23,8 @@ from veridical.reasoning.text.tables import pairs_in
 _MOST_WORDS = 30
 """A longer value is a transcript."""
 _LEAST_PAIRS = 2
+_STEP = re.compile(r"[\d)|%] ?[=<>≈≤≥] ?\W{0,2}\d")
+"""The line "Maya: 14 < 20" works with a value, and is no copy of one."""
 _NOT_A_LISTING = ("exists", "yesno", "count", "value", "which", "kind", "fact", "describe")
 _NARROWING = ("only", "nth", *labels.RANKS, "least", "over", "most", "under")
 
@@ -83,6 +86,7 @@ def claim_of(outcome: Outcome, value: FieldValue, field: Field) -> Claim:
 def _fields(case: Case) -> Iterator[Field]:
     answer, is_chart = case.answer, case.on_figure and case.on_figure.is_a_chart
     pairs = [] if answer.is_json or answer.taken_back else list(pairs_in(answer.prose))
+    pairs = [pair for pair in pairs if not _STEP.search(pair.text)]
     for field in (*answer.slots, *(pairs if len(pairs) >= _LEAST_PAIRS else ())):
         if len(field.text.split()) <= _MOST_WORDS and not is_chart:
             yield field

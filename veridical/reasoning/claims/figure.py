@@ -11,8 +11,10 @@ from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.documents.bills import is_a_bill
 from veridical.reasoning.facts.printed import is_stem_and_leaf
 from veridical.reasoning.languages.words import found_in
-from veridical.reasoning.layout.entries import is_level
+from veridical.reasoning.layout.entries import has_stems, is_level
 from veridical.reasoning.layout.figure import Figure
+from veridical.reasoning.layout.marked import Marked
+from veridical.reasoning.reader import labels
 from veridical.reasoning.solver.decision import UNKNOWN, Decision
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import Span, overlap
@@ -25,6 +27,8 @@ from veridical.reasoning.text.statements.reading import OPEN_TASKS
 _RESULT = re.compile(r"(?:[-+*/×÷−]|\\times|\\frac)[^=\n]{1,80}=[\s\\$€£(*{]{0,9}(\d[\d.,]*)")
 _LEAST_LINES, _LEAST_LINES_IN_A_PHOTO = 2, 4
 _TITLES = 6
+_PROBLEMS = ("value", "count", "which", "yesno", "several", "none", "")
+_MORE_THAN_A_LOOK = ("calc", "nth", *labels.OPERATIONS, *labels.RANKS, *labels.NUMBERS)
 _MOST_SENTENCES_AFTER_A_REPLY = 3
 
 
@@ -103,6 +107,28 @@ class OnFigure:
         return bool(is_drawn) and not (self.has_pages or self.has_a_total)
 
     @cached_property
+    def is_working(self) -> bool:
+        """The answer solves a problem. It doesn't describe the figure, or read out its values."""
+        question = self.answer.question
+        if question.task in ("describe", "extract", "text"):
+            return False
+        asks = Marked(self.figure, question.tagged)
+        is_a_list = len(asks.rows) > 1 and not (asks.strange or asks.marks(*_MORE_THAN_A_LOOK))
+        is_a_problem = question.task in _PROBLEMS and not is_a_list
+        return bool(is_a_problem or asks.names_working or self._results)
+
+    @cached_property
+    def given(self) -> set[float]:
+        """The numbers of the question."""
+        question = self.answer.question
+        return {float(each.value) for each in numbers_in(question.stem, 0, question.language)}
+
+    @cached_property
+    def said(self) -> set[float]:
+        """Those of the answer."""
+        return {float(number) for number in values_in(self.answer.prose)}
+
+    @cached_property
     def _results(self) -> set[Decimal]:
         return values_in(" ".join(_RESULT.findall(self.answer.prose)))
 
@@ -125,4 +151,4 @@ def on_figure(answer: Answer, scene: Scene, has_others: bool) -> OnFigure | None
         return None
     if is_stem_and_leaf(f"{figure.page.text} {answer.question.text} {answer.final}"):
         return None
-    return on
+    return None if has_stems(figure.page) else on

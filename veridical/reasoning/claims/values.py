@@ -6,7 +6,9 @@ from dataclasses import replace
 from veridical.reasoning.claims.asked import Asked
 from veridical.reasoning.claims.case import Case, Claims
 from veridical.reasoning.claims.claim import Claim
-from veridical.reasoning.languages.words import has, words
+from veridical.reasoning.claims.figure import OnFigure
+from veridical.reasoning.claims.working import Step, follows, misread_only
+from veridical.reasoning.languages.words import has, starts, words
 from veridical.reasoning.layout.figure import Figure
 from veridical.reasoning.layout.marked import Marked
 from veridical.reasoning.layout.ranking import of_all
@@ -14,6 +16,8 @@ from veridical.reasoning.layout.stated import stated_values
 from veridical.reasoning.layout.values import Value, check_value
 from veridical.reasoning.reader import labels
 from veridical.reasoning.solver.decision import UNKNOWN, Decision
+from veridical.reasoning.text.amounts import currencies_in
+from veridical.reasoning.text.limits import MAX_CLAIMS
 
 _MOST_STRANGE, _MOST_STRANGE_IF_PINNED = 2, 5
 
@@ -21,10 +25,11 @@ _MOST_STRANGE, _MOST_STRANGE_IF_PINNED = 2, 5
 def claims(case: Case) -> Claims:
     if not (on := case.on_figure):
         return
-    if (asked := on.asked) and (main := _owner(asked) or _number(asked)):
+    if (asked := on.asked) and (main := _owner(asked) or _number(asked, on)):
         yield main
     opening = f"{case.answer.question.text} {case.answer.final[:400]}"
     is_about_figure = has(opening, "figures") or bool(case.scene.plot)
+    steps = []
     for sentence in () if on.is_a_bill else on.sentences:
         if sentence.tagged.language == "en":
             values = stated_values(on.figure, sentence.text, is_about_figure)
@@ -32,7 +37,13 @@ def claims(case: Case) -> Claims:
             values = _tied(Marked(on.figure, sentence.tagged))
         for value in values:
             if value.keys or value.is_data:
-                yield on.side(check_value(on.figure, value), sentence.place(value.amount.span))
+                decision = check_value(on.figure, value)
+                steps.append(Step(value, decision, sentence.place(value.amount.span)))
+                yield None
+        if len(steps) > MAX_CLAIMS:
+            break
+    for _, decision, span in misread_only(on, steps) if on.is_working else steps:
+        yield on.side(decision, span)
 
 
 def _tied(said: Marked) -> Iterator[Value]:
@@ -60,7 +71,7 @@ def _owner(asked: Asked) -> Claim | None:
     return asked.main(check_value(figure, Value(amount, (said.key,))), said.key, said.span)
 
 
-def _number(asked: Asked) -> Claim | None:
+def _number(asked: Asked, on: OnFigure) -> Claim | None:
     figure, asks, amount = asked.figure, asked.asks, asked.amount
     page = figure.page
     has_values = figure.keys or figure.plot or (page.values and not page.scene.is_photo)
@@ -80,6 +91,7 @@ def _number(asked: Asked) -> Claim | None:
         or asks.marks("calc", "nth", "date", *labels.NUMBERS)
         or is_vague
         or is_indirect
+        or has(asks.wording, "value_negators")
     ):
         return asked.main(UNKNOWN, amount.value, amount.span)
     value = Value(
@@ -90,7 +102,14 @@ def _number(asked: Asked) -> Claim | None:
         context=asks.tagged.text,
         is_data=figure.is_printed and (not amount.is_bare or amount.value > 9),
     )
-    return asked.main(_decided(asked, value), amount.value, amount.span)
+    decision = _decided(asked, value)
+    if decision.status == "contradicted" and not operations:
+        # It may be worked out in a way that we can't repeat, or be wanted in another unit.
+        is_shown = on.is_worked_out(decision, asked.said.place(amount.span)) or follows(on, value)
+        units = [mark.text for mark in asks.marks("only") if starts(mark.text, "in_unit")]
+        is_converted = asks.narrowing and units and not currencies_in(" ".join(units))
+        decision = UNKNOWN if is_shown or is_converted or asks.names_working else decision
+    return asked.main(decision, amount.value, amount.span)
 
 
 def _decided(asked: Asked, value: Value) -> Decision:

@@ -1,5 +1,6 @@
 """Binds printed values to their labels: in rows, over an axis, under a heading or on a tile."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -139,9 +140,13 @@ def _rows(labels: Sequence[Piece], values: Sequence[Piece]) -> list[Entry]:
             owned.setdefault(max(later, key=lambda h: h.x1, default=first), []).append(value)
     heads = [a for a in owned if any(a is not b and _is_aligned(a, b) for b in owned)]
     free = [label for label in labels if label not in owned]
+    heads.sort(key=lambda head: head.y)
+    if heads:
+        free = [label for label in free if not _is_heading(label, heads[0], free)]
+    strays = _strays([owned[head] for head in heads])
     found: list[Entry] = []
-    for head in sorted(heads, key=lambda head: head.y):
-        label, own = _wrapped(head, free), owned[head]
+    for head in heads:
+        label, own = _wrapped(head, free), [v for v in owned[head] if v not in strays]
         over = found[-1] if found else None
         # A label of two lines may stand beside two bars.
         is_rest = over and head.text[0].islower() and over.label[0].isupper()
@@ -149,6 +154,36 @@ def _rows(labels: Sequence[Piece], values: Sequence[Piece]) -> list[Entry]:
             label, head, own = f"{found.pop().label} {label}", over.head, [*over.values, *own]
         found.append(Entry(label, head, tuple(sorted(own, key=lambda value: value.x))))
     return found
+
+
+def _is_heading(label: Piece, first: Piece, free: Sequence[Piece]) -> bool:
+    """Over the first row and level with another heading, it is no part of that row's label."""
+    return label.y < first.y and any(is_level(label, p, 0.3) and p.x1 > label.x2 for p in free)
+
+
+def _strays(rows: Sequence[Sequence[Piece]]) -> set[Piece]:
+    """Where values keep to columns, what one row alone has past them is a remark in the margin."""
+    size = min(map(len, rows), default=0)
+    rows = [sorted(row, key=lambda value: value.x) for row in rows]
+    longer = [row for row in rows if len(row) > size]
+    is_ruled = all(_is_aligned(a[at], b[at]) for a, b in pairwise(rows) for at in range(size))
+    return {*longer[0][size:]} if is_ruled and len(longer) == 1 else set()
+
+
+def has_stems(page: Page) -> bool:
+    """A stem-and-leaf plot with no headings: rows that count up, each with its digits in order."""
+    rows: list[list[Piece]] = []
+    for value in sorted(page.values, key=lambda value: value.y):
+        if rows and is_level(rows[-1][0], value):
+            rows[-1].append(value)
+        else:
+            rows.append([value])
+    texts = [[re.sub(r"[ ,|]", "", v.text) for v in sorted(row, key=lambda v: v.x)] for row in rows]
+    stems = [int(row[0]) for row in texts if row[0].isdecimal()]
+    leaves = ["".join(row[1:]) for row in texts]
+    counts_up = len(stems) == len(rows) > 2 and all(b - a == 1 for a, b in pairwise(stems))
+    is_ordered = all([*each] == sorted(each) for each in leaves)
+    return counts_up and is_ordered and max(map(len, leaves)) > 2
 
 
 def _wrapped(head: Piece, free: Sequence[Piece]) -> str:

@@ -170,6 +170,7 @@ class Figure:
             span = self.plot.lowest[0], self.plot.highest[1]
             said = f"no bar or curve reaches that value (they run from {_about(span)})"
             spans = self.plot.spans if amount.bound == "exact" else (*self.plot.spans, span)
+            spans += points(self.page.values)  # Those of the other axis.
             return Known(spans, Fact(said, (self.plot.box,)), is_bound=False)
         values = self.page.values
         if self.page.scene.is_photo or not _LEAST_VALUES <= len(values) <= _MOST_VALUES:

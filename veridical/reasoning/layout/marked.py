@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from veridical.reasoning.languages.scripts import is_unspaced
-from veridical.reasoning.languages.words import words_of
+from veridical.reasoning.languages.words import found_in, has, words_of
 from veridical.reasoning.layout.figure import Figure
 from veridical.reasoning.layout.naming import Mention
 from veridical.reasoning.reader import labels
@@ -71,6 +71,20 @@ class Marked:
     def operations(self) -> tuple[Operation, ...]:
         return tuple(dict.fromkeys(_OPERATIONS[mark.role] for mark in self.marks(*_OPERATIONS)))
 
+    @cached_property
+    def wording(self) -> str:
+        """Its text, with spaces for the labels."""
+        return blanked(self.tagged.text, [mention.span for mention in self.mentions])
+
+    @cached_property
+    def names_working(self) -> bool:
+        """It has a word for a derived value, marked or not, that the figure doesn't show."""
+        page = self.figure.page
+        return any(
+            found_in(self.wording, name) - page.words and not has(page.text, f"{name}_shown")
+            for name in ("sum", "difference", "ratio", "mean", "other_sums")
+        )
+
     @property
     def sign(self) -> int:
         """1 if it ranks by greater value, -1 by lesser, and else 0."""
@@ -106,8 +120,7 @@ class Marked:
         return [word for word in self.strange if not is_unspaced(word)] + letters[::3]
 
     def _unprinted(self, marks: list[Mark]) -> list[str]:
-        rest = blanked(self.tagged.text, [mention.span for mention in self.mentions])
-        said = self.figure.strange_words(" ".join(rest[slice(*mark.span)] for mark in marks))
+        said = self.figure.strange_words(" ".join(self.wording[slice(*m.span)] for m in marks))
         return [word for word in said if word not in words_of(self.tagged.language, "function")]
 
     @cached_property

@@ -17,6 +17,7 @@ _MAX_UNIT_LETTERS = 7
 _MOST_NOTES = 4
 _UPSIDE_DOWN = str.maketrans("69", "96")
 _YEARS = re.compile(r"(?:(?:19|20)\d\d ?){2,}(?<= \d{4})")
+_PER_UNIT = re.compile(r"(?i)^ ?per [^\W\d]+\.?$")
 _NOT_A_VALUE = re.compile(r"\d ?[-–/:] ?\d|\d\+|^[<>]\d")
 
 
@@ -104,7 +105,7 @@ class Page:
         values: list[Amount] = []
         end = len(text)
         for amount in reversed(found):
-            between = words_in(text[amount.span[1] : end])
+            between = words_in(_PER_UNIT.sub("", text[amount.span[1] : end]))
             is_unit = len(between) <= 1 and len("".join(between)) <= _MAX_UNIT_LETTERS
             if amount.is_year or (between and (values or not is_unit)):
                 break

@@ -24,7 +24,7 @@ def direction(said: Marked, place: int = 1) -> int:
     figure, is_asked = said.figure, said.tagged.mode is labels.QUESTION
     if said.marks(*labels.OPERATIONS) or said.place != place or said.narrowing:
         return 0
-    if is_asked and said.marks(*labels.NUMBERS):
+    if said.names_working or (is_asked and said.marks(*labels.NUMBERS)):
         return 0
     # A question is about the figure, so "the most visitors" needs no title that says "visitors".
     # But a statement may rank by anything, and "which Asian country" ranks only some.

@@ -148,10 +148,23 @@ def _derived(figure: Figure, value: Value, knowns: Sequence[Known]) -> Decision:
     decision = comes_to(said, knowns, sorted(operations))
     if decision.status != "contradicted":
         return decision
+    if {"sum", "mean"} & operations and _is_of_a_run(figure, value, said):
+        return UNKNOWN
     is_read = is_among(said, knowns).status != "contradicted"
     is_plain = figure.is_single and len(value.operations) == 1
     # "The average price in 2019 and 2020" may be what the figure itself shows.
     return decision if is_plain and not is_read else UNKNOWN
+
+
+def _is_of_a_run(figure: Figure, value: Value, said: Sequence[Interval]) -> bool:
+    """The sum or the mean "from May to July" takes in June."""
+    places = [at for at, key in enumerate(figure.keys) if key in value.keys]
+    if len(places) != 2 or places[1] - places[0] == 1:
+        return False
+    run = [figure.known(key, value.keys) for key in figure.keys[places[0] : places[1] + 1]]
+    knowns = [_widened(known, figure.slack) for known in run[:_MOST_PARTS] if known]
+    is_all = len(knowns) == len(run)
+    return not is_all or comes_to(said, knowns, value.operations).status != "contradicted"
 
 
 def _widened(known: Known, slack: float) -> Known:

@@ -30,6 +30,8 @@ class Ink:
     """The first and last column of each filled shape that stands alone."""
     runs_out: tuple[bool, bool]
     """Whether a bar crosses the first row, and the last."""
+    is_cut: bool
+    """A curve leaves the area, which a legend or a note may have ended too soon."""
 
 
 def find_ink(area: np.ndarray, ground: np.ndarray, text: Iterable[Box]) -> Ink | None:
@@ -70,7 +72,8 @@ def find_ink(area: np.ndarray, ground: np.ndarray, text: Iterable[Box]) -> Ink |
     colours = _colours(area[solid if is_filled else marks], ground)
     rims = slice(_SPECK_PX), slice(-_SPECK_PX, None)  # The rim of a logo is no bar.
     first, last = (bool((solid[rim] & ~grey[rim]).all(axis=0).any()) for rim in rims)
-    return Ink(edges, is_filled, colours, _bars(solid) if is_filled else (), (first, last))
+    is_cut = not is_filled and bool((marks & ~grey)[[0, -1]].any())
+    return Ink(edges, is_filled, colours, _bars(solid) if is_filled else (), (first, last), is_cut)
 
 
 def _bars(solid: np.ndarray) -> tuple[tuple[int, int], ...]:

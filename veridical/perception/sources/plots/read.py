@@ -36,7 +36,18 @@ def read_plot(picture: Picture, lines: Sequence[TextLine]) -> Plot | None:
     if up and along:  # A scatter plot, or bars over numbered categories.
         return _Chart(picture, reduced, up, upright=True).read(with_levels=False)
     axis = up or along
-    return _Chart(picture, reduced, axis, upright=up is not None).read() if axis else None
+    if axis is None or (up and _are_cells(up, reduced)):
+        return None
+    return _Chart(picture, reduced, axis, upright=up is not None).read()
+
+
+def _are_cells(axis: Axis, lines: Sequence[TextLine]) -> bool:
+    """A table's column may count down as ticks do, but each of its numbers has a row of text."""
+    others = [line.box for line in lines if line.sure and line not in axis.ticks]
+    return all(
+        any(abs(box[1] + box[3] - y1 - y2) < 0.5 * (y2 - y1) for box in others)
+        for _, y1, _, y2 in (tick.box for tick in axis.ticks)
+    )
 
 
 class _Chart:
@@ -94,7 +105,7 @@ class _Chart:
             [(a - x1, b - y1, c - x1, d - y1) for a, b, c, d in text],
         )
         # A bar that runs on past some text may be any length.
-        if ink is None or ink.runs_out[0 if self._upright else 1]:
+        if ink is None or ink.runs_out[0 if self._upright else 1] or ink.is_cut:
             return None
         axis, base = self._axis, self._base(ink)
         # Two ticks could be any two numbers, unless the bars begin just where they put zero.

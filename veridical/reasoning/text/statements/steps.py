@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from operator import add, mul, sub, truediv
@@ -28,6 +29,10 @@ _CONTINUES_LEFT = re.compile(
 _CONTINUES_RIGHT = re.compile(
     rf"\.\.| ?(?:{_OPERATOR} ?[\w(\\$]|[√π(\\^]\w|\d|(?:r|remainder|with|mod|and a)\b)"
 )
+_UNIT = re.compile(rf"(?: |\\,)*(?:\\text\{{ ?)?{LETTER}")
+_IN_TWO_UNITS = re.compile(rf" {LETTER}+ (?:and )?\d+ ?{LETTER}")
+"""What follows the 1 of "1 hour 25 minutes"."""
+_UNIT_FACTORS = (12, 60, 100, 1000)
 _SYMBOLS = {
     **dict.fromkeys(("\\times", "\\cdot", *"×·x"), "*"),
     "\\div": "/",
@@ -71,16 +76,34 @@ def _steps(text: str) -> Iterator[tuple[Span, Equation]]:
         # An answer that tries a value and finds it wrong writes a false equation on purpose.
         is_tried = has(before + after, "trying") or not {*"?？≠"}.isdisjoint(before + after)
         is_scaled = is_multiplied(" ".join(["1", *words_in(after)[:1]]))
-        if not (is_tried or is_scaled) and (equation := _equation(match)):
+        if is_tried or is_scaled or not (equation := _equation(match, _bare(match["left"]))):
+            continue
+        if holds(equation) or not _is_shorthand(match, equation, before, after):
             yield match.span(), equation
+
+
+def _is_shorthand(match: re.Match[str], equation: Equation, before: str, after: str) -> bool:
+    """Whether it is false only to the letter: a sign, brackets or a change of unit go unwritten."""
+    if _IN_TWO_UNITS.match(after):
+        return True
+    left = _bare(match["left"])
+    meant = [f"0-{left}"] if before.rstrip().endswith(tuple("-–−")) else []
+    if left.count("/") == 1:  # A fraction, put on one line.
+        top, bottom = left.split("/")
+        meant += [f"({top})/{bottom}", f"({top})/({bottom})"]
+    readings = [each for text in meant if (each := _equation(match, text))]
+    if _UNIT.match(after) or match["right"][0] in "\\$€£":
+        scales = [scale for factor in _UNIT_FACTORS for scale in (factor, Fraction(1, factor))]
+        readings += [replace(equation, term=("*", equation.term, Fraction(n))) for n in scales]
+    return any(map(holds, readings))
 
 
 def operands(term: Expression) -> list[Fraction]:
     return [term] if isinstance(term, Fraction) else [*operands(term[1]), *operands(term[2])]
 
 
-def _equation(match: re.Match[str]) -> Equation | None:
-    left, right = _bare(match["left"]), _bare(match["right"])
+def _equation(match: re.Match[str], left: str) -> Equation | None:
+    right = _bare(match["right"])
     if len(left) > 400 or len(right) > 30:
         return None
     try:
