@@ -3,7 +3,7 @@ BIN := .venv/bin
 LITELLM_VENV ?= .venv/litellm
 SITE := -c 'import site; print(site.getsitepackages()[0])'
 
-.PHONY: install demo test test-wheel test-litellm speed load lint format reader labels
+.PHONY: install demo test test-wheel test-litellm speed load lint format reader labels relevance
 
 install: .venv/.installed
 
@@ -64,3 +64,6 @@ reader: install
 
 labels: install
 	$(BIN)/python -m training.labels.train
+
+relevance: install
+	$(BIN)/python -m training.relevance.train

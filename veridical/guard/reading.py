@@ -6,6 +6,7 @@ from pathlib import Path
 from veridical.perception.models.encoder import Encoder
 from veridical.perception.models.labels import LabelEncoder
 from veridical.perception.models.meanings import MeaningEncoder
+from veridical.perception.models.notes import NoteMatcher
 from veridical.reasoning.reader.fields import Labels
 from veridical.reasoning.reader.tagger import Reader
 
@@ -16,4 +17,6 @@ encoder_in = cache(Encoder)
 def reader_in(bundle: Path | None) -> Reader:
     encoder = encoder_in(bundle)
     labels = Labels(LabelEncoder(encoder), MeaningEncoder(encoder))
-    return Reader(encoder, labels, lambda word: encoder.load().vocabulary.rarity(word))
+    return Reader(
+        encoder, labels, lambda word: encoder.load().vocabulary.rarity(word), NoteMatcher(encoder)
+    )

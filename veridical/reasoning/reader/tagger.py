@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
+from typing import NoReturn
 
 import numpy as np
 
 from veridical.reasoning.languages.scripts import is_unspaced
 from veridical.reasoning.reader.fields import NO_LABELS, Labels
 from veridical.reasoning.reader.labels import COLUMNS, LANGUAGES, NUMBERS, Mode
+from veridical.reasoning.reader.notes import Match, Relevance
 from veridical.reasoning.text.asides import Span
 
 Encode = Callable[[str], tuple[list[Span], np.ndarray]]
@@ -63,13 +65,25 @@ class Tagged:
         return [mark for mark in self.with_role(*roles) if mark.owner == owner]
 
 
+def _unbound(*texts: str) -> NoReturn:
+    raise RuntimeError("This text belongs to no request, so it has no reader.")
+
+
 class Reader:
     def __init__(
-        self, encode: Encode, labels: Labels = NO_LABELS, rarity: Callable[[str], float] = len
+        self,
+        encode: Encode,
+        labels: Labels = NO_LABELS,
+        rarity: Callable[[str], float] = len,
+        match: Match = _unbound,
     ) -> None:
         """`rarity` is how unlike any language's words a word is, as minus a log chance."""
-        self._encode, self.labels, self.rarity = encode, labels, rarity
+        self._encode, self.labels, self.rarity, self._match = encode, labels, rarity, match
         self.read = lru_cache(_REMEMBERED)(self._read)
+        self.relevance = lru_cache(_REMEMBERED)(self._relevance)
+
+    def _relevance(self, question_text: str, note_text: str) -> Relevance:
+        return Relevance(*_softmax(self._match(question_text, note_text).astype(float)).tolist())
 
     def _read(self, text: str, mode: Mode) -> Tagged:
         spans, scores = self._encode(text)
@@ -93,10 +107,6 @@ class Reader:
             scores.mean(0),
             len(spans),
         )
-
-
-def _unbound(text: str) -> tuple[list[Span], np.ndarray]:
-    raise RuntimeError("This text belongs to no request, so it has no reader.")
 
 
 NO_READER = Reader(_unbound)
