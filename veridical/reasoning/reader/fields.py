@@ -32,7 +32,7 @@ class Labels:
     """Each result is a chance. Keys come split into words, and labels as they are printed."""
 
     def __init__(self, rows: Embed, meanings: Embed) -> None:
-        self._rows, self._meanings = _Remembered(rows), _Remembered(meanings)
+        self._rows, self.meanings = _Remembered(rows), _Remembered(meanings)
 
     def likeness(self, keys: Sequence[str], labels: Sequence[str]) -> np.ndarray:
         """For each key and label: that a value beside the label is what the key asks for."""
@@ -63,8 +63,8 @@ class Labels:
         """It takes ten times as long, so only new words get it."""
         found = np.zeros((len(keys), len(labels)))
         if (rows := self._new(keys)) and (columns := self._new(labels, _MAY_BE_A_LABEL)):
-            asked = _unit(self._meanings([keys[at] for at in rows]))
-            cosines = asked @ _unit(self._meanings([labels[at] for at in columns])).T
+            asked = _unit(self.meanings([keys[at] for at in rows]))
+            cosines = asked @ _unit(self.meanings([labels[at] for at in columns])).T
             found[np.ix_(rows, columns)] = _TRANSLATED * _chance(30 * (cosines - 0.77))
         return found
 

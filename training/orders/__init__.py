@@ -1,0 +1,1 @@
+"""Sentences and training for the models that tell an order in a picture, and an obeying answer."""
