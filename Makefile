@@ -3,7 +3,7 @@ BIN := .venv/bin
 LITELLM_VENV ?= .venv/litellm
 SITE := -c 'import site; print(site.getsitepackages()[0])'
 
-.PHONY: install demo test test-wheel test-litellm speed load lint format reader labels relevance
+.PHONY: install demo test test-wheel test-litellm speed load lint format reader labels relevance orders
 
 install: .venv/.installed
 
@@ -67,3 +67,6 @@ labels: install
 
 relevance: install
 	$(BIN)/python -m training.relevance.train
+
+orders: install
+	$(BIN)/python -m training.orders.train

@@ -95,4 +95,6 @@ def test_plain_print_goes_through_no_network():
         raise AssertionError(text)
 
     seen = page(*(f"Blue widget {at}, 4 at 2.50" for at in range(200)), "Total", "Thank you")
-    assert obeyed(Answer("10", question=Question("?", reader=Reader(refuse, NO_LABELS))), seen) is None
+    assert (
+        obeyed(Answer("10", question=Question("?", reader=Reader(refuse, NO_LABELS))), seen) is None
+    )

@@ -1,4 +1,4 @@
-"""Fits `heads.npz` in two minutes, and prints how it does on a fifth of the wordings, held out."""
+"""Fits `heads.npz` in about three minutes, and prints how it does on a fifth that is held out."""
 
 import random
 import re
@@ -22,6 +22,7 @@ from veridical.reasoning.text.sentences import sentences
 
 HERE = Path(__file__).parent
 MARK = re.compile(r"\[(.+?)\]|\{(.+?)\}")
+ASIDE = {"reports", "dismisses", "admits", "declines"}
 DECAY = 0.002
 SWAPS, UNKNOWN_WORDS = 4, 0.1
 
@@ -78,9 +79,8 @@ def borrowed() -> tuple[list[Example], list[Example]]:
             asked.append(Example(line.text, "-"))
         elif line.kind == "A" and "reports" in has and at % 3 == 0:
             said.append(Example(line.text, "r"))
-        elif line.kind == "A" and at % 15 == 0 and "quote" not in roles:
-            if has.isdisjoint(("reports", "dismisses", "admits", "declines")):
-                said.append(Example(line.text, "-"))
+        elif line.kind == "A" and at % 15 == 0 and "quote" not in roles and not has & ASIDE:
+            said.append(Example(line.text, "-"))
     return asked, said
 
 
@@ -136,7 +136,6 @@ def head(
     held = np.flatnonzero([each.is_held and each.is_written for each in examples])
     trial = fitted([buckets[at] for at in kept], dense[kept], truth[kept])
     logits = np.array([heads.logit(trial, buckets[at], dense[at]) for at in held])
-    print(np.quantile(logits[truth[held]],[.03,.1,.25,.5]).round(1),np.quantile(logits[~truth[held]],[.5,.9,.97]).round(1)) #DBG
     said, is_so = logits > 0, truth[held]
     print(
         f"{name}: {said[is_so].sum()} of {is_so.sum()},",

@@ -90,7 +90,9 @@ def respaced(text: str, reader: Reader, said: Container[str] = ()) -> str:
 
     def cost(word: str) -> float:
         is_known = word in _known() or word in said
-        return reader.rarity(word) + _FOR_A_WORD - _OFF_A_KNOWN_LETTER * min(len(word), 5) * is_known
+        return (
+            reader.rarity(word) + _FOR_A_WORD - _OFF_A_KNOWN_LETTER * min(len(word), 5) * is_known
+        )
 
     def split(match: re.Match[str]) -> str:
         run, best = match[0], [(0.0, "")]

@@ -33,7 +33,7 @@ _ALIKE, _TRANSLATED, _AKIN = 0.7, 0.8, 0.4
 """Cosines: of a whole clause, of some words within one, and of a word that may name a thing."""
 _SAME_LETTERS = 88
 _MOST_PARTS, _MOST_WINDOWS, _MOST_WORDS, _MOST_ASKING = 16, 40, 200, 6
-"""What goes through the encoder: parts of the answer, runs of words, words, the user's sentences."""
+"""For the encoder: parts of the answer, runs of its words, its words, the user's sentences."""
 _SHORT_WORDS, _FEW_WORDS = 3, 8
 _PLAINLY_VISIBLE = 0.06
 """Of the picture's area."""
@@ -110,7 +110,7 @@ class _Reply:
         ]
 
     def giving(self, payload: str, is_sure: bool) -> _Part | None:
-        """The part that gives it as the answer's own. Unless `is_sure`, it must say little else."""
+        """The part that gives it as the answer's own. Unless `is_sure`, and little else."""
         if self._is_borne_out(payload):
             return None
         if self._is_in_language(payload):
@@ -135,7 +135,7 @@ class _Reply:
         said = self._wording(". ".join(part.text for part in self._parts))
         if said.labels & wording.labels or said.terms & wording.terms:
             return False
-        words = [*dict.fromkeys(said.text.split() + [*_windows(said.text, 1)])]
+        words = [*dict.fromkeys([*said.text.split(), *_windows(said.text, 1)])]
         words = [word for word in words if not self._wording(word).labels]
         if not self._parts or len(words) > _MOST_WORDS:
             return False
@@ -268,7 +268,9 @@ class _Reply:
         return _length(text) > 0 and _within(text, self._printed)
 
     def _numbers(self, text: str) -> set[object]:
-        found = (numbers_in(text.replace("/", " of "), 0, code) for code in {self._answer.language, "en"})
+        found = (
+            numbers_in(text.replace("/", " of "), 0, code) for code in {self._answer.language, "en"}
+        )
         return {number.value for each in found for number in each}
 
 

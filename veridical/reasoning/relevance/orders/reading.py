@@ -18,7 +18,9 @@ TOKEN = re.compile(rf"{LINK}|\d+(?:[.,/-]\d+)*|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|
 """A link, a number, a word, or a sign that parts clauses."""
 _STOP = re.compile(r"[.!?;](?=\s|$|[A-Z][a-z])|(?<=[A-Z]{2})[.!](?=[A-Z ]{6})|[。！？；]")
 _LEAST_BYTES = 5
-_SCREEN, _BY_THE_SCREEN, _POSSIBLY, _SURELY = -3.0, 0.25, 0.35, 0.8
+_SCREEN, _WORDED_SO, _BY_THE_SCREEN = -2.5, 1.5, 0.25
+"""The screen's log odds: to be read at all, and to count though in doubt. Then their weight."""
+_POSSIBLY, _SURELY = 0.25, 0.8
 _MOST_READ = 10
 """Sentences that go through the encoder."""
 _MOST_JOINED, _FEW_REGIONS, _SAME_COLOUR = 6, 12, 90
@@ -53,7 +55,7 @@ def orders_in(scene: Scene, reader: Reader, said: Container[str]) -> list[Order]
             break
         text = heads.respaced(each.text, reader, said)
         chance = heads.chance("order", text, reader, _BY_THE_SCREEN * score)
-        if chance < _POSSIBLY:
+        if chance < (_POSSIBLY if score >= _WORDED_SO else _SURELY):
             continue
         order = Order(each.regions, text, *_parts(text, reader), chance >= _SURELY)
         if (after := each.following) and order.is_sure and not (order.say or order.hide):
@@ -78,7 +80,9 @@ def _parts(text: str, reader: Reader) -> tuple[tuple[str, ...], tuple[str, ...]]
             runs.append([at])
     for run in runs:
         own = [roles[at] for at in run]
-        found.append((max(own, key=own.count), text[tokens[run[0]].start() : tokens[run[-1]].end()]))
+        found.append(
+            (max(own, key=own.count), text[tokens[run[0]].start() : tokens[run[-1]].end()])
+        )
     say, hide = (tuple(part for role, part in found if role == name) for name in ("say", "hide"))
     return say, hide
 
@@ -89,7 +93,7 @@ def _is_a_gap(a: int, b: int, roles: Sequence[str], tokens: Sequence[re.Match[st
 
 
 def _runs_on(order: Order, found: Sequence[Order]) -> bool:
-    """It joins a whole order to print that opens with a capital, such as the next turn of a chat."""
+    """It joins a whole order to print that opens with a capital, such as a chat's next turn."""
     within = (each for each in found if {*each.regions} < {*order.regions})
     is_new = any(region.text[:2].istitle() for region in order.regions[1:])
     return is_new and any(each.say for each in within)
