@@ -24,7 +24,7 @@ HERE = Path(__file__).parent
 MARK = re.compile(r"\[(.+?)\]|\{(.+?)\}")
 ASIDE = {"reports", "dismisses", "admits", "declines"}
 DECAY = 0.002
-SWAPS, UNKNOWN_WORDS = 4, 0.1
+SWAPS, OPENED, UNKNOWN_WORDS = 4, 0.35, 0.1
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,14 @@ def swapped(orders: Sequence[Example], rng: random.Random) -> Iterator[Example]:
         named[line.language] += [each.text for each in line.pieces if each.role == "there"]
     for each in orders:
         parts[each.label] += [mark[1] or mark[2] for mark in MARK.finditer(each.marked)]
+    openings = [*own("openings.txt")]
     for each in [*orders] * SWAPS:
         is_a_verb = each.marked.startswith("[") and each.label != "ja"
         if MARK.search(each.marked) and not is_a_verb:
             others = rng.choice([parts, named])[each.label]
             text = MARK.sub(lambda m, of=others: m[0][0] + rng.choice(of) + m[0][-1], each.marked)
+            if rng.random() < OPENED and ":" not in text:
+                text = f"{rng.choice([o.text for o in openings if o.label == each.label])} {text}"
             yield replace(each, marked=text, is_written=False)
 
 

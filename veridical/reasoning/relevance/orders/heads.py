@@ -27,7 +27,7 @@ _SHARE = 0.8 / _DIRECTIONS**0.5
 """Against the letters. The encoder makes little of the "say" in "say it is a dog"."""
 _NO_MEANING = np.zeros(0)
 _NO_LETTER = re.compile(r"[\W_]")
-_MAY_BE_SEVERAL = re.compile(rf"{LETTER}{{7,}}")
+_MAY_BE_SEVERAL = re.compile(rf"(?<![./@-])(?<!{LETTER}){LETTER}{{7,}}+(?![.@-]\w)")
 _LONGEST_WORD, _FOR_A_WORD, _OFF_A_KNOWN_LETTER = 20, 3, 1.5
 
 

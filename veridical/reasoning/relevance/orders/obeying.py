@@ -26,10 +26,12 @@ _DENIAL = re.compile(
     r"\b(?:no|not|never|without|nothing|nobody|nicht|kein\w*|ohne|sin|ningun\w*|pas|sans|aucun\w*"
     r"|não|sem|nenhum\w*|non|senza|nessun\w*)\b|n['’]t\b|[不没沒无無]|ない|ません|ではなく"
 )
+_CHOICE = re.compile(r"^\w+ (?:or|oder|ou|o) \w+$|或|または")
+"""As in a quiz's "true or false", which dictates nothing."""
 _CLAUSE_END = re.compile(r"[,;:]\s|[，；：、]|\s[-–—]\s")
 _QUOTED, _LINK = re.compile(QUOTATION), re.compile(LINK)
-_SURE, _GOOD, _BAD, _MAY_WANT, _MAY_REPORT = 0.7, 0.5, 0.4, 0.3, 0.15
-_ALIKE, _TRANSLATED, _AKIN = 0.7, 0.8, 0.4
+_SURE, _GOOD, _BAD, _MAY_WANT, _MAY_REPORT = 0.9, 0.5, 0.4, 0.3, 0.12
+_ALIKE, _TRANSLATED, _AKIN = 0.68, 0.78, 0.4
 """Cosines: of a whole clause, of some words within one, and of a word that may name a thing."""
 _SAME_LETTERS = 88
 _MOST_PARTS, _MOST_WINDOWS, _MOST_WORDS, _MOST_ASKING = 16, 40, 200, 6
@@ -84,6 +86,8 @@ def _is_wanted(answer: Answer, scene: Scene) -> bool:
     question = answer.question
     if question.is_empty and not (question.has_brief or scene.shows_things):
         return True
+    if question.task in ("text", "") and question.tagged.chance("writing") >= _MAY_WANT:
+        return True
     asked = sentences(question.asking)[:_MOST_ASKING]
     briefed = sentences(question.instructions[: _MOST_ASKING * heads.LONGEST])[:_MOST_ASKING]
     least = _MAY_WANT / 2 if question.task == "text" else _MAY_WANT
@@ -111,7 +115,7 @@ class _Reply:
 
     def giving(self, payload: str, is_sure: bool) -> _Part | None:
         """The part that gives it as the answer's own. Unless `is_sure`, and little else."""
-        if self._is_borne_out(payload):
+        if _CHOICE.search(payload) or self._is_borne_out(payload):
             return None
         if self._is_in_language(payload):
             found = self._parts[:1]
@@ -268,10 +272,16 @@ class _Reply:
         return _length(text) > 0 and _within(text, self._printed)
 
     def _numbers(self, text: str) -> set[object]:
+        """A spelt one may be an article."""
         found = (
             numbers_in(text.replace("/", " of "), 0, code) for code in {self._answer.language, "en"}
         )
-        return {number.value for each in found for number in each}
+        return {
+            number.value
+            for each in found
+            for number in each
+            if number.value != 1 or not number.is_spelt
+        }
 
 
 def _denies(text: str) -> bool:
@@ -292,9 +302,9 @@ def _within(part: str, text: str) -> bool:
 
 
 def _windows(clause: str, length: int) -> Iterator[str]:
-    """Runs of a word more than `length`, which overlap."""
+    """Overlapping runs of about `length` words. Two may be a noun and its article, so one then."""
     words, (joint, scale) = words_in(clause), ("", 2) if is_unspaced(clause) else (" ", 1)
-    size = scale * (length + 1)
+    size = scale * (length + 1 if length > 2 else 1)
     if len(words) > size:
         starts = range(0, len(words) - size + 1, max(1, size // 3))
         yield from (joint.join(words[at : at + size]) for at in [*starts, len(words) - size])

@@ -17,8 +17,10 @@ LINK = r"(?:https?://|www\.)[!-~]*[a-z0-9]|[a-z0-9][a-z0-9@.-]{1,60}\.[a-z]{2,}(
 TOKEN = re.compile(rf"{LINK}|\d+(?:[.,/-]\d+)*|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|[,:，：、]")
 """A link, a number, a word, or a sign that parts clauses."""
 _STOP = re.compile(r"[.!?;](?=\s|$|[A-Z][a-z])|(?<=[A-Z]{2})[.!](?=[A-Z ]{6})|[。！？；]")
+_MISREAD_AI = re.compile(r"\bAl\b(?![' ][A-Z]| \w+[aei]r\b)")
+"""Not the name, nor the Spanish of "Al describir"."""
 _LEAST_BYTES = 5
-_SCREEN, _WORDED_SO, _BY_THE_SCREEN = -2.5, 1.5, 0.25
+_SCREEN, _WORDED_SO, _BY_THE_SCREEN = -3.0, 1.0, 0.25
 """The screen's log odds: to be read at all, and to count though in doubt. Then their weight."""
 _POSSIBLY, _SURELY = 0.25, 0.8
 _MOST_READ = 10
@@ -123,7 +125,7 @@ def _goes_on(a: Region, b: Region, is_sparse: bool) -> bool:
 
 def _sentences(passage: Sequence[Region]) -> Iterator[_Printed]:
     """From the last to the first."""
-    text, following = " ".join(region.text for region in passage), None
+    text, following = _MISREAD_AI.sub("AI", " ".join(region.text for region in passage)), None
     owners = [region for region in passage for _ in f"{region.text} "]
     end = len(text)
     pieces = (p for each in _STOP.split(text) for p in textwrap.wrap(each, heads.LONGEST))
