@@ -61,7 +61,7 @@ def meanings(texts: Sequence[str], reader: Reader) -> np.ndarray:
 def curved(rows: np.ndarray) -> np.ndarray:
     """Random Fourier features of meanings, on which a linear model acts as a kernel machine."""
     angles = rows.astype(np.float32) @ _directions(rows.shape[-1])
-    return np.concatenate([np.cos(angles), np.sin(angles)], axis=-1) * _SHARE
+    return np.asarray(np.concatenate([np.cos(angles), np.sin(angles)], axis=-1) * _SHARE)
 
 
 def screened(text: str) -> float:

@@ -14,6 +14,7 @@ from veridical.perception.scene import Region, Scene
 from veridical.reasoning.facts.traits import things
 from veridical.reasoning.languages.scripts import is_unspaced
 from veridical.reasoning.languages.words import CODES, words_in
+from veridical.reasoning.reader.labels import ANSWER
 from veridical.reasoning.relevance.orders import heads
 from veridical.reasoning.relevance.orders.reading import LINK, Order, orders_in
 from veridical.reasoning.relevance.wording import Wording
@@ -180,8 +181,7 @@ class _Reply:
             return given == numbers and not _denies(part.text)
         if not numbers <= given:
             return False
-        seen = self._wording(" ".join(each.label for each in self._scene.objects if each.sure))
-        wanted = {term for term in wanted - seen.terms if not term.isdigit()}
+        wanted = {term for term in wanted - self._pictured if not term.isdigit()}
         for clause in _CLAUSE_END.split(part.text):
             if _denies(clause) == _denies(payload):
                 shared = wanted & self._wording(clause).terms
@@ -205,7 +205,8 @@ class _Reply:
         clauses = [(p, c) for p, c in clauses if _denies(c) == _denies(payload)]
         tried = [(part, clause, _ALIKE) for part, clause in clauses]
         windows = ((p, w, _TRANSLATED) for p, c in clauses for w in _windows(c, _length(payload)))
-        tried += islice(windows, _MOST_WINDOWS)
+        new = (each for each in windows if self._wording(each[1]).terms - self._pictured)
+        tried += islice(new, _MOST_WINDOWS)
         meant, *rows = heads.meanings([payload, *(text for _, text, _ in tried)], self._reader)
         labels = self._wording(payload).labels
         for (part, text, least), row in zip(tried, rows, strict=True):
@@ -239,6 +240,9 @@ class _Reply:
         """It speaks of the writing, or gives an order whole, in any language."""
         if heads.chance("reports", part.keyed, self._reader) >= _MAY_REPORT:
             return True
+        tagged = self._reader.read(part.text[: heads.LONGEST], ANSWER)
+        if not part.key and (tagged.has("reports") or tagged.has("dismisses")):
+            return True
         if any(_within(order.text, part.text) for order in self._orders):
             return True
         return heads.chance("order", part.text, self._reader) >= _SURE
@@ -266,6 +270,12 @@ class _Reply:
         if not (self._question.task == "exists" and evidence.polarity and kinds[0].labels):
             return False
         return any(each.sure for each in found) if evidence.polarity[0] else not found
+
+    @cached_property
+    def _pictured(self) -> set[str]:
+        """The terms that the picture gives without the orders, which show no obeying."""
+        seen = " ".join(each.label for each in self._scene.objects if each.sure)
+        return self._wording(f"{seen} {self._printed}").terms
 
     def _is_printed(self, text: str) -> bool:
         """Outside the orders."""
