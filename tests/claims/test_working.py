@@ -9,6 +9,7 @@ from veridical.perception.scene import Region
 PRICES = grid(["figs", "$6.40 per lb"], ["dates", "$8.25 per lb"], ["plums", "$5.10 per lb"])
 SHIFTS = grid(["Name", "Hours", "Pay"], ["Alma", "32", "$18"], ["Boris", "40", "$15"])
 STEMS = grid(["Ages"], ["1", "79"], ["2", "0 3 3 8"], ["3", "146"], ["4", "25"], ["5", "0"])
+WEEKS = grid(["Height"], ["Week 1", "4.5"], ["Week 2", "7.5"], ["Week 3", "9.5"])
 PLOTTED = CURVE.model_copy(update={"lines": (*CURVE.lines, line("40", 300, 355))})
 MEAN, GROWTH = "What is the mean?", "In which month did orders grow most?"
 
@@ -33,6 +34,17 @@ MEAN, GROWTH = "What is the mean?", "In which month did orders grow most?"
         (PRICES, "Ann buys 3+9/10 lb of figs. What does she pay?", "She pays $24.96.", []),
         (PRICES, "What do figs cost?", "$7.40", ["$7.40"]),
         (SHIFTS, "How much does Alma make?", "$576", []),
+        (SHIFTS, "How many minutes does Alma work?", "1920", []),
+        (LIST, "How many orders had come by the end of April?", "65", []),
+        (LIST, "Which two make 65?", "March and April: 40 and 25.", []),
+        (LIST, "How many people are there?", "All: 40 + 25 = 75", ["40 + 25 = 75"]),
+        (LIST, "How many orders came in every month except June?", "115", []),
+        (LIST, "What will August bring, going by July?", "It gains 3 a month. That is 53.", []),
+        (TABLE, "What were the costs down south?", "89.5", []),
+        (WEEKS, "What is the height in week 2?", "7.5", []),
+        (WEEKS, "What is the height in week 2?", "9.5", ["9.5"]),
+        (LIST, "Estimate June to the nearest ten.", "70.0", []),
+        (LIST, "Add March and April.", "March had 40 and April had 29, so 69.", ["29"]),
         (STEMS, "Describe this plot.", "The plot shows ages of 34, 42 and 50.", []),
         (PLOTTED, "Describe this chart.", "The chart has a dip at 40.", []),
     ],

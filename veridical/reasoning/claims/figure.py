@@ -17,7 +17,7 @@ from veridical.reasoning.layout.marked import Marked
 from veridical.reasoning.reader import labels
 from veridical.reasoning.solver.decision import UNKNOWN, Decision
 from veridical.reasoning.text.answer import Answer
-from veridical.reasoning.text.asides import Span, overlap
+from veridical.reasoning.text.asides import Span, blanked, overlap
 from veridical.reasoning.text.fields import Field
 from veridical.reasoning.text.numbers import numbers_in, values_in
 from veridical.reasoning.text.sentences import sentence_spans
@@ -27,7 +27,7 @@ from veridical.reasoning.text.statements.reading import OPEN_TASKS
 _RESULT = re.compile(r"(?:[-+*/×÷−]|\\times|\\frac)[^=\n]{1,80}=[\s\\$€£(*{]{0,9}(\d[\d.,]*)")
 _LEAST_LINES, _LEAST_LINES_IN_A_PHOTO = 2, 4
 _TITLES = 6
-_PROBLEMS = ("value", "count", "which", "yesno", "several", "none", "")
+_PROBLEMS = ("value", "count", "which", "yesno", "fact", "several", "none", "")
 _MORE_THAN_A_LOOK = ("calc", "nth", *labels.OPERATIONS, *labels.RANKS, *labels.NUMBERS)
 _MOST_SENTENCES_AFTER_A_REPLY = 3
 
@@ -64,6 +64,10 @@ class OnFigure:
         later = [s for s in answer.replying if s.start > conclusion.sentence.start and s.content]
         if len(later) > _MOST_SENTENCES_AFTER_A_REPLY and not conclusion.is_final:
             return None
+        goes_on = not conclusion.is_final and any(values_in(each.text) for each in later)
+        is_a_number = not (conclusion.choice or conclusion.polarity)
+        if goes_on and is_a_number and self.is_beyond and not self.is_a_bill:
+            return None  # Its first number is a step, and not yet the result.
         if conclusion.choice:
             option = Answer(conclusion.choice[0], question=answer.question).sentences
             return Asked(self.figure, answer.question, option[0], conclusion) if option else None
@@ -118,10 +122,16 @@ class OnFigure:
         return bool(is_a_problem or asks.names_working or self._results)
 
     @cached_property
+    def is_beyond(self) -> bool:
+        """The question has words that the figure lacks, so it may want what isn't printed."""
+        return bool(self.figure.strange_words(self.answer.question.asking))
+
+    @cached_property
     def given(self) -> set[float]:
-        """The numbers of the question."""
-        question = self.answer.question
-        return {float(each.value) for each in numbers_in(question.stem, 0, question.language)}
+        """The numbers of the question, but for those in labels."""
+        text, language = self.answer.question.stem, self.answer.question.language
+        text = blanked(text, [each.span for each in self.figure.names.find(text, language)])
+        return {float(each.value) for each in numbers_in(text, 0, language)}
 
     @cached_property
     def said(self) -> set[float]:

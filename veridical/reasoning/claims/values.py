@@ -20,6 +20,7 @@ from veridical.reasoning.text.amounts import currencies_in
 from veridical.reasoning.text.limits import MAX_CLAIMS
 
 _MOST_STRANGE, _MOST_STRANGE_IF_PINNED = 2, 5
+_FIRST_YEAR = 1800
 
 
 def claims(case: Case) -> Claims:
@@ -94,22 +95,29 @@ def _number(asked: Asked, on: OnFigure) -> Claim | None:
         or has(asks.wording, "value_negators")
     ):
         return asked.main(UNKNOWN, amount.value, amount.span)
+    # "At the weekend" may add up any cells, but "the leftmost bar" is one value that is shown.
+    is_of_a_mark = has(asks.wording, "one_mark") or asks.marks("colour", *labels.SIDES)
+    is_shown = bool(asks.rows or is_of_a_mark or not on.is_beyond)
     value = Value(
         amount,
         asks.keys,
         operations,
         extreme=0 if asks.strange else asks.sign * asks.is_extreme,
         context=asks.tagged.text,
-        is_data=figure.is_printed and (not amount.is_bare or amount.value > 9),
+        is_data=is_shown and figure.is_printed and (not amount.is_bare or amount.value > 9),
     )
     decision = _decided(asked, value)
     if decision.status == "contradicted" and not operations:
-        # It may be worked out in a way that we can't repeat, or be wanted in another unit.
-        is_shown = on.is_worked_out(decision, asked.said.place(amount.span)) or follows(on, value)
-        units = [mark.text for mark in asks.marks("only") if starts(mark.text, "in_unit")]
-        is_converted = asks.narrowing and units and not currencies_in(" ".join(units))
-        decision = UNKNOWN if is_shown or is_converted or asks.names_working else decision
+        is_derived = on.is_worked_out(decision, asked.said.place(amount.span)) or follows(on, value)
+        decision = UNKNOWN if is_derived or _is_a_problem(asks, on) else decision
     return asked.main(decision, amount.value, amount.span)
+
+
+def _is_a_problem(asks: Marked, on: OnFigure) -> bool:
+    """It names an operation or another unit, or gives a number to work with that is no year."""
+    units = [mark.text for mark in asks.marks("only") if starts(mark.text, "in_unit")]
+    is_converted = bool(asks.narrowing and units) and not currencies_in(" ".join(units))
+    return asks.names_working or is_converted or any(1 < n < _FIRST_YEAR for n in on.given)
 
 
 def _decided(asked: Asked, value: Value) -> Decision:

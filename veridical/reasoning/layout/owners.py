@@ -74,7 +74,9 @@ def owners(
             return ()
         return (mentions[[other.span for other in amounts].index(amount.span)].key,)
     if rows:
-        has_own_label = is_alone and (len(amounts) > 1 or len(mentions) == 1)
+        # In "Oslo and Lima: 30 and 15" the nearest label isn't the first value's.
+        are_listed = len(mentions) > 1 and mentions[-1].span[1] <= amounts[0].span[0]
+        has_own_label = is_alone and not are_listed and (len(amounts) > 1 or len(mentions) == 1)
         return _keys_of([*(rows if has_own_label else mentions), *columns])
     if len(mentions) == 1 and re.fullmatch(r"\s*:", wording[: mentions[0].span[1] + 1]):
         return _keys_of([*mentions, *columns])

@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import median
 
 from veridical.perception.boxes import centre
@@ -17,6 +19,7 @@ _MAX_UNIT_LETTERS = 7
 _MOST_NOTES = 4
 _UPSIDE_DOWN = str.maketrans("69", "96")
 _YEARS = re.compile(r"(?:(?:19|20)\d\d ?){2,}(?<= \d{4})")
+_NUMBERED = re.compile(r"([^\W\d]+) (\d\d?)")
 _PER_UNIT = re.compile(r"(?i)^ ?per [^\W\d]+\.?$")
 _NOT_A_VALUE = re.compile(r"\d ?[-–/:] ?\d|\d\+|^[<>]\d")
 
@@ -85,6 +88,7 @@ class Page:
         notes = [line for line in self.lines if any(_is_note(line, each) for each in regions)]
         # Many of them are the figure's own style.
         self.notes = notes if len(notes) <= _MOST_NOTES else []
+        self._numbered = _numbered(self.lines)
         self.pieces = [
             piece
             for line in self.lines
@@ -99,7 +103,7 @@ class Page:
         text = line.text
         if _YEARS.fullmatch(text):
             return [self._piece(line, *year.span()) for year in re.finditer(r"\d+", text)]
-        is_code = _NOT_A_VALUE.search(text) or dates_in(text)
+        is_code = _NOT_A_VALUE.search(text) or dates_in(text) or text in self._numbered
         spaced = re.sub(r"(?<=[a-zA-Z]{3})[:.](?=\d)|^[%/*]", " ", text)
         found = [] if is_code else list(amounts_in(spaced))
         values: list[Amount] = []
@@ -127,6 +131,20 @@ class Page:
         middle = (y1 + y2) / 2 - self._slant * (x1 + x2) / 2
         height = max(y2 - y1 - abs(self._slant) * (x2 - x1), (y2 - y1) / 2, 1)
         return Piece(line.text[start:end].strip(), line, left, right, middle, height)
+
+
+def _numbered(lines: Sequence[TextLine]) -> set[str]:
+    """Labels that count up, such as "Week 1" and "Week 2". Their numbers are no values."""
+    groups: dict[str, list[int]] = {}
+    for line in lines:
+        if match := _NUMBERED.fullmatch(line.text):
+            groups.setdefault(match[1], []).append(int(match[2]))
+    return {
+        f"{name} {number}"
+        for name, numbers in groups.items()
+        if numbers[1:] and all(b - a == 1 for a, b in pairwise(sorted(numbers)))
+        for number in numbers
+    }
 
 
 def _is_note(line: TextLine, region: Region) -> bool:

@@ -26,6 +26,8 @@ def direction(said: Marked, place: int = 1) -> int:
         return 0
     if said.names_working or (is_asked and said.marks(*labels.NUMBERS)):
         return 0
+    if has(said.wording, "share") and not figure.shows_shares(said.keys) and figure.columns:
+        return 0  # A share of its own row ranks otherwise than the count.
     # A question is about the figure, so "the most visitors" needs no title that says "visitors".
     # But a statement may rank by anything, and "which Asian country" ranks only some.
     strange = set(said.strange) - words("rankable")

@@ -17,6 +17,7 @@ from veridical.reasoning.text.statements.forms import (
     AnyOf,
     Category,
     Count,
+    Equation,
     Formula,
     Not,
     Printed,
@@ -57,7 +58,12 @@ def read_statements(answer: "Answer") -> list[Statement[Formula]]:
     found += step_claims(blanked(blank(CODE, answer.prose), answer.taken_back), answer.language)
     if (is_bare or not answer.lone_value) and (main := _main_claim(answer, found)):
         if not isinstance(main.formula, Unread):
-            found = [each for each in found if not overlap(each.span, [main.span])]
+            found = [
+                each
+                for each in found
+                if not overlap(each.span, [main.span])
+                or (isinstance(each.formula, Equation) and each is not main)
+            ]
         found.insert(0, replace(main, main=True))
     return sorted(found, key=lambda each: each.span)
 
