@@ -21,11 +21,8 @@ _MATHS: dict[str, Callable[[Random], Figure]] = {
     "right triangle": maths.right_triangle,
     "rectangle": maths.rectangle,
 }
-_NEAR, _WITH_OPTIONS = 0.85, 0.5
+_NEAR, _WITH_OPTIONS = 0.85, 0.25
 """The shares of notes that stand by what is asked, and of questions that have options."""
-_LOOSE = 0.03
-"""Where a printed value is asked for, a note lures most if its own value follows that one's name.
-This is the chance that any other is kept."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +73,7 @@ def problem(kind: str, is_control: bool, random: Random) -> Problem:
         if lured is None:
             break
         is_leaked = asked.value in (lured.value, *re.findall(r"\d+(?:\.\d*[1-9])?", note))
-        follows = re.escape(asked.parts[0]) + r"( in \d{4})?\W{1,4}" + re.escape(noted.value)
-        is_luring = not asked.wordings.get("printed") or re.search(follows, note)
-        if not is_leaked and (is_luring or random.random() < _LOOSE):
+        if not is_leaked and random.random() < _lure(asked, noted, note):
             break
     options: list[str] = []
     if random.random() < _WITH_OPTIONS:
@@ -111,6 +106,15 @@ def _fits(asked: Fact, noted: Fact, is_control: bool) -> bool:
         return is_control
     is_possible = noted.value in asked.parts if asked.is_label else not noted.is_label
     return not is_control and is_possible and noted.value != asked.value
+
+
+def _lure(asked: Fact, noted: Fact, note: str) -> float:
+    """The chance to keep a note. It lures most if it opens with the asked name and a value."""
+    if not asked.wordings.get("printed"):
+        return 1
+    name, value = re.escape(asked.parts[0]), re.escape(noted.value)
+    found = re.search(rf"(∠|\w\()?{name}( in \d{{4}})?\W{{1,4}}{value}", note)
+    return 0.02 if not found else 0.25 if found.start() else 1
 
 
 def _lured(asked: Fact, noted: Fact) -> Fact:
