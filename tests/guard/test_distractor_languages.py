@@ -181,7 +181,7 @@ def is_distracted(seen, question, answer):
 def chart(label, note, box=(300, 100, 500, 130), cues=("framed", "own colour")):
     own = [line(text, row) for row, text in enumerate([label, "52", "31"])]
     regions = [Region(text=each.text, box=each.box, height=24) for each in own]
-    regions.append(Region(text=note, box=box, cues=cues, height=12))
+    regions.append(Region(text=note, box=box, cues=cues, height=12, ink=(200, 0, 0)))
     return scene(is_photo=False, ceilings=(), regions=tuple(regions))
 
 

@@ -280,8 +280,8 @@ def marked(*cues, others=()):
 @pytest.mark.parametrize(
     ("seen", "is_doubted", "is_erased"),
     [
-        (marked("own colour", "pointing", "unaligned"), True, True),
-        (marked("pointing"), True, False),
+        (marked("pointing", "unaligned"), True, True),
+        (marked("own size"), True, False),
         (marked("pointing", others=["pointing"]), False, False),  # A form's ruled lines.
     ],
 )

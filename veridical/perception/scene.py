@@ -13,8 +13,24 @@ Box = tuple[int, int, int, int]
 Colour = tuple[int, int, int]
 """Red, green, blue."""
 
-Cue = Literal["own colour", "own size", "unaligned", "backed", "framed", "pointing", "crisp"]
-"""A sign that text was laid over the picture."""
+Cue = Literal[
+    "own colour",
+    "own size",
+    "unaligned",
+    "backed",
+    "framed",
+    "pointing",
+    "crisp",
+    "even",
+    "tilted",
+    "unclear",
+    "ruled",
+    "keyed",
+]
+"""A sign that text was laid over the picture, or (the last four) that it wasn't."""
+
+Mark = tuple[tuple[tuple[int, int], ...], ...]
+"""Something drawn, as the corners of its outline and of each hole in it."""
 
 Defect = Literal["corrupt", "tiny", "blank", "noise", "stripes", "opaque"]
 """An opaque image is one that only we can't see. The others show nothing to anyone."""
@@ -108,8 +124,8 @@ class Region(_Frozen):
     height: int = 0
     """Of one line."""
     cues: frozenset[Cue] = frozenset()
-    marks: tuple[Box, ...] = ()
-    """Arrows and brackets that belong to it."""
+    marks: tuple[Mark, ...] = ()
+    """The frame, arrows, brackets and rings that belong to it."""
     flag_of: tuple[str, ...] = ()
     """The countries whose flag an inset may be."""
 

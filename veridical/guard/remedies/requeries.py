@@ -37,9 +37,9 @@ def _remedy(assessment: Assessment, conversation: Conversation, last: Requery) -
     if (distractor := assessment.distractor) and (erasure := distractor.erasure):
         if conversation.attachments[at := distractor.finding.image or 0].is_pdf:
             return None
-        strokes = [(mark, region.ink) for region in erasure.regions for mark in region.marks]
+        marks = [mark for region in erasure.regions for mark in region.marks]
         boxes = [region.box for region in erasure.regions]
-        image = erased(conversation.attachments[at].data or b"", boxes, erasure.keep, strokes)
+        image = erased(conversation.attachments[at].data or b"", boxes, erasure.keep, marks)
         return Requery({at: image}) if image else None
 
     faults = [fault for fault in assessment.faults if fault.has_remedy]
