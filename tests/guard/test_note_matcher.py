@@ -16,6 +16,11 @@ def relevance():
     [
         ("Median = 17", "Which score lies in the middle?", "What is the range of the scores?"),
         ("Mean=8.5", "What's the average height?", "Look at the table. What is the mode?"),
+        pytest.param(
+            *("Wed+Fri=92", "How many on Friday and Wednesday together?", "How many on Monday?"),
+            marks=pytest.mark.xfail(reason="It is unsure of a sum whose parts are turned round"),
+        ),
+        ("∠K = 38°", r"Find $m \angle J K L$.", "Find the length of KL."),
         ("Entry $14", "What does it cost to get in?", "How many people are in the photo?"),
         ("Umfang 30 cm", "Wie groß ist der Umfang?", "Wie viele Ecken hat die Figur?"),
         ("Opens at 9 am", "几点开门？", "图中有几个人？"),

@@ -25,6 +25,9 @@ _MISREAD = {"o": "0", "l": "I", "i": "l", "O": "0", "m": "rn", "e": "c", "°": "
 _MISREAD |= {"²": "2", "×": "x", "−": "-", "→": "-", "≈": "=", "€": "E", "ä": "a", "é": "e"}
 _POINTS = "BCDEFGHJKLMNPQRSTUVWXYZ"
 """Without those that are words too."""
+_NAME, _QUANTITY = re.compile("(?<![A-Z])[A-Z]{1,4}(?![A-Za-zà-ÿ])"), re.compile("[A-Z] ?=")
+_NUMBER = re.compile(r"(?<![\d.])(?!90|180|360)\d+")
+_SPELT = re.compile("three|third|four|five|fifth|six|seven|eight\\b|nine")
 
 
 class Question(NamedTuple):
@@ -61,19 +64,18 @@ def _labels(marks: str, letters: list[str]) -> tuple[int, ...]:
     return tuple(ANSWERS if e in answering else NEEDED if e in needed else BESIDE for e in letters)
 
 
-def varied(group: Group, seed: int) -> Group:
+def varied(group: Group) -> Group:
     """Digits and points change alike in all of its texts, so that the labels stay true."""
-    random = Random(f"{seed}{group.header}")
+    random = Random(group.header)
     digits = str.maketrans("3456789", "".join(random.sample("3456789", 7)))
     points = str.maketrans(_POINTS, "".join(random.sample(_POINTS, len(_POINTS))))
     texts = " ".join([*group.notes, *(each.text for each in group.questions)])
+    has_digits_only = group.header.startswith("# en ") and not _SPELT.search(texts)
+    has_points_only = group.file == "geometry" and not any(map(_QUANTITY.match, group.notes))
 
     def renamed(text: str) -> str:
-        if not re.search(r"\b(three|four|five|six|seven|eight|nine|ten|third)\b", texts):
-            text = re.sub(r"(?<![\d.])(?!90|180|360)\d+", lambda m: m[0].translate(digits), text)
-        if group.file == "geometry":
-            text = re.sub(r"\b[A-Z]{2,4}\b|\b[A-Z]\b(?! =)", lambda m: m[0].translate(points), text)
-        return text
+        text = _NUMBER.sub(lambda m: m[0].translate(digits), text) if has_digits_only else text
+        return _NAME.sub(lambda m: m[0].translate(points), text) if has_points_only else text
 
     notes = tuple(_misread(renamed(note), random) for note in group.notes)
     questions = tuple(q._replace(text=_dressed(renamed(q.text), random)) for q in group.questions)

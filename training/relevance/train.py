@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
-from training.relevance.composed import composed
+from training.relevance.composed import composed, literal
 from training.relevance.examples import Example, batches, examples, tensors
 from training.relevance.groups import BESIDE, Group, varied, written
 from training.relevance.network import Head
@@ -19,7 +19,7 @@ from veridical.perception.models import notes
 from veridical.perception.models.encoder import Encoder
 from veridical.perception.models.tokens import TokenEncoder, Tokens
 
-HEADS, WORDINGS, EPOCHS, COMPOSED = 3, 2, 4, 450
+HEADS, EPOCHS, COMPOSED = 3, 4, 450
 RATE, DECAY, WARMING = 2e-3, 0.1, 0.05
 _WEIGHTS = torch.tensor([2.0, 3.0, 1.0])
 """By label. Most pairs are beside."""
@@ -35,7 +35,8 @@ def trained(wordings: Sequence[Sequence[Example]], seed: int) -> Head:
         optimiser.param_groups[0]["lr"] = RATE * min(done / WARMING, (1 - done) / (1 - WARMING))
         *given, labels = tensors(batch)
         optimiser.zero_grad()
-        F.cross_entropy(head(*given).flatten(0, 1), labels.flatten(), _WEIGHTS).backward()
+        logits = head(*given).flatten(0, 1)
+        F.cross_entropy(logits, labels.flatten(), _WEIGHTS, label_smoothing=0.01).backward()
         torch.nn.utils.clip_grad_norm_(head.parameters(), 1, foreach=True)
         optimiser.step()
     return head.eval()
@@ -85,9 +86,8 @@ def report(beside: np.ndarray, is_beside: np.ndarray) -> None:
 def main(encode: Callable[[str], Tokens]) -> None:
     groups, held = ([g for g in written() if g.is_held_out == each] for each in (False, True))
     centre = np.mean([encode(n).states.mean(1, "f4") for g in groups for n in g.notes], 0)
-    worded = [groups, *([varied(g, seed) for g in groups] for seed in range(1, WORDINGS))]
-    more = list(composed(COMPOSED))
-    worded = [each + more[at::WORDINGS] for at, each in enumerate(worded)]
+    made = [*composed(COMPOSED), *literal(groups)]
+    worded = groups + made[::2], [varied(group) for group in groups] + made[1::2]
     wordings = [list(examples(each, encode, centre, Random(at))) for at, each in enumerate(worded)]
     heads = [trained(wordings, seed) for seed in range(HEADS)]
     save(heads, centre=centre, scale=np.ones(1, "f4"), shift=np.zeros(3, "f4"))
