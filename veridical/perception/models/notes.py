@@ -44,7 +44,7 @@ class NoteMatcher:
 
         def read(tokens: Tokens, side: str) -> np.ndarray:
             x = linear(features(tokens), "read") + linear(tokens.shapes, f"{side}.shape")
-            return np.maximum(x, 0)
+            return np.asarray(np.maximum(x, 0))
 
         def compared(
             own: np.ndarray, other: np.ndarray, alike: np.ndarray, side: str
