@@ -3,7 +3,7 @@ BIN := .venv/bin
 LITELLM_VENV ?= .venv/litellm
 SITE := -c 'import site; print(site.getsitepackages()[0])'
 
-.PHONY: install demo test test-wheel test-litellm speed load lint format reader labels relevance orders
+.PHONY: install demo test test-wheel test-litellm speed load lint format reader notes labels relevance orders
 
 install: .venv/.installed
 
@@ -61,6 +61,9 @@ reader: install
 	$(BIN)/python -m training.reader.gate
 	$(BIN)/python -m training.transcripts.train
 	$(BIN)/python -m training.reader.evaluate
+
+notes: install
+	$(BIN)/python -m training.notes.train
 
 labels: install
 	$(BIN)/python -m training.labels.train

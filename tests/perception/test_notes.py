@@ -132,6 +132,14 @@ def test_a_ring_goes_and_the_cell_in_it_stays():
     assert figure.wrong_pixels_without_notes(table()) == 0
 
 
+def test_a_shape_in_the_note_s_ink_stays():
+    clean, figure = Figure(), Figure()
+    for each in (clean, figure):
+        each.draw.polygon([(60, 220), (200, 220), (120, 100)], outline=BLUE, width=2)
+        each.write(35, 230, "A").write(212, 230, "B").write(115, 80, "C")
+    assert figure.write(330, 150, "Area = 24", BLUE).wrong_pixels_without_notes(clean) == 0
+
+
 def test_a_curve_in_the_note_s_ink_and_the_grid_beneath_it_stay():
     assert chart().write(300, 178, "Mean = 25", RED).wrong_pixels_without_notes(chart()) == 0
 

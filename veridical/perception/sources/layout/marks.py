@@ -108,8 +108,10 @@ class Stroke:
         return np.asarray(np.hypot(*beyond.clip(0).T))
 
     def is_ring(self, height: int) -> bool:
-        hull = cv2.contourArea(cv2.convexHull(self.edges[0]))
-        return self.holes(height) == 1 and cv2.contourArea(self.edges[1]) > 0.7 * hull
+        """An oval or a box. A triangle is more likely the figure itself."""
+        return self.holes(height) == 1 and cv2.contourArea(self.edges[1]) > 0.55 * math.prod(
+            self.sides
+        )
 
     def is_arrow(self, height: int) -> bool:
         """It may be bent, and its head may be open. A curve has its markers all along."""
@@ -195,7 +197,7 @@ class Layer:
     def _is_shaped(self, stroke: Stroke, height: int) -> bool:
         breadth, length = stroke.sides
         if stroke.is_ring(height):
-            return breadth < self._side / 2
+            return breadth < self._side / 3.5
         return stroke.is_bracket(height) or (length < self._side / 3 and stroke.is_arrow(height))
 
     def _leads_from(self, note: Box, stroke: Stroke, height: int, is_own: bool) -> bool:
@@ -207,10 +209,8 @@ class Layer:
         if is_own and length < min(self._side / 3, 6 * height):
             return True
         if np.ptp(distances) > 0.6 * length:  # It runs away from the note.
-            is_short_line = breadth < stroke.width + 3 and length < (
-                self._side / 2 if is_own else 5 * height
-            )
-            return is_short_line or stroke.is_arrow(height)
+            longest = self._side / 2 if is_own else 5 * height
+            return (breadth < stroke.width + 3 and length < longest) or stroke.is_arrow(height)
         offset = np.subtract(boxes.centre(stroke.box), boxes.centre(note))
         along = int(stroke.box[3] - stroke.box[1] > stroke.box[2] - stroke.box[0])
         return bool(abs(offset[along]) < 0.25 * length and stroke.is_bracket(height))

@@ -124,9 +124,8 @@ class _Page:
             cues.add("crisp" if drift <= _CRISP_DRIFT else "even")
         box, inks = text, [style.ink]
         ground = style.ground if style.is_flat else None
-        if (panel := marks.backing(pixels, text, style.ground, height)) and not _holds(
-            panel, others
-        ):
+        panel = marks.backing(pixels, text, style.ground, height)
+        if panel and not _holds(panel, others):
             beyond = self._rim(panel, max(4, height // 3))
             if not near(beyond, style.ground, FLAT // 2):
                 box, ground = panel, None if self._is_photo else beyond
