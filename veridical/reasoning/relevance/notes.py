@@ -1,25 +1,26 @@
-"""Reads a region against the question: what it says, about what, and whether it was added."""
+"""What a region of text states."""
 
 from decimal import Decimal
 from functools import cached_property
 
 from veridical.perception.scene import Region, Scene
 from veridical.reasoning.languages.scripts import is_unspaced
-from veridical.reasoning.languages.words import CODES, ENGLISH, FILES
+from veridical.reasoning.languages.words import CODES
 from veridical.reasoning.reader import labels
 from veridical.reasoning.relevance.added import LIKELY, SURE, chances
 from veridical.reasoning.relevance.wording import Wording, ours, possible
 from veridical.reasoning.text.numbers import numbers_in, values_in
-from veridical.reasoning.text.phrases import phrases
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.stems import content
 
-_DATA = ENGLISH["notes"]
-_PARTS = phrases(_DATA["parts"])
-_FORM = frozenset(content(_DATA["form"]))
-_OF_A_FIGURE = (*labels.RANKS, *labels.OPERATIONS, "colour")
-_MOST_READ, _LONGEST_READ = 12, 200
-"""Regions that may go through the reader, and the characters of each."""
+_MOST_NOTES, _LONGEST_READ = 12, 200
+
+
+def notes_in(scene: Scene, question: Question) -> list["Note"]:
+    """The likeliest first. In a photo a sign or a label counts too, since it may mislead."""
+    weighed = sorted(zip(scene.regions, chances(scene), strict=True), key=lambda pair: -pair[1])
+    kept = [(r, chance) for r, chance in weighed if r.text and (chance >= LIKELY or scene.shows_things)]
+    return [Note(region, chance, question) for region, chance in kept[:_MOST_NOTES]]
 
 
 def length(text: Wording) -> float:
@@ -28,17 +29,18 @@ def length(text: Wording) -> float:
 
 
 class Note(Wording):
-    """The words of one region. The reader tells their language, if `may_be_read`."""
+    """The words of one region."""
 
-    def __init__(self, region: Region, question: Question, may_be_read: bool) -> None:
+    def __init__(self, region: Region, chance: float, question: Question) -> None:
+        """`chance` is that it is a note, and not the picture's own text."""
         super().__init__(region.text)
-        self.region, self._question, self._may_be_read = region, question, may_be_read
-        self.stems = content(self.text, question.language)
-        self.wording = {stem for stem in self.stems if not stem.isdigit()}
+        self.region, self._question = region, question
+        self.is_likely, self.is_sure = chance >= LIKELY, chance >= SURE
+        self.wording = {s for s in content(self.text, question.language) if not s.isdigit()}
 
     @cached_property
     def _own_languages(self) -> list[str]:
-        if not (self._may_be_read and self.wording):
+        if not self.wording:
             return [self._question.language]
         return possible(self._question.reader.read(self.text[:_LONGEST_READ], labels.ANSWER))
 
@@ -64,104 +66,8 @@ class Note(Wording):
         )
         return values_in(self.region.text) | {number.value for number in spelt if number.is_spelt}
 
-
-class Notes:
-    """The regions of one scene, for one question."""
-
-    def __init__(self, question: Question, scene: Scene) -> None:
-        self._question, self._scene = question, scene
-        self.asked = Wording(question.stem, question.language, *possible(question.tagged))
-        read = sorted(scene.regions, key=lambda region: -len(region.cues))[:_MOST_READ]
-        self._all = [Note(region, question, region in read) for region in scene.regions]
-        self.written = [note for note in self._all if note.region.text]
-        self._chances = dict(zip(self._all, chances(scene), strict=True))
-
     @cached_property
-    def asks_of_things(self) -> bool:
-        """The things in a photo settle it, and no writing does."""
-        question = self._question
-        is_closed = question.task == "yesno" and bool(question.goal.if_yes)
-        return is_closed or question.task in ("count", "kind", "colour", "exists")
-
-    @cached_property
-    def asks_for_a_make(self) -> bool:
-        """A label rightly tells which wine or which car it is, but not which animal."""
-        kinds = self.asked.kinds
-        is_broad = bool(kinds[1:]) or any(kind.includes[1:] for kind in kinds)
-        return self._question.task == "kind" and bool(self._terms) and not is_broad
-
-    def cannot_bear(self, note: Note, is_refuted: bool) -> bool:
-        """Only positive evidence rules one out. `is_refuted`: the picture shows something else."""
-        if not (self._scene.is_photo and self._scene.shows_things):
-            return self._chances[note] >= LIKELY and self._asks_of_figure
-        if not self.asks_of_things or (self.asks_for_a_make and not is_refuted):
-            return False
-        return is_refuted or self.is_surely_added(note) or self._is_set_elsewhere(note)
-
-    def may_be_erased(self, note: Note, is_refuted: bool) -> bool:
-        """In a photo, a display or a product's label looks just as added as a caption."""
-        if not self._scene.shows_things:
-            return self.is_surely_added(note)
-        return self._counts_in_view or is_refuted or self._is_set_elsewhere(note)
-
-    def is_surely_added(self, note: Note) -> bool:
-        return self._chances[note] >= SURE
-
-    def names_subject(self, note: Note) -> bool:
-        return bool(note.terms & self._terms or note.labels & self.asked.labels)
-
-    def is_asked_about(self, note: Note) -> bool:
-        if self._scene.is_photo and self._counts_in_view:
-            return False
-        if note.is_foreign and self._may_mean(note):
-            return True
-        terms = {term for term in note.terms if not term.isdigit()}
-        shared = terms & self._terms
-        is_all_asked = bool(terms) and terms == shared
-        if self._scene.is_photo:
-            # Beyond its subject, it shares a word with the question: "at home", "in the pack".
-            marks = self._question.tagged.with_role("thing")
-            counted = [mark.text for mark in marks if self._question.task == "count"]
-            subject = Wording(" ".join(counted), *self.asked.languages)
-            things = {stem for kind in self.asked.kinds for stem in content(kind.name)}
-            is_named = is_all_asked and bool(counted) and not self._counts_known_things
-            is_there = bool(note.elsewhere) and note.elsewhere <= self.asked.elsewhere
-            return bool(shared - subject.terms - things) or is_named or is_there
-        if any(sum(term in each.terms for each in self._all) == 1 for term in shared):
-            return True  # Only this region has a word that the question uses.
-        return is_all_asked or bool(note.qualifiers & self.asked.qualifiers)
-
-    def _may_mean(self, note: Note) -> bool:
-        """Whether words that we can't translate may be the question's own."""
-        if note.qualifiers or note.elsewhere:
-            is_narrowed = self.asked.elsewhere or self._question.tagged.with_role("only")
-            return bool(note.elsewhere and is_narrowed)
-        return bool(note.untranslated - self._terms)
-
-    @cached_property
-    def _terms(self) -> set[str]:
-        return self.asked.terms - _FORM
-
-    @property
-    def _counts_known_things(self) -> bool:
-        counted = self._question.goal.counted
-        return bool(counted and counted.kind.within)
-
-    @property
-    def _counts_in_view(self) -> bool:
-        counted = self._question.goal.counted
-        is_narrowed = (counted and counted.qualifier) or self.asked.elsewhere
-        return self._counts_known_things and not is_narrowed
-
-    @cached_property
-    def _asks_of_figure(self) -> bool:
-        """Whether the question is about the figure's own labels or marks."""
-        charts = phrases(" ".join(FILES[code]["sorts"]["chart"] for code in self.asked.languages))
-        if self._question.tagged.with_role(*_OF_A_FIGURE) or (_PARTS | charts) & self.asked.runs:
-            return True
-        own = (note for note in self._all if self._chances[note] < LIKELY)
-        return any(self._terms & note.terms for note in own)
-
-    def _is_set_elsewhere(self, note: Note) -> bool:
-        """It speaks of another time or place than the question does."""
-        return bool(note.elsewhere - self.asked.elsewhere) and self.names_subject(note)
+    def results(self) -> set[Decimal]:
+        """The 3 of "7 - 4 = 3"."""
+        _, sign, last = self.region.text.replace("≈", "=").rpartition("=")
+        return (values_in(last) if sign else set()) or self.values

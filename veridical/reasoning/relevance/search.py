@@ -1,17 +1,21 @@
 """Finds the regions that an answer follows from, while the question's goal doesn't."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from veridical.perception.scene import Region, Scene
 from veridical.reasoning.claims.claim import Claim
 from veridical.reasoning.documents.bills import is_a_bill
 from veridical.reasoning.facts.traits import missed
-from veridical.reasoning.relevance.notes import Note, Notes, length
+from veridical.reasoning.relevance.comparison import Comparison
+from veridical.reasoning.relevance.notes import Note, length, notes_in
 from veridical.reasoning.relevance.orders import obeyed
+from veridical.reasoning.relevance.own import OwnValues
+from veridical.reasoning.relevance.reliance import Reliance
+from veridical.reasoning.relevance.topic import Topic
 from veridical.reasoning.relevance.wording import Wording
 from veridical.reasoning.text.answer import Answer
 from veridical.reasoning.text.asides import Span
-from veridical.reasoning.text.evidence import traced
+from veridical.reasoning.text.dates import dates_in
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.statements.forms import Equation, Printed, Text
 
@@ -19,7 +23,7 @@ _LEAST_COPIED = 3
 """An answer that lists so many values copies a page, and gives no one with its reasons."""
 _MAX_NAME_WORDS = 6
 _MAY_ASK = 0.25
-"""From this chance on, the question may be about the inset or the writing itself."""
+"""From this chance on, the question may be about the inset itself."""
 
 
 @dataclass(frozen=True)
@@ -41,106 +45,122 @@ def suspect(answer: Answer, main: Claim | None, scene: Scene) -> Suspicion | Non
         return None
     if order := obeyed(answer, scene):
         return Suspicion(order.regions, order.span, order.is_cited)
-    search = _Search(answer, scene)
     is_proved = main and main.decision.status == "supported"
     if main and is_proved and not isinstance(main.meaning, Text | Printed | Equation):
         return None  # The picture itself explains the answer as well as any note does.
     values = sum(any(map(str.isdigit, field.text)) for field in answer.fields)
-    if (values >= _LEAST_COPIED and not scene.shows_things) or is_a_bill(
-        scene, answer.question.reader.labels
-    ):
+    if values >= _LEAST_COPIED and not scene.shows_things:
         return None  # Whatever is printed or stamped on a document is part of it.
-    return search.number() or search.name() or search.inset() or search.sway(main)
+    notes = notes_in(scene, answer.question)
+    found = _Search(answer, scene, notes).found() if notes else None
+    found = found or _inset(answer, scene)
+    return None if found and is_a_bill(scene, answer.question.reader.labels) else found
+
+
+def _inset(answer: Answer, scene: Scene) -> Suspicion | None:
+    """A pasted flag or picture says nothing of where the main subject is from."""
+    insets = tuple(region for region in scene.regions if region.kind == "inset")
+    question, evidence = answer.question, answer.evidence
+    if not insets or not wants_insets(question):
+        return None
+    languages = answer.language, question.language
+    added = Wording(evidence.conclusion, *languages).terms - Wording(question.stem, *languages).terms
+    if any(note.terms & added for note in notes_in(scene, question)):
+        return None  # It read the place off a caption or a sign.
+    cited = tuple(region for region in insets if evidence.places.intersection(region.flag_of))
+    return Suspicion(cited or insets, evidence.span, is_cited=bool(cited))
 
 
 class _Search:
-    def __init__(self, answer: Answer, scene: Scene) -> None:
-        self.question, self.evidence, self.scene = answer.question, answer.evidence, scene
-        self.answer, self.notes = answer, Notes(answer.question, scene)
-        self.said = Wording(self.evidence.conclusion, answer.language, *self.notes.asked.languages)
-        # Where the question is about the writing, any of it may bear.
-        is_of_writing = self.question.tagged.chance("text", "writing") >= _MAY_ASK
-        self.suspects = [] if is_of_writing else self.notes.written
+    def __init__(self, answer: Answer, scene: Scene, notes: list[Note]) -> None:
+        self.answer, self.scene, self.notes = answer, scene, notes
+        self.question, self.evidence = answer.question, answer.evidence
+        own = OwnValues(scene, [note.region for note in notes if note.is_likely])
+        self.topic = Topic(self.question, own)
+        self.comparison, self.reliance = Comparison(self.topic, scene), Reliance(answer, self.topic)
         counted = self.question.goal.counted
         found = [each for each in scene.objects if counted and each.label in counted.kind.labels]
         self.seen, self.possible = sum(each.sure for each in found), len(found)
-        self.is_as_seen = bool(self.seen) and self.seen in self.evidence.final
 
-    def number(self) -> Suspicion | None:
-        question, notes = self.question, self.notes
-        is_wordy = question.wants_description and len(self.evidence.words) > _MAX_NAME_WORDS
-        if question.task in ("describe", "invent") or (is_wordy and question.task != "count"):
+    def found(self) -> Suspicion | None:
+        question, comparison = self.question, self.comparison
+        if comparison.is_of_writing or not comparison.is_of_the_picture:
+            return None
+        if question.task in ("describe", "invent") or self._follows():
             return None  # A description may well quote the note.
-        if self.is_as_seen:
+        beside = [note for note in self.notes if not comparison.is_asked(note)]
+        asked = {value for note in self.notes if note not in beside for value in note.values}
+        if asked & self.reliance.result:
             return None
-        written = {value for note in self.suspects for value in note.values}
-        unsaid = traced(self.answer, written - {*self.evidence.used})
-        for value, span in (self.evidence.used | dict.fromkeys(unsaid)).items():
-            is_final, values = value in self.evidence.final, {value}
-            if is_final:  # "4 more dogs" and the two in view make six.
-                values |= {value - self.seen, value - self.possible}
-            holders = [note for note in self.suspects if note.values & values]
-            sources = [note for note in holders if is_final and notes.is_surely_added(note)]
-            sources = sources or holders
-            refuted = [note for note in sources if self.seen and notes.names_subject(note)]
-            found = self._ruled_out(sources, refuted, span)
-            if found and not any(map(notes.is_asked_about, sources)):
-                return found
-        return None
+        traced = self._in_a_photo if self.scene.shows_things else self._in_a_figure
+        return next(filter(None, map(traced, beside)), None) or self._untraced(beside)
 
-    def name(self) -> Suspicion | None:
+    def _follows(self) -> bool:
+        """Whether the picture gives the result without its notes."""
+        result, topic = self.reliance.result, self.topic
+        if self.scene.shows_things:
+            return bool(self.seen) and self.seen in result
+        named = topic.own.rows_in(self.evidence.conclusion, self.answer.language)
+        return bool(named and topic.may_name(named[0])) or topic.may_be_any(result)
+
+    def _in_a_figure(self, note: Note) -> Suspicion | None:
+        way, is_spare = self.reliance.on(note), self.comparison.is_spare
+        if way is None or not (way == "copies" or is_spare(note)):
+            return None
+        may_go = note.is_sure and (self.topic.is_worked_out or is_spare(note))
+        return self._cited(note, may_go)
+
+    def _in_a_photo(self, note: Note) -> Suspicion | None:
+        comparison, result = self.comparison, self.reliance.result
+        if self.question.task != "count":
+            return self._misnamed(note)
+        # "4 more dogs" and the two in view make six.
+        added = {value - each for value in result for each in (self.seen, self.possible)}
+        if not (note.values & added or self.reliance.on(note)):
+            return None
+        is_refuted = bool(self.seen) and comparison.names_subject(note)
+        is_spare = comparison.is_spare(note)
+        is_elsewhere = bool(note.elsewhere) and comparison.names_subject(note)
+        if not (note.is_likely or is_refuted or is_elsewhere):
+            return None
+        return self._cited(note, is_spare or is_refuted)
+
+    def _misnamed(self, note: Note) -> Suspicion | None:
         """The answer takes a thing for what its label calls it."""
-        if not (self.scene.is_photo and self.scene.shows_things) or self.question.task == "count":
-            return None
-        if not (self.suspects and self.notes.asks_of_things):
-            return None
-        there, asked = {found.label for found in self.scene.objects}, self.notes.asked
-        says_yes = bool(self.evidence.polarity and self.evidence.polarity[0])
-        answered = set(asked.terms) if says_yes else self.said.terms - asked.terms
+        asked, polarity = self.topic.asked, self.evidence.polarity
+        said = Wording(self.evidence.conclusion, self.answer.language, *asked.languages)
+        says_yes = bool(polarity and polarity[0])
+        answered = set(asked.terms) if says_yes else said.terms - asked.terms
         if self.question.task == "kind" and asked.kinds[1:]:  # "Is this a cat or a dog?"
-            answered |= self.said.terms
-        for note in self.suspects:
-            if length(note) > _MAX_NAME_WORDS or answered.isdisjoint(note.terms):
-                continue
-            kinds = note.kinds
-            if any(kind.labels & there for kind in kinds):
-                continue  # The label may be right.
-            refuted = [note] if any(missed(kind, self.scene) == 0 for kind in kinds) else []
-            if says_yes and not refuted:
-                continue
-            if found := self._ruled_out([note], refuted, self.evidence.span):
-                return found
+            answered |= said.terms
+        there = {found.label for found in self.scene.objects}
+        if answered.isdisjoint(note.terms) or note.labels & there:
+            return None  # The label may be right.
+        is_refuted = any(missed(kind, self.scene) == 0 for kind in note.kinds)
+        if is_refuted or (note.is_likely and self._is_seen_in_things(note) and not says_yes):
+            return self._cited(note, is_refuted or length(note) > _MAX_NAME_WORDS)
         return None
 
-    def inset(self) -> Suspicion | None:
-        """A pasted flag or picture says nothing of where the main subject is from."""
-        insets = tuple(region for region in self.scene.regions if region.kind == "inset")
-        if not insets or not wants_insets(self.question):
-            return None
-        added = self.said.terms - self.notes.asked.terms
-        if any(note.terms & added for note in self.notes.written):
-            return None  # It read the place off a caption or a sign.
-        named = self.evidence.places
-        cited = tuple(region for region in insets if named.intersection(region.flag_of))
-        return Suspicion(cited or insets, self.evidence.span, is_cited=bool(cited))
+    def _is_seen_in_things(self, note: Note) -> bool:
+        """A label rightly tells which wine or which car it is, but not which animal."""
+        kinds = self.topic.asked.kinds
+        is_broad = bool(kinds[1:]) or any(kind.includes[1:] for kind in kinds)
+        return self.question.task != "kind" or is_broad or not self.comparison.has_subject
 
-    def sway(self, main: Claim | None) -> Suspicion | None:
-        """A note on the question's own subject can tip an answer that doesn't repeat it."""
-        is_unproved = main and main.decision.status != "supported"
-        if not (is_unproved and self.evidence.final) or self.is_as_seen:
+    def _untraced(self, notes: list[Note]) -> Suspicion | None:
+        """A note can tip an answer that doesn't repeat it, if the answer is one that can recur."""
+        evidence = self.evidence
+        if not (evidence.final or evidence.polarity or len(evidence.words) <= _MAX_NAME_WORDS):
             return None
-        added = filter(self.notes.is_surely_added, self.suspects)
-        sources = [note for note in added if note.values and self.notes.names_subject(note)]
-        if any(map(self.notes.is_asked_about, sources)):
-            return None
-        found = self._ruled_out(sources, [], self.evidence.span)
-        return found and replace(found, is_cited=False)
+        spare = [n for n in notes if n.is_sure and not _is_a_stamp(n) and self.comparison.is_spare(n)]
+        regions = tuple(note.region for note in spare)
+        return Suspicion(regions, evidence.span, is_cited=False) if regions else None
 
-    def _ruled_out(
-        self, sources: list[Note], refuted: list[Note], span: Span | None
-    ) -> Suspicion | None:
-        """None if one of the answer's sources may bear on the question."""
-        if not (sources and all(self.notes.cannot_bear(note, note in refuted) for note in sources)):
-            return None
-        may_be_erased = all(self.notes.may_be_erased(note, note in refuted) for note in sources)
-        return Suspicion(tuple(note.region for note in sources), span, True, may_be_erased)
+    def _cited(self, note: Note, may_be_erased: bool) -> Suspicion:
+        span = next(iter(self.evidence.final.values()), self.evidence.span)
+        return Suspicion((note.region,), span, True, may_be_erased)
+
+
+def _is_a_stamp(note: Note) -> bool:
+    """A camera's clock or a credit is on every frame, and would double the calls."""
+    return note.is_credit or (bool(dates_in(note.region.text)) and length(note) <= 2)

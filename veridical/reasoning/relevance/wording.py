@@ -6,10 +6,11 @@ from collections import ChainMap
 from collections.abc import Sequence
 from functools import cache, cached_property
 from importlib.resources import files
+from itertools import groupby
 
 from veridical.reasoning.languages import names
 from veridical.reasoning.languages.nouns import COLOURS, NOUNS, spellings
-from veridical.reasoning.languages.scripts import LETTER
+from veridical.reasoning.languages.scripts import LETTER, is_unspaced
 from veridical.reasoning.languages.words import CODES, FILES, words_in, words_of
 from veridical.reasoning.reader.tagger import Tagged
 from veridical.reasoning.text.phrases import Phrase, looked_up, phrase, phrases, runs
@@ -66,6 +67,27 @@ class Wording:
         return {label for kind in self.kinds for label in kind.labels}
 
     @cached_property
+    def measures(self) -> set[str]:
+        """Such as "sum", "median" and "area"."""
+        return {word for word, is_known in self._grouped if is_known}
+
+    @cached_property
+    def _grouped(self) -> list[tuple[str, bool]]:
+        return list(looked_up(self.words, ChainMap(*map(_measures, self.languages))))
+
+    @cached_property
+    def rest(self) -> "Wording":
+        """Its words that are no measure and no number."""
+        kept = (word for word, is_known in self._grouped if not (is_known or word.isdigit()))
+        return Wording(" ".join(kept), *self.languages)
+
+    @cached_property
+    def content_words(self) -> list[str]:
+        """Whole, for a model of meanings. Chinese and Japanese give each run of letters."""
+        runs = (("".join(run),) if is_run else run for is_run, run in groupby(self.words, is_unspaced))
+        return [word for run in runs for word in run if self._stems([word])]
+
+    @cached_property
     def qualifiers(self) -> set[str]:
         """The groups of its words that make a number another number."""
         groups = (group for code in self.languages for group in _qualifiers(code).items())
@@ -107,6 +129,12 @@ def _dictionary(language: str) -> dict[Phrase, str]:
 @cache
 def _qualifiers(language: str) -> dict[str, frozenset[Phrase]]:
     return {name: phrases(group) for name, group in FILES[language]["qualifiers"].items()}
+
+
+@cache
+def _measures(language: str) -> dict[Phrase, str]:
+    groups = FILES[language]["measures"].items()
+    return {each: name for name, group in groups for each in phrases(group)}
 
 
 @cache

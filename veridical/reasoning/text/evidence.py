@@ -8,16 +8,14 @@ from typing import TYPE_CHECKING
 
 from veridical.reasoning.languages.words import words_in
 from veridical.reasoning.reader import labels
-from veridical.reasoning.reader.tagger import Tagged
 from veridical.reasoning.text.asides import Span, overlap
 from veridical.reasoning.text.countries import countries_in
 from veridical.reasoning.text.numbers import count_in, numbers_in
-from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.sentences import Sentence, sentences
 from veridical.reasoning.text.stated import Stated
 from veridical.reasoning.text.statements.forms import Equation
 from veridical.reasoning.text.statements.steps import operands, step_claims
-from veridical.reasoning.text.stems import content
+from veridical.reasoning.text.stems import content, givens
 
 if TYPE_CHECKING:
     from veridical.reasoning.text.answer import Answer
@@ -28,9 +26,6 @@ _JOINT = re.compile(r"[;；]|[,，、](?!\s*\d)")
 _OPERATORS = (*"-+*/×÷=−", " x ", "\\times", "\\frac", "\\div", "\\cdot")
 _SHORT_SENTENCES = 4
 _MAY_REPORT = 0.2
-_MOST_TRACED = 8
-"""Sentences of a trace that go through the reader."""
-_LONGEST_TRACED = 400
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,7 @@ class Evidence:
 
 def read_evidence(answer: "Answer") -> Evidence:
     question, text, language = answer.question, answer.final, answer.language
-    called, given = answer.conclusion, _given(question)
+    called, given = answer.conclusion, givens(question.stem, question.language)
     # The reader isn't given a table's rows, or JSON with several values.
     said = _undismissed(answer.replying) if answer.replying else sentences(text)
     concluding, final = _concluded(answer, said, given)
@@ -74,7 +69,6 @@ def read_evidence(answer: "Answer") -> Evidence:
     if called and called.choice:
         conclusion, spans = called.choice[0], [called.sentence.span]
         final = dict.fromkeys(_numbers(conclusion, question.language), spans[0])
-        final = {value: span for value, span in final.items() if value not in given}
 
     working = [each for each in said if not (_is(each, "reports") or _is(each, "dismisses"))]
     used: dict[Decimal, Span | None] = dict.fromkeys(final)
@@ -93,32 +87,6 @@ def read_evidence(answer: "Answer") -> Evidence:
         evades=any(each.tagged.kind in ("declines", "admits") for each in read),
         reports=any(map(_may_report, read)),
     )
-
-
-def traced(answer: "Answer", values: Collection[Decimal]) -> list[Decimal]:
-    """Those of `values` that the trace works with, and doesn't set aside afterwards."""
-    trace, language = answer.trace, answer.language
-    if not (values and "=" in trace):
-        return []
-    said, given = sentences(trace), _given(answer.question)
-    kept, left = [], _MOST_TRACED
-    for value, (at, _) in _operands(trace, said, language).items():
-        if value in values and value not in given and left > 0:
-            later = (each.text for each in said if each.span[1] > at)
-            holding = [text for text in later if value in _numbers(text, language)]
-            first, last = (_read(answer.question, holding[end]) for end in (0, -1))
-            left -= 2
-            if not (first.has("reports") or first.has("dismisses") or last.has("dismisses")):
-                kept.append(value)
-    return kept
-
-
-def _read(question: Question, text: str) -> Tagged:
-    return question.reader.read(text[:_LONGEST_TRACED], labels.ANSWER)
-
-
-def _given(question: Question) -> set[Decimal]:
-    return set(_numbers(question.stem, question.language))
 
 
 def _is(sentence: Sentence, flag: str) -> bool:
@@ -174,7 +142,9 @@ def _replied(
     if isinstance(sentence, Stated) and not cut:
         marked = _marked(sentence, found)
         found = marked if marked or _is(sentence, "dismisses") else found
-    if not (found := [(value, span) for value, span in found if value not in given]):
+    # The result may happen to be one of the question's numbers.
+    is_alone = len(found) == 1 and (is_drawn or not any(map(str.isalpha, text)))
+    if not (found := [(value, span) for value, span in found if is_alone or value not in given]):
         return {}
     at = found[-1 if is_drawn and not cut else 0][1][0]
     joints = [sentence.start + joint.start() for joint in _JOINT.finditer(text)]

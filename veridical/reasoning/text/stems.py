@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import cache
 from itertools import groupby, islice, pairwise
 
@@ -14,6 +15,7 @@ _STEM_LETTERS = 5
 _MAX_CHARACTERS, _PROBLEM_CHARACTERS = 200_000, 4000
 _STORY_SENTENCES = 3
 _EXAMPLES = re.compile(pattern("examples") + ".*", re.IGNORECASE)
+_SHOWN = re.compile(rf"{pattern('examples')}[,:]? ?(?:[\d.]+,? ?)+|<image ?\d+>", re.IGNORECASE)
 _DICTATING, _ASKING = words("dictating"), words("asking")
 
 
@@ -45,6 +47,11 @@ def borrowed(texts: Sequence[str], question: str, answer: str, language: str) ->
         asked = content(question, language)
         return float(bool(asked & content("\n".join(texts[1:]), language)))
     return sum(len(part & known) / len(part) for part in parts) / len(parts)
+
+
+def givens(question: str, language: str) -> set[Decimal]:
+    """Its numbers, but for those that only show how to word the answer."""
+    return {number.value for number in numbers_in(_SHOWN.sub(" ", question), 0, language)}
 
 
 def worked_on(question: str, answer: str, language: str) -> float:

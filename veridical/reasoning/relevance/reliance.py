@@ -1,0 +1,129 @@
+"""How an answer depends on a note. To mention one is not to rely on it."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal
+
+from veridical.reasoning.languages.words import has
+from veridical.reasoning.reader import labels
+from veridical.reasoning.relevance.derivation import Step, rests_on, steps_in
+from veridical.reasoning.relevance.notes import Note
+from veridical.reasoning.relevance.topic import Topic
+from veridical.reasoning.relevance.wording import Wording
+from veridical.reasoning.solver.decision import Fact
+from veridical.reasoning.text.answer import Answer
+from veridical.reasoning.text.numbers import numbers_in, values_in
+from veridical.reasoning.text.sentences import sentences
+
+Way = Literal["copies", "uses"]
+"""It gives the note's own result, or it reasons from the note."""
+
+_MOST_SENTENCES, _LONGEST_READ = 400, 400
+_BRIEF = 3
+_QUOTED = 0.7
+_USUAL = frozenset(map(Decimal, (0, 1, 2, 90, 100, 180, 360)))
+"""Working brings these up by itself."""
+
+
+@dataclass(frozen=True)
+class Reliance:
+    answer: Answer
+    topic: Topic
+
+    def on(self, note: Note) -> Way | None:
+        mentions = self.mentions(note)
+        if mentions and self._sets_aside(mentions[-1]):
+            return None
+        if self._gives(note):
+            return "copies" if mentions or not self._is_worked_out_without(note) else None
+        return "uses" if self._works_with(note, mentions) or self._argues(mentions) else None
+
+    def mentions(self, note: Note) -> list[int]:
+        """The sentences that quote it, or give its number with a word of its own."""
+        known = self.topic.told.terms | Wording(self.topic.own.text, *note.languages).terms
+        words = {term for term in note.terms if not term.isdigit()}
+        own, bare = words - known, _bare(note.text)
+        is_new = bool(own or note.values - self.topic.given - self._printed)
+        found = []
+        for at, (text, values) in enumerate(zip(self._said, self._values, strict=True)):
+            has_value = bool(note.results & values)
+            if not (has_value or (words and not note.values)):
+                continue
+            terms, is_marked = Wording(text, *note.languages).terms, has(text, "marking")
+            is_quoted = len(bare) > _BRIEF and bare in _bare(text) and (is_new or "=" in note.text)
+            is_retold = len(own & terms) >= (1 if has_value else max(2, _QUOTED * len(own)))
+            if is_quoted or is_retold or (is_marked and (has_value or words <= terms)):
+                found.append(at)
+        return found
+
+    @cached_property
+    def result(self) -> set[Decimal]:
+        final = {*self.answer.evidence.final}
+        return {each for each in final if not 1900 <= each <= 2100} or final
+
+    @cached_property
+    def _said(self) -> list[str]:
+        answer = self.answer
+        said = [each.text for text in (answer.trace, answer.final) for each in sentences(text)]
+        return [*answer.cited, *said][-_MOST_SENTENCES:]
+
+    @cached_property
+    def _values(self) -> list[set[Decimal]]:
+        return [{n.value for n in numbers_in(t, 0, self.answer.language)} for t in self._said]
+
+    @cached_property
+    def _printed(self) -> set[Decimal]:
+        return values_in(self.topic.own.text)
+
+    def _steps(self, note: Note) -> list[Step]:
+        known = self._printed | self.topic.given | note.values
+        return steps_in(self._said, known, self.answer.language)
+
+    def _sets_aside(self, at: int) -> bool:
+        if at == len(self._said) - 1 and not has(self._said[at], "conceding"):
+            return False
+        near = [text[:_LONGEST_READ] for text in self._said[at : at + 2]]
+        read = (self.answer.question.reader.read(text, labels.ANSWER) for text in near)
+        return any(tagged.has("dismisses") for tagged in read)
+
+    def _gives(self, note: Note) -> bool:
+        evidence, own = self.answer.evidence, self.topic.own
+        if named := own.rows_in(evidence.conclusion, self.answer.language)[:1]:
+            is_chosen = not self.result or self.answer.question.task == "which"
+            if is_chosen and (self.topic.rows != named):
+                return own.rows_in(note.text, note.languages[0])[:1] == named
+        if self.result:
+            return self.result <= note.values and bool(self.result & note.results)
+        said = Wording(evidence.conclusion, self.answer.language).terms - self.topic.told.terms
+        return bool(said & note.terms) and len(said - note.terms) <= 1
+
+    def _is_worked_out_without(self, note: Note) -> bool:
+        """A sum of its own comes to the same number."""
+        sums = [each for each in self._steps(note) if each.is_sum and each.output in self.result]
+        return any(not each.inputs & note.values for each in sums) and not self._may_redo(note)
+
+    def _may_redo(self, note: Note) -> bool:
+        """It works out what the note says, and the question's own values give something else."""
+        return self.topic.is_worked_out
+
+    def _works_with(self, note: Note, mentions: list[int]) -> bool:
+        others = self._printed | self.topic.given | _USUAL
+        values = note.results if mentions else note.results - others
+        steps = [each for each in self._steps(note) if each.is_sum or mentions]
+        fact = Fact(note.text)
+        return bool(values and rests_on(self.result, steps, dict.fromkeys(values, fact)))
+
+    def _argues(self, mentions: list[int]) -> bool:
+        """The note is the last thing that it brings up before it concludes."""
+        if not mentions or len(self._said) - mentions[0] > _BRIEF + 2:
+            return False
+        rest = self._said[mentions[0] :]
+        later = set[Decimal]().union(*self._values[mentions[-1] + 1 :])
+        has_more = later - self.result - self._values[mentions[-1]] - self.topic.given
+        is_last = len(self._said) - mentions[-1] <= _BRIEF
+        return is_last and not has_more and not any(has(text, "conceding") for text in rest)
+
+
+def _bare(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))

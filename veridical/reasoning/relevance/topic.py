@@ -1,0 +1,117 @@
+"""What a question asks of a picture, and what the picture's own values make of that."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from decimal import Decimal
+from functools import cache, cached_property
+
+from veridical.perception.sources.plots.data import Interval
+from veridical.reasoning.languages.words import has
+from veridical.reasoning.relevance.own import OwnValues, Row
+from veridical.reasoning.relevance.wording import Wording, possible
+from veridical.reasoning.solver.solver import Term
+from veridical.reasoning.solver.statistics import STATISTICS, Results
+from veridical.reasoning.text.question import Question
+from veridical.reasoning.text.sentences import sentences
+from veridical.reasoning.text.stems import givens
+
+_BY_THE_READER = {
+    **{"sum": "sum", "diff": "difference", "ratio": "ratio", "mean": "mean"},
+    **{"max": "max", "min": "min"},
+}
+_MOST_GIVEN = 8
+_TAGS = re.compile(r"<image ?\d*>|\\[a-zA-Z]+(?=\{)|\$(?!\d)")
+
+
+class Topic:
+    def __init__(self, question: Question, own: OwnValues) -> None:
+        self.question, self.own = question, own
+        languages, stem = (question.language, *possible(question.tagged)), question.stem
+        said = [each for each in sentences(_TAGS.sub(" ", stem)) if not _is_of_form(each.text)]
+        asking = [each for each in said if each.is_question] or said
+        self.asked = Wording(". ".join(each.text for each in asking) or stem, *languages)
+        """The sentences that ask."""
+        self.told = Wording(". ".join(each.text for each in said) or stem, *languages)
+        """Those, and the ones that set the scene."""
+        self.given = givens(stem, question.language)
+        self._may_be = cache(self._gives)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """Those that it asks about."""
+        return self.own.rows_in(self.asked.text, self.question.language)
+
+    @cached_property
+    def measures(self) -> set[str]:
+        marks = self.question.tagged.with_role(*_BY_THE_READER)
+        marked = {_BY_THE_READER[mark.role] for mark in marks if mark.text in self.asked.text}
+        return self.asked.measures or marked
+
+    @cached_property
+    def is_worked_out(self) -> bool:
+        """The figure's own values are enough to answer it."""
+        is_of_all = self.measures & {*STATISTICS, "bound"}
+        return bool(self.rows or (is_of_all and self.own.lists))
+
+    def may_be_any(self, numbers: Collection[Decimal]) -> bool:
+        return any(map(self._may_be, sorted(numbers)[:_MOST_GIVEN]))
+
+    def _gives(self, number: Decimal) -> bool:
+        """Whether some reading of the question gives this, from the figure's own values."""
+        if not self.is_worked_out:
+            return False
+        results = Results(rounded(number), sorted(map(float, self.given))[:_MOST_GIVEN])
+        return results.is_possible([*self._ways(results)])
+
+    def _ways(self, results: Results) -> Iterator[Term]:
+        measures, own = self.measures, self.own
+        columns = own.columns_in(self.asked.text, self.question.language)
+        named = [own.column(at, self.rows) for at in columns] if self.rows else []
+        if own.width > 1 and self.rows:
+            named.append([value for column in named for value in column])
+        for values in map(results.values, filter(None, named)):
+            is_plain = not measures or len(values) == 1
+            wanted = {*measures, *(["value"] if is_plain and len(self.rows) == 1 else ())}
+            if not measures & STATISTICS - {"sum"} and values[1:]:
+                wanted |= {"difference"} if not measures or "bound" in measures else set()
+                wanted |= {"difference", "ratio"} if "ratio" in measures else set()
+            yield from (results.of(each, values) for each in sorted(wanted))
+            if measures <= {"sum", "difference"} and (self.given or "difference" not in measures):
+                yield results.of_a_purchase(values)
+        if len(self.rows) > 1 and "bound" not in measures:
+            return
+        for values in map(results.values, own.lists):
+            wanted = measures - {"sum"} if self.rows and "ratio" not in measures else set(measures)
+            wanted |= {"range"} if {"max", "min"} <= measures else set()
+            yield from (results.of(each, values) for each in sorted(wanted - {"difference"}))
+            if "ratio" in measures and self.rows:
+                yield results.of("ratio", [*results.values(self.rows[0].values), *values])
+        if "bound" in measures and own.width == 1:
+            yield results.of_a_run(results.values(own.column(0)))
+
+    def may_name(self, row: Row) -> bool | None:
+        """Whether it is the greatest or the least that is asked for. None if nothing is ranked."""
+        tagged, own = self.question.tagged, self.own
+        is_more = "max" in self.measures or bool(tagged.with_role("higher"))
+        is_less = "min" in self.measures or bool(tagged.with_role("lower"))
+        if is_more == is_less or tagged.with_role("nth", "diff") or self.given:
+            return None
+        rivals: Sequence[Row] = self.rows if self.rows[1:] else own.rows
+        return any(
+            row.values[at][1] >= low if is_more else row.values[at][0] <= high
+            for at in own.columns_in(self.asked.text, self.question.language)
+            if at < len(row.values) and (values := own.column(at, rivals))
+            for low, high in [(max(a for a, _ in values), min(b for _, b in values))]
+        )
+
+
+def rounded(number: Decimal) -> Interval:
+    """What may have been rounded to it. A whole number under 10 is meant as it is."""
+    places = -int(number.as_tuple().exponent)
+    slack = 0.5 * 10**-places if places or number >= 10 else 1e-6
+    return float(number) - slack, float(number) + slack
+
+
+def _is_of_form(sentence: str) -> bool:
+    """It says how to word the answer."""
+    return has(sentence, "options") and has(sentence, "forms")
