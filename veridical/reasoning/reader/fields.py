@@ -53,10 +53,6 @@ class Labels:
         colons = np.array([text.rstrip(" ._").endswith((":", "：")) for text in texts])
         return _chance(self._rows([*map(plain, texts)])[:, NAMING] + _BY_A_COLON * colons)
 
-    def alike(self, these: Sequence[str], those: Sequence[str]) -> np.ndarray:
-        """For each of both, the cosine of their meanings, in any languages. It is no chance."""
-        return np.asarray(_unit(self._meanings(these)) @ _unit(self._meanings(those)).T)
-
     def _new(self, texts: Sequence[str], least_naming: float = -np.inf) -> list[int]:
         """The places of the short ones that have a word which the network wasn't taught."""
         rows = self._rows(texts)
