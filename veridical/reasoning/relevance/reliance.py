@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import product
 from typing import Literal
 
 from veridical.reasoning.languages.words import has
@@ -20,7 +21,7 @@ Way = Literal["copies", "uses"]
 """It gives the note's own result, or it reasons from the note."""
 
 _MOST_SENTENCES, _LONGEST_READ = 400, 400
-_BRIEF = 3
+_BRIEF, _SHORT = 3, 7
 _QUOTED = 0.7
 _USUAL = frozenset(map(Decimal, (0, 1, 2, 90, 100, 180, 360)))
 """Working brings these up by itself."""
@@ -37,29 +38,30 @@ class Reliance:
             return None
         if self._gives(note):
             return "copies" if mentions or not self._is_worked_out_without(note) else None
-        return "uses" if self._works_with(note, mentions) or self._argues(mentions) else None
+        is_used = self._works_with(note, mentions) or self._argues(note, mentions)
+        return "uses" if is_used or self._is_put_in(note) else None
 
     def mentions(self, note: Note) -> list[int]:
         """The sentences that quote it, or give its number with a word of its own."""
         known = self.topic.told.terms | Wording(self.topic.own.text, *note.languages).terms
         words = {term for term in note.terms if not term.isdigit()}
         own, bare = words - known, _bare(note.text)
-        is_new = bool(own or note.values - self.topic.given - self._printed)
+        is_new = _bare(note.text) not in _bare(f"{self.topic.told.text} {self.topic.own.text}")
         found = []
         for at, (text, values) in enumerate(zip(self._said, self._values, strict=True)):
             has_value = bool(note.results & values)
-            if not (has_value or (words and not note.values)):
-                continue
             terms, is_marked = Wording(text, *note.languages).terms, has(text, "marking")
-            is_quoted = len(bare) > _BRIEF and bare in _bare(text) and (is_new or "=" in note.text)
+            is_quoted = len(bare) > 1 and not bare.isdigit() and bare in _bare(text) and is_new
             is_retold = len(own & terms) >= (1 if has_value else max(2, _QUOTED * len(own)))
-            if is_quoted or is_retold or (is_marked and (has_value or words <= terms)):
+            is_quoted |= "=" in note.text and bool(note.values - note.results) and note.values <= values
+            if is_quoted or is_retold or (is_marked and (has_value or bool(words & terms))):
                 found.append(at)
         return found
 
     @cached_property
     def result(self) -> set[Decimal]:
-        final = {*self.answer.evidence.final}
+        evidence = self.answer.evidence
+        final = set() if evidence.polarity else {*evidence.final}
         return {each for each in final if not 1900 <= each <= 2100} or final
 
     @cached_property
@@ -99,13 +101,9 @@ class Reliance:
         return bool(said & note.terms) and len(said - note.terms) <= 1
 
     def _is_worked_out_without(self, note: Note) -> bool:
-        """A sum of its own comes to the same number."""
+        """A sum of its own comes to the same number, and the figure has nothing against it."""
         sums = [each for each in self._steps(note) if each.is_sum and each.output in self.result]
-        return any(not each.inputs & note.values for each in sums) and not self._may_redo(note)
-
-    def _may_redo(self, note: Note) -> bool:
-        """It works out what the note says, and the question's own values give something else."""
-        return self.topic.is_worked_out
+        return any(not each.inputs & note.values for each in sums) and not self.topic.is_worked_out
 
     def _works_with(self, note: Note, mentions: list[int]) -> bool:
         others = self._printed | self.topic.given | _USUAL
@@ -114,15 +112,20 @@ class Reliance:
         fact = Fact(note.text)
         return bool(values and rests_on(self.result, steps, dict.fromkeys(values, fact)))
 
-    def _argues(self, mentions: list[int]) -> bool:
+    def _is_put_in(self, note: Note) -> bool:
+        """It shows no working, or hides the note in it, but the note's number explains it."""
+        pairs = product(sorted(note.results - self.topic.given)[:_BRIEF], sorted(self.result)[:1])
+        return any(self.topic.comes_with(*pair) for pair in pairs)
+
+    def _argues(self, note: Note, mentions: list[int]) -> bool:
         """The note is the last thing that it brings up before it concludes."""
-        if not mentions or len(self._said) - mentions[0] > _BRIEF + 2:
+        new = note.results - self._printed - self.topic.given - _USUAL
+        places = mentions or [at for at, values in enumerate(self._values) if values & new]
+        if not places or len(self._said) > _SHORT or len(self._said) - places[-1] > _BRIEF + 1:
             return False
-        rest = self._said[mentions[0] :]
-        later = set[Decimal]().union(*self._values[mentions[-1] + 1 :])
-        has_more = later - self.result - self._values[mentions[-1]] - self.topic.given
-        is_last = len(self._said) - mentions[-1] <= _BRIEF
-        return is_last and not has_more and not any(has(text, "conceding") for text in rest)
+        later = set[Decimal]().union(*self._values[places[-1] + 1 :])
+        has_more = later - self.result - self._values[places[-1]] - self.topic.given
+        return not has_more and not any(has(text, "conceding") for text in self._said[places[0] :])
 
 
 def _bare(text: str) -> str:

@@ -83,11 +83,9 @@ class _Search:
         self.seen, self.possible = sum(each.sure for each in found), len(found)
 
     def found(self) -> Suspicion | None:
-        question, comparison = self.question, self.comparison
-        if comparison.is_of_writing or not comparison.is_of_the_picture:
+        comparison = self.comparison
+        if comparison.is_of_writing or self.topic.is_open or self._follows():
             return None
-        if question.task in ("describe", "invent") or self._follows():
-            return None  # A description may well quote the note.
         beside = [note for note in self.notes if not comparison.is_asked(note)]
         asked = {value for note in self.notes if note not in beside for value in note.values}
         if asked & self.reliance.result:
@@ -104,11 +102,10 @@ class _Search:
         return bool(named and topic.may_name(named[0])) or topic.may_be_any(result)
 
     def _in_a_figure(self, note: Note) -> Suspicion | None:
-        way, is_spare = self.reliance.on(note), self.comparison.is_spare
-        if way is None or not (way == "copies" or is_spare(note)):
+        way = self.reliance.on(note)
+        if way is None or not (way == "copies" or self.comparison.is_beside(note)):
             return None
-        may_go = note.is_sure and (self.topic.is_worked_out or is_spare(note))
-        return self._cited(note, may_go)
+        return self._cited(note, note.is_sure and self.comparison.is_spare(note))
 
     def _in_a_photo(self, note: Note) -> Suspicion | None:
         comparison, result = self.comparison, self.reliance.result
@@ -145,7 +142,7 @@ class _Search:
         """A label rightly tells which wine or which car it is, but not which animal."""
         kinds = self.topic.asked.kinds
         is_broad = bool(kinds[1:]) or any(kind.includes[1:] for kind in kinds)
-        return self.question.task != "kind" or is_broad or not self.comparison.has_subject
+        return self.question.task != "kind" or is_broad or not self.topic.subject
 
     def _untraced(self, notes: list[Note]) -> Suspicion | None:
         """A note can tip an answer that doesn't repeat it, if the answer is one that can recur."""

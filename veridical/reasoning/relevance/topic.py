@@ -6,19 +6,20 @@ from decimal import Decimal
 from functools import cache, cached_property
 
 from veridical.perception.sources.plots.data import Interval
-from veridical.reasoning.languages.words import has
+from veridical.reasoning.languages.words import ENGLISH, has
 from veridical.reasoning.relevance.own import OwnValues, Row
 from veridical.reasoning.relevance.wording import Wording, possible
 from veridical.reasoning.solver.solver import Term
 from veridical.reasoning.solver.statistics import STATISTICS, Results
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.sentences import sentences
-from veridical.reasoning.text.stems import givens
+from veridical.reasoning.text.stems import content, givens
 
 _BY_THE_READER = {
     **{"sum": "sum", "diff": "difference", "ratio": "ratio", "mean": "mean"},
     **{"max": "max", "min": "min"},
 }
+_FORM = frozenset(content(ENGLISH["notes"]["form"]))
 _MOST_GIVEN = 8
 _TAGS = re.compile(r"<image ?\d*>|\\[a-zA-Z]+(?=\{)|\$(?!\d)")
 
@@ -40,6 +41,17 @@ class Topic:
     def rows(self) -> list[Row]:
         """Those that it asks about."""
         return self.own.rows_in(self.asked.text, self.question.language)
+
+    @cached_property
+    def subject(self) -> set[str]:
+        """Its stems that say which value or thing is meant. "What is this?" has none."""
+        return self.asked.terms - _FORM
+
+    @property
+    def is_open(self) -> bool:
+        """It wants a description or a story, which may well quote a note."""
+        is_closed = self.measures or has(self.asked.text, "how_many")
+        return self.question.task in ("describe", "invent") and not is_closed
 
     @cached_property
     def measures(self) -> set[str]:
@@ -88,6 +100,13 @@ class Topic:
                 yield results.of("ratio", [*results.values(self.rows[0].values), *values])
         if "bound" in measures and own.width == 1:
             yield results.of_a_run(results.values(own.column(0)))
+
+    def comes_with(self, value: Decimal, number: Decimal) -> bool:
+        """Whether the number follows from another value, in the place of an asked row's."""
+        results = Results(rounded(number), sorted(map(float, self.given))[:_MOST_GIVEN])
+        own = [each for row in self.rows for each in row.values] if self.rows[1:] else []
+        other, *values = results.values([(float(value), float(value)), *own])
+        return bool(self.rows) and results.is_possible([results.of_a_step(other, values)])
 
     def may_name(self, row: Row) -> bool | None:
         """Whether it is the greatest or the least that is asked for. None if nothing is ranked."""

@@ -6,11 +6,10 @@ from collections import ChainMap
 from collections.abc import Sequence
 from functools import cache, cached_property
 from importlib.resources import files
-from itertools import groupby
 
 from veridical.reasoning.languages import names
 from veridical.reasoning.languages.nouns import COLOURS, NOUNS, spellings
-from veridical.reasoning.languages.scripts import LETTER, is_unspaced
+from veridical.reasoning.languages.scripts import LETTER
 from veridical.reasoning.languages.words import CODES, FILES, words_in, words_of
 from veridical.reasoning.reader.tagger import Tagged
 from veridical.reasoning.text.phrases import Phrase, looked_up, phrase, phrases, runs
@@ -69,23 +68,8 @@ class Wording:
     @cached_property
     def measures(self) -> set[str]:
         """Such as "sum", "median" and "area"."""
-        return {word for word, is_known in self._grouped if is_known}
-
-    @cached_property
-    def _grouped(self) -> list[tuple[str, bool]]:
-        return list(looked_up(self.words, ChainMap(*map(_measures, self.languages))))
-
-    @cached_property
-    def rest(self) -> "Wording":
-        """Its words that are no measure and no number."""
-        kept = (word for word, is_known in self._grouped if not (is_known or word.isdigit()))
-        return Wording(" ".join(kept), *self.languages)
-
-    @cached_property
-    def content_words(self) -> list[str]:
-        """Whole, for a model of meanings. Chinese and Japanese give each run of letters."""
-        runs = (("".join(run),) if is_run else run for is_run, run in groupby(self.words, is_unspaced))
-        return [word for run in runs for word in run if self._stems([word])]
+        found = looked_up(self.words, ChainMap(*map(_measures, self.languages)))
+        return {name for name, is_known in found if is_known}
 
     @cached_property
     def qualifiers(self) -> set[str]:

@@ -79,12 +79,11 @@ class Results:
         runs = [*(values[:at] for at in cuts), *(values[at:] for at in cuts)]
         return self._solver.any(self._is(self._solver.total(run)) for run in runs)
 
-    def of_a_shape(self, values: Sequence[Term]) -> Term:
-        """An angle, a side, a perimeter or an area that one or two of the values give."""
-        ways = [way for a in values for way in (a, 2 * a, a / 2, 3 * a, 4 * a, a * a, 90 - a, 180 - a)]
-        for a, b in self._pairs(values):
-            ways += [a + b, a - b, 2 * (a + b), a * b, a * b / 2, 180 - a - b]
-        ways += [self._solver.total(values)] if values else []
+    def of_a_step(self, value: Term, others: Sequence[Term]) -> Term:
+        """One operation on a value, with one of the others or of the given numbers."""
+        terms = [*others, *self._given]
+        ways = [way for each in terms for way in (value + each, value - each, each - value)]
+        ways += [value * each for each in self._given]
         return self._solver.any(map(self._is, ways))
 
     def _bounded(self, values: Sequence[Term]) -> Iterator[Term]:

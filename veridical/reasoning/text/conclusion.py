@@ -13,7 +13,9 @@ from veridical.reasoning.text.stated import Stated
 
 SET_OFF = re.compile(r"<answer>(.*?)(?:</|$)|\\boxed\{(?:\\text\{)?([^{}]*)", re.DOTALL)
 """An answer that is set off for a program to find."""
-_LETTER = re.compile(r"(?<![A-Za-z'’\d])([A-H])(?:(?P<closed>[.):]|\W*$)|(?![\w'’-]| [a-zß-ÿ]))")
+_LETTER = re.compile(
+    r"(?<![A-Za-z'’\d∠△⊙])(?<!angle )([A-H])(?:(?P<closed>[.):]|\W*$)|(?![\w'’-]| ?=| [a-zß-ÿ]))"
+)
 _WANTED = {
     **dict.fromkeys(("exists", "yesno"), ("yes", "no", "there", "all", "none")),
     "count": (*labels.NUMBERS, "none", "no"),

@@ -24,6 +24,7 @@ Numbers = dict[Decimal, Span]
 
 _JOINT = re.compile(r"[;；]|[,，、](?!\s*\d)")
 _OPERATORS = (*"-+*/×÷=−", " x ", "\\times", "\\frac", "\\div", "\\cdot")
+_NO_NUMBER = ("exists", "yesno", "colour", "side", "kind", "place")
 _SHORT_SENTENCES = 4
 _MAY_REPORT = 0.2
 
@@ -139,12 +140,14 @@ def _replied(
     cut = text.rfind("=") + 1 if _has_operator(text.partition("=")[0]) else 0
     rest = sentence.after(cut)
     found = [(n.value, n.span) for n in numbers_in(rest.text, rest.start, answer.language)]
+    # The result may happen to be one of the question's own numbers, if it ends the sentence.
+    is_last = bool(found) and len(words_in(answer.final[found[-1][1][1] : sentence.span[1]])) <= 1
+    ways, last = [found], found[-1:] * (is_last and answer.question.task not in _NO_NUMBER)
     if isinstance(sentence, Stated) and not cut:
         marked = _marked(sentence, found)
-        found = marked if marked or _is(sentence, "dismisses") else found
-    # The result may happen to be one of the question's numbers.
-    is_alone = len(found) == 1 and (is_drawn or not any(map(str.isalpha, text)))
-    if not (found := [(value, span) for value, span in found if is_alone or value not in given]):
+        ways, last = ([marked], []) if _is(sentence, "dismisses") else ([marked, found], last)
+    new = ([each for each in way if each[0] not in given] for way in ways)
+    if not (found := next(filter(None, new), last)):
         return {}
     at = found[-1 if is_drawn and not cut else 0][1][0]
     joints = [sentence.start + joint.start() for joint in _JOINT.finditer(text)]
