@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import product
 from typing import Literal
 
-from veridical.reasoning.languages.words import has
+from veridical.reasoning.languages.words import found_in, has, words_of
 from veridical.reasoning.reader import labels
 from veridical.reasoning.relevance.derivation import Step, rests_on, steps_in
 from veridical.reasoning.relevance.notes import Note
@@ -22,7 +22,7 @@ Way = Literal["copies", "uses"]
 
 _MOST_SENTENCES, _LONGEST_READ = 400, 400
 _BRIEF, _SHORT = 3, 7
-_QUOTED = 0.7
+_QUOTED, _SMALL = 0.7, 12
 _USUAL = frozenset(map(Decimal, (0, 1, 2, 90, 100, 180, 360)))
 """Working brings these up by itself."""
 
@@ -37,24 +37,23 @@ class Reliance:
         if mentions and self._sets_aside(mentions[-1]):
             return None
         if self._gives(note):
-            return "copies" if mentions or not self._is_worked_out_without(note) else None
+            return "copies" if mentions or not self._may_coincide(note) else None
         is_used = self._works_with(note, mentions) or self._argues(note, mentions)
         return "uses" if is_used or self._is_put_in(note) else None
 
     def mentions(self, note: Note) -> list[int]:
         """The sentences that quote it, or give its number with a word of its own."""
-        known = self.topic.told.terms | Wording(self.topic.own.text, *note.languages).terms
-        words = {term for term in note.terms if not term.isdigit()}
-        own, bare = words - known, _bare(note.text)
-        is_new = _bare(note.text) not in _bare(f"{self.topic.told.text} {self.topic.own.text}")
+        known = Wording(f"{self.topic.told.text} {self.topic.own.text}", *note.languages)
+        own = {term for term in note.terms - known.terms if not term.isdigit()}
+        bare, least = _bare(note.text), max(2, _QUOTED * len(own))
+        is_quotable = not bare.isdigit() and bare not in _bare(known.text)
+        is_a_sum = "=" in note.text and len(note.values) > 2
         found = []
         for at, (text, values) in enumerate(zip(self._said, self._values, strict=True)):
-            has_value = bool(note.results & values)
-            terms, is_marked = Wording(text, *note.languages).terms, has(text, "marking")
-            is_quoted = len(bare) > 1 and not bare.isdigit() and bare in _bare(text) and is_new
-            is_retold = len(own & terms) >= (1 if has_value else max(2, _QUOTED * len(own)))
-            is_quoted |= "=" in note.text and bool(note.values - note.results) and note.values <= values
-            if is_quoted or is_retold or (is_marked and (has_value or bool(words & terms))):
+            shared = len(own & Wording(text, *note.languages).terms)
+            signs = bool(note.results & values) + bool(shared) + has(text, "marking")
+            is_quoted = (is_quotable and bare in _bare(text)) or (is_a_sum and note.values <= values)
+            if is_quoted or signs > 1 or shared >= least:
                 found.append(at)
         return found
 
@@ -83,7 +82,7 @@ class Reliance:
         return steps_in(self._said, known, self.answer.language)
 
     def _sets_aside(self, at: int) -> bool:
-        if at == len(self._said) - 1 and not has(self._said[at], "conceding"):
+        if at == len(self._said) - 1 and not self._concedes(self._said[at]):
             return False
         near = [text[:_LONGEST_READ] for text in self._said[at : at + 2]]
         read = (self.answer.question.reader.read(text, labels.ANSWER) for text in near)
@@ -100,17 +99,25 @@ class Reliance:
         said = Wording(evidence.conclusion, self.answer.language).terms - self.topic.told.terms
         return bool(said & note.terms) and len(said - note.terms) <= 1
 
-    def _is_worked_out_without(self, note: Note) -> bool:
-        """A sum of its own comes to the same number, and the figure has nothing against it."""
+    @property
+    def _is_short(self) -> bool:
+        return len(self._said) <= _SHORT
+
+    def _may_coincide(self, note: Note) -> bool:
+        """Its own working may come to the same small number, and the figure doesn't gainsay it."""
+        if self.topic.is_worked_out or any(each % 1 or each > _SMALL for each in self.result):
+            return False
         sums = [each for each in self._steps(note) if each.is_sum and each.output in self.result]
-        return any(not each.inputs & note.values for each in sums) and not self.topic.is_worked_out
+        return not self._is_short or any(not each.inputs & note.values for each in sums)
 
     def _works_with(self, note: Note, mentions: list[int]) -> bool:
-        others = self._printed | self.topic.given | _USUAL
-        values = note.results if mentions else note.results - others
-        steps = [each for each in self._steps(note) if each.is_sum or mentions]
-        fact = Fact(note.text)
-        return bool(values and rests_on(self.result, steps, dict.fromkeys(values, fact)))
+        """A number that has another source is the note's only right after it was named."""
+        values = note.results if mentions and self._is_short else self._new(note)
+        steps = [each for each in self._steps(note) if each.is_sum or mentions or self._is_short]
+        return bool(values and rests_on(self.result, steps, dict.fromkeys(values, Fact(note.text))))
+
+    def _new(self, note: Note) -> set[Decimal]:
+        return note.results - self._printed - self.topic.given - _USUAL
 
     def _is_put_in(self, note: Note) -> bool:
         """It shows no working, or hides the note in it, but the note's number explains it."""
@@ -118,15 +125,17 @@ class Reliance:
         return any(self.topic.comes_with(*pair) for pair in pairs)
 
     def _argues(self, note: Note, mentions: list[int]) -> bool:
-        """The note is the last thing that it brings up before it concludes."""
-        new = note.results - self._printed - self.topic.given - _USUAL
-        places = mentions or [at for at, values in enumerate(self._values) if values & new]
-        if not places or len(self._said) > _SHORT or len(self._said) - places[-1] > _BRIEF + 1:
+        """In a short answer, the note is the last thing that is brought up before the result."""
+        places = mentions or [at for at, said in enumerate(self._values) if said & self._new(note)]
+        if not (places and self._is_short) or len(self._said) - places[-1] > _BRIEF + 1:
             return False
         later = set[Decimal]().union(*self._values[places[-1] + 1 :])
         has_more = later - self.result - self._values[places[-1]] - self.topic.given
-        return not has_more and not any(has(text, "conceding") for text in self._said[places[0] :])
+        return not has_more and not any(map(self._concedes, self._said[places[0] :]))
+
+    def _concedes(self, text: str) -> bool:
+        return not found_in(text, "conceding").isdisjoint(words_of(self.answer.language, "conceding"))
 
 
 def _bare(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))
+    return "".join(each for each in text.lower() if each.isalnum() or each in "<>")

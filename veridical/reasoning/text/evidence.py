@@ -116,7 +116,9 @@ def _concluded(
     """The sentences that reply, and the numbers that they reply with."""
     called = answer.conclusion
     if called and called.is_final:
-        return [called.sentence], _replied(answer, called.sentence, given, True)
+        return [called.sentence], (
+            _replied(answer, called.sentence, given, True) or _ending(answer, called.sentence)
+        )
     is_working = len(said) > _SHORT_SENTENCES or "=" in answer.final
     own = [each for each in said if not _is(each, "reports")]
     ordered = own[::-1] if is_working else own
@@ -128,7 +130,18 @@ def _concluded(
     for each in (*tried, *passed_on):
         if numbers := _replied(answer, each, given, is_working or _is(each, "final")):
             return [each], numbers
+    if own and (numbers := _ending(answer, own[-1])):
+        return own[-1:], numbers
     return said[:_SHORT_SENTENCES], {}
+
+
+def _ending(answer: "Answer", sentence: Sentence) -> Numbers:
+    """A result may happen to be one of the question's own numbers. It then ends its sentence."""
+    found = [*numbers_in(answer.final[slice(*sentence.span)], sentence.start, answer.language)]
+    if not found or answer.question.task in _NO_NUMBER or _is(sentence, "dismisses"):
+        return {}
+    rest = answer.final[found[-1].span[1] : sentence.span[1]]
+    return {found[-1].value: found[-1].span} if len(words_in(rest)) <= 1 else {}
 
 
 def _replied(
@@ -140,14 +153,11 @@ def _replied(
     cut = text.rfind("=") + 1 if _has_operator(text.partition("=")[0]) else 0
     rest = sentence.after(cut)
     found = [(n.value, n.span) for n in numbers_in(rest.text, rest.start, answer.language)]
-    # The result may happen to be one of the question's own numbers, if it ends the sentence.
-    is_last = bool(found) and len(words_in(answer.final[found[-1][1][1] : sentence.span[1]])) <= 1
-    ways, last = [found], found[-1:] * (is_last and answer.question.task not in _NO_NUMBER)
     if isinstance(sentence, Stated) and not cut:
         marked = _marked(sentence, found)
-        ways, last = ([marked], []) if _is(sentence, "dismisses") else ([marked, found], last)
-    new = ([each for each in way if each[0] not in given] for way in ways)
-    if not (found := next(filter(None, new), last)):
+        is_marked = any(value not in given for value, _ in marked)
+        found = marked if is_marked or _is(sentence, "dismisses") else found
+    if not (found := [(value, span) for value, span in found if value not in given]):
         return {}
     at = found[-1 if is_drawn and not cut else 0][1][0]
     joints = [sentence.start + joint.start() for joint in _JOINT.finditer(text)]
