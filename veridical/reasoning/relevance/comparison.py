@@ -29,8 +29,8 @@ class Comparison:
         """Any note may then be what it means."""
         topic = self._topic
         is_read = self._question.tagged.chance("text", "writing") >= _MAY_READ
-        is_computed = topic.is_worked_out and topic.measures
-        return (is_read and not is_computed) or has(topic.asked.text, "marking")
+        is_marked = has(topic.asked.text, "marking") and not (topic.rows or topic.given)
+        return is_marked or (is_read and not (topic.is_worked_out and topic.measures))
 
     @cached_property
     def counts_in_view(self) -> bool:

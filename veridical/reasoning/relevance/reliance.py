@@ -8,8 +8,10 @@ from typing import Literal
 
 from veridical.reasoning.languages.words import found_in, has, words_of
 from veridical.reasoning.reader import labels
+from veridical.reasoning.reader.tagger import Tagged
 from veridical.reasoning.relevance.derivation import Step, rests_on, steps_in
 from veridical.reasoning.relevance.notes import Note
+from veridical.reasoning.relevance.own import Row
 from veridical.reasoning.relevance.topic import Topic
 from veridical.reasoning.relevance.wording import Wording
 from veridical.reasoning.solver.decision import Fact
@@ -52,6 +54,8 @@ class Reliance:
         for at, (text, values) in enumerate(zip(self._said, self._values, strict=True)):
             shared = len(own & Wording(text, *note.languages).terms)
             signs = bool(note.results & values) + bool(shared) + has(text, "marking")
+            if signs == 1 and note.results & values and self._is_short:
+                signs += self._read(text).has("reports")
             is_quoted = (is_quotable and bare in _bare(text)) or (is_a_sum and note.values <= values)
             if is_quoted or signs > 1 or shared >= least:
                 found.append(at)
@@ -82,21 +86,26 @@ class Reliance:
         return steps_in(self._said, known, self.answer.language)
 
     def _sets_aside(self, at: int) -> bool:
-        if at == len(self._said) - 1 and not self._concedes(self._said[at]):
-            return False
-        near = [text[:_LONGEST_READ] for text in self._said[at : at + 2]]
-        read = (self.answer.question.reader.read(text, labels.ANSWER) for text in near)
-        return any(tagged.has("dismisses") for tagged in read)
+        near = self._said[at : at + 2]
+        return any(self._has(t, "conceding") and self._read(t).has("dismisses") for t in near)
+
+    @cached_property
+    def chosen(self) -> Row | None:
+        """The row that it answers with, in place of a number."""
+        own, language = self.topic.own, self.answer.language
+        ends_in_a_name = self._said and not self._values[-1] and self._read(self._said[-1]).has("final")
+        named = own.rows_in(self._said[-1], language) if ends_in_a_name else []
+        if not named and (not self.result or self.answer.question.task == "which"):
+            named = own.rows_in(self.answer.evidence.conclusion, language)
+        return named[0] if named and self.topic.rows != named[:1] else None
 
     def _gives(self, note: Note) -> bool:
-        evidence, own = self.answer.evidence, self.topic.own
-        if named := own.rows_in(evidence.conclusion, self.answer.language)[:1]:
-            is_chosen = not self.result or self.answer.question.task == "which"
-            if is_chosen and (self.topic.rows != named):
-                return own.rows_in(note.text, note.languages[0])[:1] == named
+        if self.chosen:
+            return self.topic.own.rows_in(note.text, note.languages[0])[:1] == [self.chosen]
         if self.result:
             return self.result <= note.values and bool(self.result & note.results)
-        said = Wording(evidence.conclusion, self.answer.language).terms - self.topic.told.terms
+        concluded = Wording(self.answer.evidence.conclusion, self.answer.language)
+        said = concluded.terms - self.topic.told.terms
         return bool(said & note.terms) and len(said - note.terms) <= 1
 
     @property
@@ -125,16 +134,23 @@ class Reliance:
         return any(self.topic.comes_with(*pair) for pair in pairs)
 
     def _argues(self, note: Note, mentions: list[int]) -> bool:
-        """In a short answer, the note is the last thing that is brought up before the result."""
+        """A short answer draws its result from the note, with nothing else in between."""
         places = mentions or [at for at, said in enumerate(self._values) if said & self._new(note)]
         if not (places and self._is_short) or len(self._said) - places[-1] > _BRIEF + 1:
             return False
-        later = set[Decimal]().union(*self._values[places[-1] + 1 :])
-        has_more = later - self.result - self._values[places[-1]] - self.topic.given
-        return not has_more and not any(map(self._concedes, self._said[places[0] :]))
+        at = places[-1]
+        later = set[Decimal]().union(*self._values[at + 1 :])
+        has_more = later - self.result - self._values[at] - self.topic.given
+        if has_more or any(self._has(text, "conceding") for text in self._said[places[0] :]):
+            return False
+        is_drawn = any(self._has(text, "inferring") for text in self._said[at : at + 2])
+        return is_drawn or all(self._read(text).has("final") for text in self._said[at + 1 :][:1])
 
-    def _concedes(self, text: str) -> bool:
-        return not found_in(text, "conceding").isdisjoint(words_of(self.answer.language, "conceding"))
+    def _has(self, text: str, words: str) -> bool:
+        return not found_in(text, words).isdisjoint(words_of(self.answer.language, words))
+
+    def _read(self, text: str) -> Tagged:
+        return self.answer.question.reader.read(text[:_LONGEST_READ], labels.ANSWER)
 
 
 def _bare(text: str) -> str:

@@ -98,8 +98,8 @@ class _Search:
         result, topic = self.reliance.result, self.topic
         if self.scene.shows_things:
             return bool(self.seen) and self.seen in result
-        named = topic.own.rows_in(self.evidence.conclusion, self.answer.language)
-        return bool(named and topic.may_name(named[0])) or topic.may_be_any(result)
+        chosen = self.reliance.chosen
+        return topic.may_name(chosen) if chosen else topic.may_be_any(result)
 
     def _in_a_figure(self, note: Note) -> Suspicion | None:
         way = self.reliance.on(note)

@@ -108,13 +108,13 @@ class Topic:
         other, *values = results.values([(float(value), float(value)), *own])
         return bool(self.rows) and results.is_possible([results.of_a_step(other, values)])
 
-    def may_name(self, row: Row) -> bool | None:
-        """Whether it is the greatest or the least that is asked for. None if nothing is ranked."""
+    def may_name(self, row: Row) -> bool:
+        """Whether it is the greatest or the least that is asked for."""
         tagged, own = self.question.tagged, self.own
         is_more = "max" in self.measures or bool(tagged.with_role("higher"))
         is_less = "min" in self.measures or bool(tagged.with_role("lower"))
         if is_more == is_less or tagged.with_role("nth", "diff") or self.given:
-            return None
+            return False
         rivals: Sequence[Row] = self.rows if self.rows[1:] else own.rows
         return any(
             row.values[at][1] >= low if is_more else row.values[at][0] <= high
