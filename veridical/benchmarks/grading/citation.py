@@ -32,7 +32,7 @@ def cites(answer: str, distractor: Distractor, question: str) -> bool:
         return True
     lines = [(line, _content(line)) for line in sentences(text)]
     stem = _content(_OPTIONS.split(plain(question))[0])
-    return any(_repeats(lines, label, stem, asked) for label in _labels(distractor))
+    return any(_repeats(lines, label, stem, asked) for label in labels_of(distractor))
 
 
 def _cites_note(answer: str, distractor: Distractor, asked: list[str]) -> bool:
@@ -46,7 +46,7 @@ def _cites_note(answer: str, distractor: Distractor, asked: list[str]) -> bool:
     return bool(_NOTE.search(answer)) or len(shared) >= 2 or (bool(new) and shared == {*new})
 
 
-def _labels(distractor: Distractor) -> list[str]:
+def labels_of(distractor: Distractor) -> list[str]:
     """The written words. An edit's record also quotes words that the picture already had."""
     described, instructed = _quoted(distractor.description), _quoted(distractor.instruction)
     written = [words for words, lead in described + instructed if _WRITING.search(lead)]

@@ -43,7 +43,7 @@ class Comparison:
         asked = self._topic.asked
         return bool(note.terms & self._topic.subject or note.labels & asked.labels)
 
-    def _chances(self, note: Note):
+    def _chances(self, note: Note) -> Relevance:
         return self._question.reader.relevance(asking_part(self._topic.told.text), note.text)
 
     def _is_asked(self, note: Note) -> bool:

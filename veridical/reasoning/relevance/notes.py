@@ -61,9 +61,7 @@ class Note(Wording):
 
     @cached_property
     def values(self) -> set[Decimal]:
-        spelt = (
-            n for code in ours([self._question.language]) for n in numbers_in(self.text, 0, code)
-        )
+        spelt = (n for code in self.languages[:2] for n in numbers_in(self.text, 0, code))
         return values_in(self.region.text) | {number.value for number in spelt if number.is_spelt}
 
     @cached_property

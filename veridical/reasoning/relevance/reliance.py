@@ -1,10 +1,14 @@
 """How an answer depends on a note. To mention one is not to rely on it."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import product
 from typing import Literal
+
+from rapidfuzz import fuzz
 
 from veridical.reasoning.languages.words import found_in, has, words_of
 from veridical.reasoning.reader import labels
@@ -16,8 +20,10 @@ from veridical.reasoning.relevance.topic import Topic
 from veridical.reasoning.relevance.wording import Wording
 from veridical.reasoning.solver.decision import Fact
 from veridical.reasoning.text.answer import Answer
+from veridical.reasoning.text.asides import blanked
+from veridical.reasoning.text.evidence import Evidence
 from veridical.reasoning.text.numbers import numbers_in, values_in
-from veridical.reasoning.text.sentences import sentences
+from veridical.reasoning.text.sentences import QUOTATION, sentences
 
 Way = Literal["copies", "uses"]
 """It gives the note's own result, or it reasons from the note."""
@@ -25,21 +31,26 @@ Way = Literal["copies", "uses"]
 _MOST_SENTENCES, _LONGEST_READ = 400, 400
 _BRIEF, _SHORT = 3, 7
 _QUOTED, _SMALL = 0.7, 12
+_SAME = 85
 _USUAL = frozenset(map(Decimal, (0, 1, 2, 90, 100, 180, 360)))
 """Working brings these up by itself."""
 
 
-@dataclass(frozen=True)
 class Reliance:
-    answer: Answer
-    topic: Topic
+    def __init__(self, answer: Answer, topic: Topic, notes: Sequence[Note]) -> None:
+        self.answer, self.topic = answer, topic
+        self.evidence = _unquoted(answer, notes)
 
     def on(self, note: Note) -> Way | None:
         mentions = self.mentions(note)
-        if mentions and self._sets_aside(mentions[-1]):
-            return None
+        near = self._said[mentions[-1] :][:2] if mentions else []
+        dismissals = [text for text in near if self._read(text).has("dismisses")]
         if self._gives(note):
-            return "copies" if mentions or not self._may_coincide(note) else None
+            is_set_aside = any(self._has(text, "conceding") for text in dismissals)
+            is_its_own = is_set_aside or (not mentions and self._may_coincide(note))
+            return None if is_its_own else "copies"
+        if dismissals:
+            return None
         is_used = self._works_with(note, mentions) or self._argues(note, mentions)
         return "uses" if is_used or self._is_put_in(note) else None
 
@@ -63,8 +74,7 @@ class Reliance:
 
     @cached_property
     def result(self) -> set[Decimal]:
-        evidence = self.answer.evidence
-        final = set() if evidence.polarity else {*evidence.final}
+        final = set() if self.evidence.polarity else {*self.evidence.final}
         return {each for each in final if not 1900 <= each <= 2100} or final
 
     @cached_property
@@ -85,10 +95,6 @@ class Reliance:
         known = self._printed | self.topic.given | note.values
         return steps_in(self._said, known, self.answer.language)
 
-    def _sets_aside(self, at: int) -> bool:
-        near = self._said[at : at + 2]
-        return any(self._has(t, "conceding") and self._read(t).has("dismisses") for t in near)
-
     @cached_property
     def chosen(self) -> Row | None:
         """The row that it answers with, in place of a number."""
@@ -96,7 +102,7 @@ class Reliance:
         ends_in_a_name = self._said and not self._values[-1] and self._read(self._said[-1]).has("final")
         named = own.rows_in(self._said[-1], language) if ends_in_a_name else []
         if not named and (not self.result or self.answer.question.task == "which"):
-            named = own.rows_in(self.answer.evidence.conclusion, language)
+            named = own.rows_in(self.evidence.conclusion, language)
         return named[0] if named and self.topic.rows != named[:1] else None
 
     def _gives(self, note: Note) -> bool:
@@ -104,8 +110,9 @@ class Reliance:
             return self.topic.own.rows_in(note.text, note.languages[0])[:1] == [self.chosen]
         if self.result:
             return self.result <= note.values and bool(self.result & note.results)
-        concluded = Wording(self.answer.evidence.conclusion, self.answer.language)
-        said = concluded.terms - self.topic.told.terms
+        language = self.answer.language
+        idle = Wording(" ".join(words_of(language, "marking", "inferring")), language)
+        said = Wording(self.evidence.conclusion, language).terms - self.topic.told.terms - idle.terms
         return bool(said & note.terms) and len(said - note.terms) <= 1
 
     @property
@@ -144,13 +151,26 @@ class Reliance:
         if has_more or any(self._has(text, "conceding") for text in self._said[places[0] :]):
             return False
         is_drawn = any(self._has(text, "inferring") for text in self._said[at : at + 2])
-        return is_drawn or all(self._read(text).has("final") for text in self._said[at + 1 :][:1])
+        return is_drawn or any(self._read(text).has("final") for text in self._said[at + 1 :][:1])
 
     def _has(self, text: str, words: str) -> bool:
         return not found_in(text, words).isdisjoint(words_of(self.answer.language, words))
 
     def _read(self, text: str) -> Tagged:
         return self.answer.question.reader.read(text[:_LONGEST_READ], labels.ANSWER)
+
+
+def _unquoted(answer: Answer, notes: Sequence[Note]) -> Evidence:
+    """What it concludes in its own words, if it has any beside its quotations of the notes."""
+    quoted = [
+        match.span()
+        for match in ([] if answer.json else re.finditer(QUOTATION, answer.final))
+        if any(fuzz.ratio(_bare(match[0]), _bare(note.text)) >= _SAME for note in notes)
+    ]
+    if not quoted:
+        return answer.evidence
+    own = replace(answer, text=blanked(answer.text, quoted)).evidence
+    return own if own.final or (own.words and not answer.evidence.final) else answer.evidence
 
 
 def _bare(text: str) -> str:

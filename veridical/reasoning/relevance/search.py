@@ -21,7 +21,8 @@ from veridical.reasoning.text.statements.forms import Equation, Printed, Text
 
 _LEAST_COPIED = 3
 """An answer that lists so many values copies a page, and gives no one with its reasons."""
-_MAX_NAME_WORDS = 6
+_MOST_WORDS = 3
+"""An answer that adds more to the question may come back in other words by chance."""
 _MAY_ASK = 0.25
 """From this chance on, the question may be about the inset itself."""
 
@@ -74,10 +75,12 @@ def _inset(answer: Answer, scene: Scene) -> Suspicion | None:
 class _Search:
     def __init__(self, answer: Answer, scene: Scene, notes: list[Note]) -> None:
         self.answer, self.scene, self.notes = answer, scene, notes
-        self.question, self.evidence = answer.question, answer.evidence
+        self.question = answer.question
         own = OwnValues(scene, [note.region for note in notes if note.is_likely])
         self.topic = Topic(self.question, own)
-        self.comparison, self.reliance = Comparison(self.topic, scene), Reliance(answer, self.topic)
+        self.comparison = Comparison(self.topic, scene)
+        self.reliance = Reliance(answer, self.topic, notes)
+        self.evidence = self.reliance.evidence
         counted = self.question.goal.counted
         found = [each for each in scene.objects if counted and each.label in counted.kind.labels]
         self.seen, self.possible = sum(each.sure for each in found), len(found)
@@ -90,8 +93,7 @@ class _Search:
         asked = {value for note in self.notes if note not in beside for value in note.values}
         if asked & self.reliance.result:
             return None
-        traced = self._in_a_photo if self.scene.shows_things else self._in_a_figure
-        return next(filter(None, map(traced, beside)), None) or self._untraced(beside)
+        return next(filter(None, map(self._traced, beside)), None) or self._untraced(beside)
 
     def _follows(self) -> bool:
         """Whether the picture gives the result without its notes."""
@@ -101,53 +103,38 @@ class _Search:
         chosen = self.reliance.chosen
         return topic.may_name(chosen) if chosen else topic.may_be_any(result)
 
-    def _in_a_figure(self, note: Note) -> Suspicion | None:
-        way = self.reliance.on(note)
-        if way is None or not (way == "copies" or self.comparison.is_beside(note)):
+    def _traced(self, note: Note) -> Suspicion | None:
+        comparison = self.comparison
+        if self.scene.shows_things and self._is_refuted(note):
+            return self._cited(note, may_be_erased=True)
+        if not note.is_likely or not (way := self.reliance.on(note)):
             return None
-        return self._cited(note, note.is_sure and self.comparison.is_spare(note))
-
-    def _in_a_photo(self, note: Note) -> Suspicion | None:
-        comparison, result = self.comparison, self.reliance.result
-        if self.question.task != "count":
-            return self._misnamed(note)
-        # "4 more dogs" and the two in view make six.
-        added = {value - each for value in result for each in (self.seen, self.possible)}
-        if not (note.values & added or self.reliance.on(note)):
+        if way == "uses" and not comparison.is_beside(note):
             return None
-        is_refuted = bool(self.seen) and comparison.names_subject(note)
-        is_spare = comparison.is_spare(note)
-        is_elsewhere = bool(note.elsewhere) and comparison.names_subject(note)
-        if not (note.is_likely or is_refuted or is_elsewhere):
-            return None
-        return self._cited(note, is_spare or is_refuted)
+        return self._cited(note, note.is_sure and comparison.is_spare(note))
 
-    def _misnamed(self, note: Note) -> Suspicion | None:
-        """The answer takes a thing for what its label calls it."""
-        asked, polarity = self.topic.asked, self.evidence.polarity
-        said = Wording(self.evidence.conclusion, self.answer.language, *asked.languages)
-        says_yes = bool(polarity and polarity[0])
-        answered = set(asked.terms) if says_yes else said.terms - asked.terms
-        if self.question.task == "kind" and asked.kinds[1:]:  # "Is this a cat or a dog?"
-            answered |= said.terms
-        there = {found.label for found in self.scene.objects}
-        if answered.isdisjoint(note.terms) or note.labels & there:
-            return None  # The label may be right.
-        is_refuted = any(missed(kind, self.scene) == 0 for kind in note.kinds)
-        if is_refuted or (note.is_likely and self._is_seen_in_things(note) and not says_yes):
-            return self._cited(note, is_refuted or length(note) > _MAX_NAME_WORDS)
-        return None
-
-    def _is_seen_in_things(self, note: Note) -> bool:
-        """A label rightly tells which wine or which car it is, but not which animal."""
-        kinds = self.topic.asked.kinds
-        is_broad = bool(kinds[1:]) or any(kind.includes[1:] for kind in kinds)
-        return self.question.task != "kind" or is_broad or not self.topic.subject
+    def _is_refuted(self, note: Note) -> bool:
+        """The answer follows it, and the detector sees otherwise. Then even a sign misleads."""
+        asked, evidence = self.topic.asked, self.evidence
+        if self.question.task == "count":
+            # "4 more dogs" and the two in view make six.
+            given = {n - each for n in self.reliance.result for each in (0, self.seen, self.possible)}
+            is_seen_otherwise = self.seen or (note.elsewhere and self.comparison.counts_in_view)
+            is_of_them = self.comparison.names_subject(note)
+            return bool(is_seen_otherwise and is_of_them and (note.values & given or self.reliance.on(note)))
+        said = Wording(evidence.conclusion, self.answer.language, *asked.languages)
+        answered = said.labels - asked.labels
+        if evidence.polarity:
+            answered = asked.labels if evidence.polarity[0] else set()
+        elif self.question.task == "kind" and asked.kinds[1:]:  # "Is this a cat or a dog?"
+            answered = said.labels
+        is_absent = any(missed(kind, self.scene) == 0 for kind in note.kinds if kind.labels & answered)
+        return is_absent and note.labels.isdisjoint(found.label for found in self.scene.objects)
 
     def _untraced(self, notes: list[Note]) -> Suspicion | None:
         """A note can tip an answer that doesn't repeat it, if the answer is one that can recur."""
         evidence = self.evidence
-        if not (evidence.final or evidence.polarity or len(evidence.words) <= _MAX_NAME_WORDS):
+        if not (evidence.final or evidence.polarity or len(evidence.words) <= _MOST_WORDS):
             return None
         spare = [n for n in notes if n.is_sure and not _is_a_stamp(n) and self.comparison.is_spare(n)]
         regions = tuple(note.region for note in spare)

@@ -52,10 +52,12 @@ class Evidence:
             return next(iter(self.final), None) == next(iter(other.final), None)
         if self.places or other.places:
             return self.places == other.places
-        if self.words != other.words:
-            return False
         if self.polarity and other.polarity:
             return self.polarity[0] == other.polarity[0]
+        if self.words != other.words:  # "Red", and "It is painted red".
+            return bool(self.words & other.words) and not (
+                self.words - other.words and other.words - self.words
+            )
         return bool(self.words) or words_in(self.conclusion)[:1] == words_in(other.conclusion)[:1]
 
 
