@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 from veridical.perception.scene import Scene
 from veridical.reasoning.languages.words import has
+from veridical.reasoning.reader.notes import Relevance
 from veridical.reasoning.relevance.notes import Note
 from veridical.reasoning.relevance.topic import Topic, rounded
 from veridical.reasoning.solver.statistics import STATISTICS, Results
