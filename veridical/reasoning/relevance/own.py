@@ -73,6 +73,11 @@ class OwnValues:
         return found + ([self._tallied] if self._tallied else [])
 
     @property
+    def stems(self) -> int:
+        """How many a stem-and-leaf plot has."""
+        return sum(row[0].text.isdecimal() for row in self._grid) * self._is_stem_and_leaf
+
+    @property
     def _tallied(self) -> list[Interval]:
         """A table of frequencies has a value as often as its row says."""
         if self.width != 1 or not all(row.label.isdecimal() for row in self.rows):

@@ -16,7 +16,7 @@ from veridical.reasoning.reader.tagger import Tagged
 from veridical.reasoning.relevance.derivation import Step, rests_on, steps_in
 from veridical.reasoning.relevance.notes import Note
 from veridical.reasoning.relevance.own import Row
-from veridical.reasoning.relevance.topic import Topic
+from veridical.reasoning.relevance.topic import Topic, is_a_year
 from veridical.reasoning.relevance.wording import Wording
 from veridical.reasoning.solver.decision import Fact
 from veridical.reasoning.text.answer import Answer
@@ -75,7 +75,7 @@ class Reliance:
     @cached_property
     def result(self) -> set[Decimal]:
         final = set() if self.evidence.polarity else {*self.evidence.final}
-        return {each for each in final if not 1900 <= each <= 2100} or final
+        return {each for each in final if not is_a_year(each)} or final
 
     @cached_property
     def _said(self) -> list[str]:

@@ -111,7 +111,8 @@ class _Search:
             return None
         if way == "uses" and not comparison.is_beside(note):
             return None
-        return self._cited(note, note.is_sure and comparison.is_spare(note))
+        may_go = comparison.is_mistaken(note) if way == "copies" else comparison.is_spare(note)
+        return self._cited(note, note.is_sure and may_go)
 
     def _is_refuted(self, note: Note) -> bool:
         """The answer follows it, and the detector sees otherwise. Then even a sign misleads."""

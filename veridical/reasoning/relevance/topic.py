@@ -20,7 +20,7 @@ _BY_THE_READER = {
     **{"max": "max", "min": "min"},
 }
 _FORM = frozenset(content(ENGLISH["notes"]["form"]))
-_MOST_GIVEN = 8
+_MOST_GIVEN, _MOST_STRANGE = 8, 1
 _TAGS = re.compile(r"<image ?\d*>|\\[a-zA-Z]+(?=\{)|\$(?!\d)")
 
 
@@ -64,6 +64,18 @@ class Topic:
         """The figure's own values are enough to answer it."""
         is_of_all = self.measures & {*STATISTICS, "bound"}
         return bool(self.rows or (is_of_all and self.own.lists))
+
+    @property
+    def is_a_problem(self) -> bool:
+        """Its own text gives numbers to work from, as an exam's does."""
+        return any(not is_a_year(each) for each in self.given)
+
+    @cached_property
+    def is_a_lookup(self) -> bool:
+        """It asks for the figure's own values, in hardly a word that the figure lacks."""
+        printed = Wording(self.own.text, *self.asked.languages).terms
+        is_plain = len(self.subject - printed) <= _MOST_STRANGE + len(self.measures)
+        return is_plain and bool(self.is_worked_out or self.subject & printed or self.asked.parts)
 
     def may_be_any(self, numbers: Collection[Decimal]) -> bool:
         return any(map(self._may_be, sorted(numbers)[:_MOST_GIVEN]))
@@ -122,6 +134,10 @@ class Topic:
             if at < len(row.values) and (values := own.column(at, rivals))
             for low, high in [(max(a for a, _ in values), min(b for _, b in values))]
         )
+
+
+def is_a_year(number: Decimal) -> bool:
+    return 1900 <= number <= 2100 and not number % 1
 
 
 def rounded(number: Decimal) -> Interval:

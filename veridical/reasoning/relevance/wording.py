@@ -10,7 +10,7 @@ from importlib.resources import files
 from veridical.reasoning.languages import names
 from veridical.reasoning.languages.nouns import COLOURS, NOUNS, spellings
 from veridical.reasoning.languages.scripts import LETTER
-from veridical.reasoning.languages.words import CODES, FILES, words_in, words_of
+from veridical.reasoning.languages.words import CODES, ENGLISH, FILES, words_in, words_of
 from veridical.reasoning.reader.tagger import Tagged
 from veridical.reasoning.text.phrases import Phrase, looked_up, phrase, phrases, runs
 from veridical.reasoning.text.statements.forms import Category
@@ -70,6 +70,12 @@ class Wording:
         """Such as "sum", "median" and "area"."""
         found = looked_up(self.words, ChainMap(*map(_measures, self.languages)))
         return {name for name, is_known in found if is_known}
+
+    @property
+    def parts(self) -> set[Phrase]:
+        """Its words for a figure's own marks."""
+        charts = (FILES[code]["sorts"]["chart"] for code in self.languages)
+        return self.runs & phrases(" ".join([ENGLISH["notes"]["parts"], *charts]))
 
     @cached_property
     def qualifiers(self) -> set[str]:

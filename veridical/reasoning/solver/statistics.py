@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import permutations
+from itertools import combinations, permutations
 
 from veridical.perception.sources.plots.data import Interval
 from veridical.reasoning.solver.solver import Solver, Term
@@ -78,6 +78,14 @@ class Results:
         cuts = range(len(values) + 1)
         runs = [*(values[:at] for at in cuts), *(values[at:] for at in cuts)]
         return self._solver.any(self._is(self._solver.total(run)) for run in runs)
+
+    def of_a_shape(self, values: Sequence[Term]) -> Term:
+        """An angle, a side, a perimeter or an area that one or two of the values give."""
+        ways = [way for a in values for way in (a, 2 * a, 4 * a, a * a, 90 - a, 180 - a)]
+        for a, b in combinations(values, 2):
+            ways += [a + b, b - a, 2 * (a + b), a * b, a * b / 2, 180 - a - b]
+        ways += [self._solver.total(values)] if values else []
+        return self._solver.any(map(self._is, ways))
 
     def of_a_step(self, value: Term, others: Sequence[Term]) -> Term:
         """One operation on a value, with one of the others or of the given numbers."""
