@@ -4,7 +4,6 @@ The matcher goes by words alone, and is often wrong about a note that is needed.
 as spare only where the picture answers the question without it, or says the same itself.
 """
 
-import re
 from decimal import Decimal
 from functools import cache, cached_property
 
@@ -13,7 +12,7 @@ from veridical.reasoning.languages.words import has
 from veridical.reasoning.reader.notes import Relevance
 from veridical.reasoning.relevance.notes import Note
 from veridical.reasoning.relevance.topic import Topic, rounded
-from veridical.reasoning.solver.statistics import STATISTICS, Results
+from veridical.reasoning.solver.statistics import Results
 from veridical.reasoning.text.excerpts import asking_part
 from veridical.reasoning.text.numbers import values_in
 
@@ -22,7 +21,6 @@ _MAY_READ = 0.25
 _LIKELY, _POSSIBLE, _REMOTE = 0.5, 0.2, 0.04
 """The matcher's chances that a note bears on the question."""
 _OF_THINGS = ("count", "kind", "colour", "exists", "side")
-_SUBTRACTS = re.compile(r"\d[^\d=]{0,12}[-−]\D{0,3}\d")
 _MOST_LOOSE, _MOST_ADDED = 12, 3
 
 
@@ -66,24 +64,30 @@ class Comparison:
         topic = self._topic
         if self.counts_in_view:
             return False
-        if topic.may_be_any(note.results):
+        if topic.may_be_any(note.results) or note.qualifiers & topic.asked.qualifiers - {"price"}:
             return True
-        rows = {*topic.own.rows_in(note.text, note.languages[0])}
-        if topic.rows[1:] and rows - {*topic.rows}:
+        if self._differs(note):
             return False
-        if note.qualifiers & topic.asked.qualifiers - {"price"}:
-            return True
-        if not (note.wording or note.measures or "=" in note.text):  # A bare value may be any.
-            return not (topic.is_worked_out or topic.is_a_problem or self._is_of_things)
-        is_settled = self._is_of_things or topic.is_a_problem or self._is_redundant(note)
-        is_alike = bool(note.measures & topic.measures) and not topic.rows[1:]
-        most = _LIKELY if is_settled and not is_alike else _POSSIBLE
-        is_open = not (is_settled or topic.is_worked_out or topic.measures) or self._is_open_photo
-        return self._chances(note).answers >= (_REMOTE if is_open else most)
+        is_settled = self._is_of_things or topic.is_a_problem or topic.is_worked_out
+        if not (note.wording or note.operations or "=" in note.text):  # A bare value may be any.
+            return not is_settled
+        if not is_settled and (self._scene.shows_things or not (topic.is_plain or topic.measures)):
+            return self._chances(note).answers >= _REMOTE
+        is_alike = note.operations & topic.operations and not topic.rows[1:]
+        return self._chances(note).answers >= (_LIKELY if is_settled and not is_alike else _POSSIBLE)
 
-    @property
-    def _is_open_photo(self) -> bool:
-        return self._scene.shows_things and not self._is_of_things
+    def _differs(self, note: Note) -> bool:
+        """It has another subject or operation, and the question no words that might mean those."""
+        topic = self._topic
+        rows = {*topic.own.rows_in(note.text, note.languages[0])}
+        if not topic.is_plain:
+            return bool(topic.rows[1:] and rows - {*topic.rows})
+        if note.operations - topic.operations or (topic.rows and rows - {*topic.rows}):
+            return True
+        points, asked = note.points, topic.asked.points
+        if points and asked and points.isdisjoint(asked):
+            return True
+        return topic.is_worked_out and (not rows or bool(note.qualifiers or note.elsewhere))
 
     def is_beside(self, note: Note) -> bool:
         """Whether the question is likely to need nothing of it, as it might a discount."""
@@ -94,7 +98,7 @@ class Comparison:
         """Whether an answer that gives the note's own value is surely not what was asked."""
         has_own = self._topic.is_worked_out or self._topic.is_a_problem
         is_remote = bool(note.wording) and self._chances(note).answers < _REMOTE
-        return self.is_spare(note) or (is_remote and has_own)
+        return self._differs(note) or self.is_spare(note) or (is_remote and has_own)
 
     def _is_spare(self, note: Note) -> bool:
         """Whether the question surely needs nothing of it."""
@@ -104,9 +108,9 @@ class Comparison:
         if self._is_of_things:
             return chance < _POSSIBLE
         is_of_another_case = note.qualifiers - {"price"} or note.elsewhere
-        if is_of_another_case and self._topic.is_a_lookup:
-            return chance < _POSSIBLE
-        return chance < _LIKELY and self._is_redundant(note)
+        if is_of_another_case and self._topic.is_plain:
+            return chance < _POSSIBLE or self._differs(note)
+        return (chance < _POSSIBLE or self._differs(note)) and self._is_redundant(note)
 
     def _is_redundant(self, note: Note) -> bool:
         """Whether the figure's own values give it, so that it tells nothing new."""
@@ -118,14 +122,13 @@ class Comparison:
 
     def _comes_to(self, value: Decimal, note: Note) -> bool:
         own, results = self._topic.own, Results(rounded(value))
-        operations = {"value", "count", "sum"} | note.measures & {*STATISTICS, "ratio"}
-        is_of_two = len(own.rows_in(note.text, note.languages[0])) > 1
-        if is_of_two or "difference" in note.measures or _SUBTRACTS.search(note.text):
-            operations.add("difference")
+        operations = sorted({"value", "count", "sum"} | note.operations)
+        named = own.rows_in(note.text, note.languages[0])
+        some = [own.column(at, named) for at in range(own.width)] if named[1:] else []
         ways = [results.of("count", results.values([(0, 0)] * own.stems))] * bool(own.stems)
-        for values in map(results.values, own.lists):
-            ways += [results.of(each, values) for each in sorted(operations)]
-            if is_of_two or "+" in note.text or "sum" in note.measures:
+        for values in map(results.values, filter(None, [*some, *own.lists])):
+            ways += [results.of(each, values) for each in operations]
+            if "sum" in note.operations:
                 ways.append(results.of_some(values, _MOST_ADDED))
         loose = sorted(map(float, values_in(own.text) | self._topic.given))
         if not own.lists and len(loose) <= _MOST_LOOSE:

@@ -1,5 +1,6 @@
 """What a region of text states."""
 
+import re
 from decimal import Decimal
 from functools import cached_property
 
@@ -7,12 +8,18 @@ from veridical.perception.scene import Region, Scene
 from veridical.reasoning.languages.scripts import is_unspaced
 from veridical.reasoning.languages.words import CODES
 from veridical.reasoning.reader import labels
+from veridical.reasoning.reader.tagger import Tagged
 from veridical.reasoning.relevance.added import LIKELY, SURE, chances
-from veridical.reasoning.relevance.wording import Wording, ours, possible
+from veridical.reasoning.relevance.wording import Wording, operations_of, ours, possible
 from veridical.reasoning.text.numbers import numbers_in, values_in
 from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.stems import content
 
+_SIGNS = {
+    "sum": re.compile(r"[\w)%°] ?\+ ?\S"),
+    "difference": re.compile(r"[\w)%°](?: [-−–] |−|-(?=.*=))\S"),
+    "product": re.compile(r"[\w)] ?[×*] ?\S"),
+}
 _MOST_NOTES, _LONGEST_READ = 12, 200
 
 
@@ -39,10 +46,19 @@ class Note(Wording):
         self.wording = {s for s in content(self.text, question.language) if not s.isdigit()}
 
     @cached_property
+    def _tagged(self) -> Tagged:
+        return self._question.reader.read(self.text[:_LONGEST_READ], labels.ANSWER)
+
+    @cached_property
     def _own_languages(self) -> list[str]:
-        if not self.wording:
-            return [self._question.language]
-        return possible(self._question.reader.read(self.text[:_LONGEST_READ], labels.ANSWER))
+        return possible(self._tagged) if self.wording else [self._question.language]
+
+    @cached_property
+    def operations(self) -> set[str]:
+        """By its words or its signs."""
+        found = self.measures | {name for name, sign in _SIGNS.items() if sign.search(self.text)}
+        is_compared = self.wording and self._tagged.with_role("higher", "lower", "diff")
+        return operations_of(found | ({"difference"} if is_compared else set()))
 
     @cached_property
     def languages(self) -> tuple[str, ...]:

@@ -32,8 +32,9 @@ class OwnValues:
     def __init__(self, scene: Scene, notes: Collection[Region]) -> None:
         lines = (e for e in scene.lines if all(overlap(e.box, n.box) < 0.5 for n in notes))
         self._scene = scene.model_copy(update={"lines": tuple(lines), "regions": ()})
-        own = (region.text for region in scene.regions if region not in notes)
-        self.text = "" if scene.shows_things else " \n".join(own)
+        self.is_of_things = scene.shows_things
+        self._texts = [each.text for each in scene.regions if each not in notes]
+        self.text = "" if self.is_of_things else " \n".join(self._texts)
         self._is_stem_and_leaf = is_stem_and_leaf(self.text)
 
     @cached_property
@@ -42,9 +43,9 @@ class OwnValues:
 
     @cached_property
     def rows(self) -> list[Row]:
-        if self._scene.shows_things or self._is_stem_and_leaf:
+        if self.is_of_things or self._is_stem_and_leaf:
             return []
-        ways = [[*_charted(Figure(self._scene))]]
+        ways = [[*_charted(Figure(self._scene))], [*filter(None, map(_labelled, self._texts))]]
         if not self._scene.plot:
             rows = (Row(head.text, _values(rest)) for head, *rest in self._grid)
             ways.insert(0, [row for row in rows if row.values])
@@ -116,6 +117,15 @@ def _values(cells: Sequence[Cell]) -> tuple[Interval, ...]:
     said = ((cell, [*amounts_in(cell.text)]) for cell in cells)
     own = (a[0] for cell, a in said if len(a) == 1 and (is_a_value(cell) or not a[0].span[0]))
     return tuple((amount.value, amount.value) for amount in own if not amount.is_year)
+
+
+def _labelled(text: str) -> Row | None:
+    """A slice's "Bus 36%", or a side's "width = 9"."""
+    amounts = [*amounts_in(text)]
+    if len(amounts) != 1 or amounts[0].is_year or len(words_in(text[amounts[0].span[1] :])) > 1:
+        return None
+    label = text[: amounts[0].span[0]].strip(" :=(")
+    return Row(label, ((amounts[0].value,) * 2,)) if words_in(label) else None
 
 
 def _charted(figure: Figure) -> Iterator[Row]:

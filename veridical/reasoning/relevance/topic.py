@@ -6,9 +6,9 @@ from decimal import Decimal
 from functools import cache, cached_property
 
 from veridical.perception.sources.plots.data import Interval
-from veridical.reasoning.languages.words import ENGLISH, has
+from veridical.reasoning.languages.words import ENGLISH, has, words_in, words_of
 from veridical.reasoning.relevance.own import OwnValues, Row
-from veridical.reasoning.relevance.wording import Wording, possible
+from veridical.reasoning.relevance.wording import Wording, operations_of, possible
 from veridical.reasoning.solver.solver import Term
 from veridical.reasoning.solver.statistics import STATISTICS, Results
 from veridical.reasoning.text.question import Question
@@ -20,7 +20,7 @@ _BY_THE_READER = {
     **{"max": "max", "min": "min"},
 }
 _FORM = frozenset(content(ENGLISH["notes"]["form"]))
-_MOST_GIVEN, _MOST_STRANGE = 8, 1
+_MOST_GIVEN, _SHORT_WORDS = 8, 5
 _TAGS = re.compile(r"<image ?\d*>|\\[a-zA-Z]+(?=\{)|\$(?!\d)")
 
 
@@ -28,7 +28,7 @@ class Topic:
     def __init__(self, question: Question, own: OwnValues) -> None:
         self.question, self.own = question, own
         languages, stem = (question.language, *possible(question.tagged)), question.stem
-        said = [each for each in sentences(_TAGS.sub(" ", stem)) if not _is_of_form(each.text)]
+        said = [each for each in sentences(_TAGS.sub(" ", stem)) if each.is_question or not _is_of_form(each.text)]
         asking = [each for each in said if each.is_question] or said
         self.asked = Wording(". ".join(each.text for each in asking) or stem, *languages)
         """The sentences that ask."""
@@ -71,11 +71,20 @@ class Topic:
         return any(not is_a_year(each) for each in self.given)
 
     @cached_property
-    def is_a_lookup(self) -> bool:
-        """It asks for the figure's own values, in hardly a word that the figure lacks."""
-        printed = Wording(self.own.text, *self.asked.languages).terms
-        is_plain = len(self.subject - printed) <= _MOST_STRANGE + len(self.measures)
-        return is_plain and bool(self.is_worked_out or self.subject & printed or self.asked.parts)
+    def operations(self) -> set[str]:
+        is_compared = self.question.tagged.with_role("higher", "lower")
+        return operations_of(self.measures | ({"difference"} if is_compared else set()))
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """It asks in the figure's own words, so none of them is another word for a note's."""
+        asked, languages = self.asked, self.asked.languages
+        idle = words_of(languages[0], "plain", "higher", "lower", "how_many")
+        known = Wording(" ".join([self.own.text, *idle, *map(" ".join, asked.listed)]), *languages)
+        strange = {term for term in self.subject - known.terms if not term.isdigit()}
+        names = self.own.rows_in(asked.text, languages[0])
+        is_tied = bool(names or self.measures or asked.points or asked.listed)
+        return is_tied and not (strange or self.own.is_of_things)
 
     def may_be_any(self, numbers: Collection[Decimal]) -> bool:
         return any(map(self._may_be, sorted(numbers)[:_MOST_GIVEN]))
@@ -149,4 +158,5 @@ def rounded(number: Decimal) -> Interval:
 
 def _is_of_form(sentence: str) -> bool:
     """It says how to word the answer."""
-    return has(sentence, "options") and has(sentence, "forms")
+    is_short = len(words_in(sentence)) <= _SHORT_WORDS
+    return has(sentence, "forms") and (is_short or has(sentence, "options"))

@@ -23,6 +23,8 @@ _LISTS = {
     ).items()
 }
 _POSSIBLE = 0.1
+_POINTS = re.compile(r"(?<![A-Za-z])[A-Z]{2,4}(?![A-Za-z])|(?<=∠)\w\b|(?<=\b[fgh]\()-?\d+(?=\))")
+_OF_ANY_VALUE = frozenset({"length", "width", "height", "angle", "bound"})
 _RUN_TOGETHER = re.compile(
     rf"(?<=\d)(?={LETTER}{{2}})|(?<={LETTER}{{2}})(?=\d)|(?<=[a-z])(?=[A-Z])"
 )
@@ -71,11 +73,17 @@ class Wording:
         found = looked_up(self.words, ChainMap(*map(_measures, self.languages)))
         return {name for name, is_known in found if is_known}
 
-    @property
-    def parts(self) -> set[Phrase]:
-        """Its words for a figure's own marks."""
+    @cached_property
+    def listed(self) -> set[Phrase]:
+        """Its words for a measure, or for a figure and its marks."""
         charts = (FILES[code]["sorts"]["chart"] for code in self.languages)
-        return self.runs & phrases(" ".join([ENGLISH["notes"]["parts"], *charts]))
+        parts = phrases(" ".join([ENGLISH["notes"]["parts"], *charts]))
+        return self.runs & parts.union(*map(_measures, self.languages))
+
+    @cached_property
+    def points(self) -> set[frozenset[str]]:
+        """The sides, angles and places on a curve that it names: AB, ∠C, f(2)."""
+        return {frozenset(each) for each in _POINTS.findall(self.text)}
 
     @cached_property
     def qualifiers(self) -> set[str]:
@@ -94,6 +102,13 @@ class Wording:
 
     def _stems(self, said: Sequence[str]) -> set[str]:
         return set.intersection(*(content(" ".join(said), code) for code in self.languages))
+
+
+def operations_of(measures: set[str]) -> set[str]:
+    """Those that make a number another number. The gap between both extremes is the range."""
+    if {"max", "min"} <= measures:
+        return measures - _OF_ANY_VALUE - {"max", "min", "difference"} | {"range"}
+    return measures - _OF_ANY_VALUE
 
 
 def possible(tagged: Tagged) -> list[str]:
