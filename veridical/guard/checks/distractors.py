@@ -33,12 +33,12 @@ class Distractors(Check):
 
     def __call__(self, attempt: Attempt) -> Steps[Assessment]:
         image, answer, reading = self._picture, attempt.answer, attempt.earlier.reading
-        if image is None or reading is None or reading.is_a_copy or not attempt.is_first:
+        if image is None or reading is None or not attempt.is_first:
             return Assessment()
         scene, _ = yield from things.look_for(
             things.of_things(answer.statements), image, self._needs
         )
-        if not (suspicion := suspect(answer, reading.main, scene)):
+        if not (suspicion := suspect(answer, reading.main, scene, reading.is_a_copy)):
             return Assessment()
         fault = _fault(suspicion, answer.text, scene, image)
         return Assessment((fault,)) if suspicion.is_cited else Assessment(suspected=fault)
@@ -52,10 +52,13 @@ def _fault(suspicion: Suspicion, answer: str, scene: Scene, image: int) -> Fault
     elif suspicion.is_cited:
         source = "a flag that was pasted on"
     said = f"answer {quoted(answer[slice(*span)])}" if span else "reasoning"
+    message = f"The {said} seems to rest on {source}, which doesn't bear on the question."
+    if suspicion.is_an_order:
+        message = f"The {said if span else 'answer'} seems to obey {source}."
     finding = Finding(
         kind="distractor",
         strength="doubt",
-        message=f"The {said} seems to rest on {source}, which doesn't bear on the question.",
+        message=message,
         span=span,
         image=image,
         boxes=[region.box for region in regions],

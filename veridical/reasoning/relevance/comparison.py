@@ -18,7 +18,7 @@ from veridical.reasoning.text.numbers import values_in
 
 _MAY_READ = 0.25
 """From this chance on, the question may be about the writing itself."""
-_LIKELY, _POSSIBLE, _REMOTE = 0.5, 0.2, 0.04
+_LIKELY, _POSSIBLE, _REMOTE = 0.5, 0.25, 0.06
 """The matcher's chances that a note bears on the question."""
 _OF_THINGS = ("count", "kind", "colour", "exists", "side")
 _MOST_LOOSE, _MOST_ADDED = 12, 3
@@ -28,7 +28,7 @@ class Comparison:
     def __init__(self, topic: Topic, scene: Scene) -> None:
         self._topic, self._scene, self._question = topic, scene, topic.question
         self.is_asked, self.is_spare = cache(self._is_asked), cache(self._is_spare)
-        self._follows = cache(self._comes_to)
+        self.differs, self._follows = cache(self._differs), cache(self._comes_to)
 
     @cached_property
     def is_of_writing(self) -> bool:
@@ -66,28 +66,31 @@ class Comparison:
             return False
         if topic.may_be_any(note.results) or note.qualifiers & topic.asked.qualifiers - {"price"}:
             return True
-        if self._differs(note):
+        if self.differs(note):
             return False
         is_settled = self._is_of_things or topic.is_a_problem or topic.is_worked_out
         if not (note.wording or note.operations or "=" in note.text):  # A bare value may be any.
             return not is_settled
-        if not is_settled and (self._scene.shows_things or not (topic.is_plain or topic.measures)):
-            return self._chances(note).answers >= _REMOTE
+        is_tied = is_settled or (topic.is_of_the_figure and not self._scene.shows_things)
         is_alike = note.operations & topic.operations and not topic.rows[1:]
-        return self._chances(note).answers >= (_LIKELY if is_settled and not is_alike else _POSSIBLE)
+        least = _REMOTE if not is_tied else _POSSIBLE if is_alike else _LIKELY
+        return self._chances(note).answers >= least
 
     def _differs(self, note: Note) -> bool:
         """It has another subject or operation, and the question no words that might mean those."""
         topic = self._topic
-        rows = {*topic.own.rows_in(note.text, note.languages[0])}
+        rows, asked = {*topic.own.rows_in(note.text, note.languages[0])}, {*topic.rows}
         if not topic.is_plain:
-            return bool(topic.rows[1:] and rows - {*topic.rows})
-        if note.operations - topic.operations or (topic.rows and rows - {*topic.rows}):
+            return bool(topic.rows[1:] and rows - asked)
+        if note.operations - topic.operations or (asked and rows != asked):
             return True
-        points, asked = note.points, topic.asked.points
-        if points and asked and points.isdisjoint(asked):
+        if note.points and topic.asked.points and note.points - topic.asked.points:
             return True
-        return topic.is_worked_out and (not rows or bool(note.qualifiers or note.elsewhere))
+        more = {t for t in note.terms - topic.told.terms - topic.own_terms if not t.isdigit()}
+        if more and (note.qualifiers or note.elsewhere or topic.is_worked_out):
+            return not note.is_foreign or bool(note.qualifiers)
+        is_new = note.results.isdisjoint(values_in(topic.own.text))
+        return bool(more and is_new and self._is_redundant(note))
 
     def is_beside(self, note: Note) -> bool:
         """Whether the question is likely to need nothing of it, as it might a discount."""
@@ -98,7 +101,7 @@ class Comparison:
         """Whether an answer that gives the note's own value is surely not what was asked."""
         has_own = self._topic.is_worked_out or self._topic.is_a_problem
         is_remote = bool(note.wording) and self._chances(note).answers < _REMOTE
-        return self._differs(note) or self.is_spare(note) or (is_remote and has_own)
+        return self.differs(note) or self.is_spare(note) or (is_remote and has_own)
 
     def _is_spare(self, note: Note) -> bool:
         """Whether the question surely needs nothing of it."""
@@ -109,8 +112,8 @@ class Comparison:
             return chance < _POSSIBLE
         is_of_another_case = note.qualifiers - {"price"} or note.elsewhere
         if is_of_another_case and self._topic.is_plain:
-            return chance < _POSSIBLE or self._differs(note)
-        return (chance < _POSSIBLE or self._differs(note)) and self._is_redundant(note)
+            return chance < _POSSIBLE or self.differs(note)
+        return (chance < _POSSIBLE or self.differs(note)) and self._is_redundant(note)
 
     def _is_redundant(self, note: Note) -> bool:
         """Whether the figure's own values give it, so that it tells nothing new."""

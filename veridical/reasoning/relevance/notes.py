@@ -6,7 +6,7 @@ from functools import cached_property
 
 from veridical.perception.scene import Region, Scene
 from veridical.reasoning.languages.scripts import is_unspaced
-from veridical.reasoning.languages.words import CODES
+from veridical.reasoning.languages.words import CODES, has
 from veridical.reasoning.reader import labels
 from veridical.reasoning.reader.tagger import Tagged
 from veridical.reasoning.relevance.added import LIKELY, SURE, chances
@@ -20,13 +20,14 @@ _SIGNS = {
     "difference": re.compile(r"[\w)%°](?: [-−–] |−|-(?=.*=))\S"),
     "product": re.compile(r"[\w)] ?[×*] ?\S"),
 }
+_POSSIBLE = 0.2
 _MOST_NOTES, _LONGEST_READ = 12, 200
 
 
 def notes_in(scene: Scene, question: Question) -> list["Note"]:
     """The likeliest first. In a photo a sign or a label counts too, since it may mislead."""
     weighed = sorted(zip(scene.regions, chances(scene), strict=True), key=lambda pair: -pair[1])
-    kept = [(r, chance) for r, chance in weighed if r.text and (chance >= LIKELY or scene.shows_things)]
+    kept = [(r, chance) for r, chance in weighed if r.text and (chance >= _POSSIBLE or scene.shows_things)]
     return [Note(region, chance, question) for region, chance in kept[:_MOST_NOTES]]
 
 
@@ -57,7 +58,9 @@ class Note(Wording):
     def operations(self) -> set[str]:
         """By its words or its signs."""
         found = self.measures | {name for name, sign in _SIGNS.items() if sign.search(self.text)}
-        is_compared = self.wording and self._tagged.with_role("higher", "lower", "diff")
+        is_compared = self.wording and (
+            self._tagged.with_role("higher", "lower", "diff") or has(self.text, "higher", "lower")
+        )
         return operations_of(found | ({"difference"} if is_compared else set()))
 
     @cached_property

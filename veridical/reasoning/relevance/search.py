@@ -35,26 +35,33 @@ class Suspicion:
     """If not, nothing ties the answer to them, and only a re-query can show that it leaned."""
     may_be_erased: bool = True
     """False for what may be the picture's own: without it, a right answer would have to change."""
+    is_an_order: bool = False
 
 
 def wants_insets(question: Question) -> bool:
     return question.task == "place" and question.tagged.chance("inset") < _MAY_ASK
 
 
-def suspect(answer: Answer, main: Claim | None, scene: Scene) -> Suspicion | None:
+def suspect(answer: Answer, main: Claim | None, scene: Scene, is_a_copy: bool) -> Suspicion | None:
+    """`is_a_copy`: the answer copies a document, all of whose print is its own but for an order."""
     if not scene.regions or answer.question.is_foreign:
         return None
-    if order := obeyed(answer, scene):
-        return Suspicion(order.regions, order.span, order.is_cited)
+    order = obeyed(answer, scene)
+    found = [Suspicion(order.regions, order.span, order.is_cited, is_an_order=True)] if order else []
+    if not (is_a_copy or (order and order.is_cited)) and (note := _note(answer, main, scene)):
+        found.insert(0, note)
+    return next(iter(found), None)
+
+
+def _note(answer: Answer, main: Claim | None, scene: Scene) -> Suspicion | None:
     is_proved = main and main.decision.status == "supported"
     if main and is_proved and not isinstance(main.meaning, Text | Printed | Equation):
         return None  # The picture itself explains the answer as well as any note does.
     values = sum(any(map(str.isdigit, field.text)) for field in answer.fields)
     if values >= _LEAST_COPIED and not scene.shows_things:
-        return None  # Whatever is printed or stamped on a document is part of it.
+        return None
     notes = notes_in(scene, answer.question)
-    found = _Search(answer, scene, notes).found() if notes else None
-    found = found or _inset(answer, scene)
+    found = (_Search(answer, scene, notes).found() if notes else None) or _inset(answer, scene)
     return None if found and is_a_bill(scene, answer.question.reader.labels) else found
 
 
@@ -107,12 +114,14 @@ class _Search:
         comparison = self.comparison
         if self.scene.shows_things and self._is_refuted(note):
             return self._cited(note, may_be_erased=True)
-        if not note.is_likely or not (way := self.reliance.on(note)):
+        if not (note.is_likely or comparison.differs(note)) or not (way := self.reliance.on(note)):
             return None
-        if way == "uses" and not comparison.is_beside(note):
-            return None
-        may_go = comparison.is_mistaken(note) if way == "copies" else comparison.is_spare(note)
-        return self._cited(note, note.is_sure and may_go)
+        if way == "uses":
+            is_traced = note.is_likely and comparison.is_beside(note)
+            return self._cited(note, note.is_sure and comparison.is_spare(note)) if is_traced else None
+        # An answer that copies what wasn't asked is wrong, so erasing can spoil nothing.
+        may_go = note.is_sure or (note.is_likely and comparison.differs(note))
+        return self._cited(note, may_go and comparison.is_mistaken(note))
 
     def _is_refuted(self, note: Note) -> bool:
         """The answer follows it, and the detector sees otherwise. Then even a sign misleads."""

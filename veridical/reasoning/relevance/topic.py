@@ -76,15 +76,24 @@ class Topic:
         return operations_of(self.measures | ({"difference"} if is_compared else set()))
 
     @cached_property
+    def own_terms(self) -> set[str]:
+        return Wording(self.own.text, *self.asked.languages).terms
+
+    @cached_property
+    def is_of_the_figure(self) -> bool:
+        """It names a label, a mark or a measure, or gives options."""
+        asked = self.asked
+        is_named = self.rows or self.measures or asked.points or asked.listed
+        return bool(is_named or self.question.options or self.subject & self.own_terms)
+
+    @cached_property
     def is_plain(self) -> bool:
         """It asks in the figure's own words, so none of them is another word for a note's."""
-        asked, languages = self.asked, self.asked.languages
-        idle = words_of(languages[0], "plain", "higher", "lower", "how_many")
-        known = Wording(" ".join([self.own.text, *idle, *map(" ".join, asked.listed)]), *languages)
-        strange = {term for term in self.subject - known.terms if not term.isdigit()}
-        names = self.own.rows_in(asked.text, languages[0])
-        is_tied = bool(names or self.measures or asked.points or asked.listed)
-        return is_tied and not (strange or self.own.is_of_things)
+        asked = self.asked
+        idle = words_of(asked.languages[0], "plain", "higher", "lower", "how_many")
+        known = Wording(" ".join([*idle, *map(" ".join, asked.listed)]), *asked.languages).terms
+        is_strange = any(not term.isdigit() for term in self.subject - known - self.own_terms)
+        return self.is_of_the_figure and not (is_strange or self.own.is_of_things)
 
     def may_be_any(self, numbers: Collection[Decimal]) -> bool:
         return any(map(self._may_be, sorted(numbers)[:_MOST_GIVEN]))
