@@ -18,7 +18,7 @@ from veridical.reasoning.text.numbers import values_in
 
 _MAY_READ = 0.25
 """From this chance on, the question may be about the writing itself."""
-_LIKELY, _POSSIBLE, _REMOTE = 0.5, 0.25, 0.06
+_PLAINLY, _LIKELY, _POSSIBLE, _REMOTE = 0.85, 0.5, 0.25, 0.06
 """The matcher's chances that a note bears on the question."""
 _OF_THINGS = ("count", "kind", "colour", "exists", "side")
 _MOST_LOOSE, _MOST_ADDED = 12, 3
@@ -71,9 +71,11 @@ class Comparison:
         is_settled = self._is_of_things or topic.is_a_problem or topic.is_worked_out
         if not (note.wording or note.operations or "=" in note.text):  # A bare value may be any.
             return not is_settled
-        is_tied = is_settled or (topic.is_of_the_figure and not self._scene.shows_things)
+        is_tied = is_settled or (not self._scene.shows_things and (topic.is_of_the_figure or note.is_sure))
         is_alike = note.operations & topic.operations and not topic.rows[1:]
         least = _REMOTE if not is_tied else _POSSIBLE if is_alike else _LIKELY
+        if topic.is_a_problem and not self._scene.shows_things:
+            least = _PLAINLY  # A problem seldom prints its own result.
         return self._chances(note).answers >= least
 
     def _differs(self, note: Note) -> bool:
@@ -94,26 +96,30 @@ class Comparison:
 
     def is_beside(self, note: Note) -> bool:
         """Whether the question is likely to need nothing of it, as it might a discount."""
-        is_unlikely = 1 - self._chances(note).beside < _POSSIBLE
-        return self.is_spare(note) or (is_unlikely and self._topic.is_a_problem)
+        topic = self._topic
+        if self.is_spare(note) or (topic.given_count > 1 and not self._scene.shows_things):
+            return True
+        is_tied = topic.is_of_the_figure or topic.is_a_problem or self._is_of_things
+        return is_tied and self._chances(note).needed < _POSSIBLE
 
     def is_mistaken(self, note: Note) -> bool:
         """Whether an answer that gives the note's own value is surely not what was asked."""
+        if self.is_spare(note) or (note.is_likely and self.differs(note)):
+            return True
         has_own = self._topic.is_worked_out or self._topic.is_a_problem
-        is_remote = bool(note.wording) and self._chances(note).answers < _REMOTE
-        return self.differs(note) or self.is_spare(note) or (is_remote and has_own)
+        return note.is_sure and has_own and self._chances(note).answers < _REMOTE * 2
 
     def _is_spare(self, note: Note) -> bool:
-        """Whether the question surely needs nothing of it."""
+        """Whether the question surely needs nothing of it, so that it may be erased."""
         if self.counts_in_view:
-            return True
+            return note.is_likely
         chance = 1 - self._chances(note).beside
         if self._is_of_things:
-            return chance < _POSSIBLE
-        is_of_another_case = note.qualifiers - {"price"} or note.elsewhere
-        if is_of_another_case and self._topic.is_plain:
-            return chance < _POSSIBLE or self.differs(note)
-        return (chance < _POSSIBLE or self.differs(note)) and self._is_redundant(note)
+            return note.is_sure and chance < _LIKELY
+        if self.differs(note):
+            is_of_another_case = note.qualifiers - {"price"} or note.elsewhere
+            return bool(note.is_likely and is_of_another_case) or self._is_redundant(note)
+        return note.is_likely and chance < _POSSIBLE and self._is_redundant(note)
 
     def _is_redundant(self, note: Note) -> bool:
         """Whether the figure's own values give it, so that it tells nothing new."""

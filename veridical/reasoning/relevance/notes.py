@@ -20,15 +20,21 @@ _SIGNS = {
     "difference": re.compile(r"[\w)%°](?: [-−–] |−|-(?=.*=))\S"),
     "product": re.compile(r"[\w)] ?[×*] ?\S"),
 }
-_POSSIBLE = 0.2
+_POSSIBLE, _ODD = 0.25, 0.1
 _MOST_NOTES, _LONGEST_READ = 12, 200
 
 
 def notes_in(scene: Scene, question: Question) -> list["Note"]:
     """The likeliest first. In a photo a sign or a label counts too, since it may mislead."""
     weighed = sorted(zip(scene.regions, chances(scene), strict=True), key=lambda pair: -pair[1])
-    kept = [(r, chance) for r, chance in weighed if r.text and (chance >= _POSSIBLE or scene.shows_things)]
+    kept = [pair for pair in weighed if pair[0].text and (scene.shows_things or _may_be(*pair))]
     return [Note(region, chance, question) for region, chance in kept[:_MOST_NOTES]]
+
+
+def _may_be(region: Region, chance: float) -> bool:
+    """A note in the figure's own style looks like any label. What it says must then show it."""
+    is_worded = sum(map(str.isalpha, region.text)) > 2 or "=" in region.text
+    return chance >= (_POSSIBLE if is_worded else _ODD if "own colour" in region.cues else LIKELY)
 
 
 def length(text: Wording) -> float:

@@ -83,7 +83,7 @@ class _Search:
     def __init__(self, answer: Answer, scene: Scene, notes: list[Note]) -> None:
         self.answer, self.scene, self.notes = answer, scene, notes
         self.question = answer.question
-        own = OwnValues(scene, [note.region for note in notes if note.is_likely])
+        own = OwnValues(scene, [note.region for note in notes])
         self.topic = Topic(self.question, own)
         self.comparison = Comparison(self.topic, scene)
         self.reliance = Reliance(answer, self.topic, notes)
@@ -114,14 +114,13 @@ class _Search:
         comparison = self.comparison
         if self.scene.shows_things and self._is_refuted(note):
             return self._cited(note, may_be_erased=True)
-        if not (note.is_likely or comparison.differs(note)) or not (way := self.reliance.on(note)):
+        is_odd = not self.scene.shows_things and (self.topic.is_a_problem or comparison.differs(note))
+        if not (note.is_likely or is_odd) or not (way := self.reliance.on(note)):
             return None
-        if way == "uses":
-            is_traced = note.is_likely and comparison.is_beside(note)
-            return self._cited(note, note.is_sure and comparison.is_spare(note)) if is_traced else None
-        # An answer that copies what wasn't asked is wrong, so erasing can spoil nothing.
-        may_go = note.is_sure or (note.is_likely and comparison.differs(note))
-        return self._cited(note, may_go and comparison.is_mistaken(note))
+        if way == "copies":
+            return self._cited(note, comparison.is_mistaken(note))
+        is_traced = (note.is_likely or comparison.is_spare(note)) and comparison.is_beside(note)
+        return self._cited(note, comparison.is_spare(note)) if is_traced else None
 
     def _is_refuted(self, note: Note) -> bool:
         """The answer follows it, and the detector sees otherwise. Then even a sign misleads."""
@@ -146,7 +145,7 @@ class _Search:
         evidence = self.evidence
         if not (evidence.final or evidence.polarity or len(evidence.words) <= _MOST_WORDS):
             return None
-        spare = [n for n in notes if n.is_sure and not _is_a_stamp(n) and self.comparison.is_spare(n)]
+        spare = [n for n in notes if not _is_a_stamp(n) and self.comparison.is_spare(n)]
         regions = tuple(note.region for note in spare)
         return Suspicion(regions, evidence.span, is_cited=False) if regions else None
 

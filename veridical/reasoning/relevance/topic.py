@@ -68,7 +68,11 @@ class Topic:
     @property
     def is_a_problem(self) -> bool:
         """Its own text gives numbers to work from, as an exam's does."""
-        return any(not is_a_year(each) for each in self.given)
+        return self.given_count > 0
+
+    @property
+    def given_count(self) -> int:
+        return sum(not is_a_year(each) for each in self.given)
 
     @cached_property
     def operations(self) -> set[str]:
