@@ -64,6 +64,8 @@ class Comparison:
         topic = self._topic
         if self.counts_in_view:
             return False
+        if has(note.text, "correcting") and not self._scene.shows_things:
+            return True
         if topic.may_be_any(note.results) or note.qualifiers & topic.asked.qualifiers - {"price"}:
             return True
         if self.differs(note):
@@ -82,17 +84,21 @@ class Comparison:
         """It has another subject or operation, and the question no words that might mean those."""
         topic = self._topic
         rows, asked = {*topic.own.rows_in(note.text, note.languages[0])}, {*topic.rows}
-        if not topic.is_plain:
-            return bool(topic.rows[1:] and rows - asked)
-        if note.operations - topic.operations or (asked and rows != asked):
+        if asked and rows - asked and (topic.rows[1:] or topic.strange <= 1):
             return True
-        if note.points and topic.asked.points and note.points - topic.asked.points:
+        if topic.strange > (self._chances(note).answers < _LIKELY):
+            return False
+        points = topic.asked.points
+        if note.operations - topic.operations or (points and note.points - points):
             return True
-        more = {t for t in note.terms - topic.told.terms - topic.own_terms if not t.isdigit()}
-        if more and (note.qualifiers or note.elsewhere or topic.is_worked_out):
-            return not note.is_foreign or bool(note.qualifiers)
-        is_new = note.results.isdisjoint(values_in(topic.own.text))
-        return bool(more and is_new and self._is_redundant(note))
+        if topic.strange:
+            return False
+        is_of_less = asked - rows or topic.operations - note.operations - {"sum", "ratio"}
+        if is_of_less and topic.is_worked_out:
+            return True
+        more = note.unlisted - topic.told.terms - topic.own_terms
+        is_new = topic.is_worked_out or note.results.isdisjoint(values_in(topic.own.text))
+        return bool(note.qualifiers - {"price"} or (more and is_new and not note.is_foreign))
 
     def is_beside(self, note: Note) -> bool:
         """Whether the question is likely to need nothing of it, as it might a discount."""

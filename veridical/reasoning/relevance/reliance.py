@@ -49,7 +49,7 @@ class Reliance:
             is_set_aside = any(self._has(text, "conceding") for text in dismissals)
             is_its_own = is_set_aside or (not mentions and self._may_coincide(note))
             return None if is_its_own else "copies"
-        if dismissals:
+        if dismissals or self._repeats_an_asked_row(note):
             return None
         is_used = self._works_with(note, mentions) or self._argues(note, mentions)
         return "uses" if is_used or self._is_put_in(note) else None
@@ -131,6 +131,10 @@ class Reliance:
         values = note.results if mentions and self._is_short else self._new(note)
         steps = [each for each in self._steps(note) if each.is_sum or mentions or self._is_short]
         return bool(values and rests_on(self.result, steps, dict.fromkeys(values, Fact(note.text))))
+
+    def _repeats_an_asked_row(self, note: Note) -> bool:
+        rows = self.topic.own.rows_in(note.text, note.languages[0])
+        return bool(rows) and not note.operations | note.qualifiers and {*rows} <= {*self.topic.rows}
 
     def _new(self, note: Note) -> set[Decimal]:
         return note.results - self._printed - self.topic.given - _USUAL

@@ -83,7 +83,7 @@ class _Search:
     def __init__(self, answer: Answer, scene: Scene, notes: list[Note]) -> None:
         self.answer, self.scene, self.notes = answer, scene, notes
         self.question = answer.question
-        own = OwnValues(scene, [note.region for note in notes])
+        own = OwnValues(scene, [each.region for each in notes if each.is_likely or each.values])
         self.topic = Topic(self.question, own)
         self.comparison = Comparison(self.topic, scene)
         self.reliance = Reliance(answer, self.topic, notes)

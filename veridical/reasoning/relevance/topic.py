@@ -1,12 +1,13 @@
 """What a question asks of a picture, and what the picture's own values make of that."""
 
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
 
 from veridical.perception.sources.plots.data import Interval
-from veridical.reasoning.languages.words import ENGLISH, has, words_in, words_of
+from veridical.reasoning.languages.words import ENGLISH, has, words_in
 from veridical.reasoning.relevance.own import OwnValues, Row
 from veridical.reasoning.relevance.wording import Wording, operations_of, possible
 from veridical.reasoning.solver.solver import Term
@@ -91,13 +92,11 @@ class Topic:
         return bool(is_named or self.question.options or self.subject & self.own_terms)
 
     @cached_property
-    def is_plain(self) -> bool:
-        """It asks in the figure's own words, so none of them is another word for a note's."""
-        asked = self.asked
-        idle = words_of(asked.languages[0], "plain", "higher", "lower", "how_many")
-        known = Wording(" ".join([*idle, *map(" ".join, asked.listed)]), *asked.languages).terms
-        is_strange = any(not term.isdigit() for term in self.subject - known - self.own_terms)
-        return self.is_of_the_figure and not (is_strange or self.own.is_of_things)
+    def strange(self) -> float:
+        """How many of its words the figure lacks. Each may be another word for a note's."""
+        if self.own.is_of_things or not self.is_of_the_figure:
+            return math.inf
+        return len(self.asked.unlisted - _FORM - self.own_terms)
 
     def may_be_any(self, numbers: Collection[Decimal]) -> bool:
         return any(map(self._may_be, sorted(numbers)[:_MOST_GIVEN]))
@@ -110,7 +109,9 @@ class Topic:
         return results.is_possible([*self._ways(results)])
 
     def _ways(self, results: Results) -> Iterator[Term]:
-        measures, own = self.measures, self.own
+        own = self.own
+        # Of percentages, a share is just a value.
+        measures = self.measures - {"ratio"} if "%" in own.text else self.measures
         columns = own.columns_in(self.asked.text, self.question.language)
         named = [own.column(at, self.rows) for at in columns] if self.rows else []
         if own.width > 1 and self.rows:
@@ -145,9 +146,11 @@ class Topic:
     def may_name(self, row: Row) -> bool:
         """Whether it is the greatest or the least that is asked for."""
         tagged, own = self.question.tagged, self.own
-        is_more = "max" in self.measures or bool(tagged.with_role("higher"))
-        is_less = "min" in self.measures or bool(tagged.with_role("lower"))
-        if is_more == is_less or tagged.with_role("nth", "diff") or self.given:
+        is_more, is_less = (
+            bool(extreme in self.measures or tagged.with_role(way) or has(self.asked.text, way))
+            for extreme, way in (("max", "higher"), ("min", "lower"))
+        )
+        if is_more == is_less or tagged.with_role("nth") or self.is_a_problem:
             return False
         rivals: Sequence[Row] = self.rows if self.rows[1:] else own.rows
         return any(

@@ -23,7 +23,9 @@ _LISTS = {
     ).items()
 }
 _POSSIBLE = 0.1
-_POINTS = re.compile(r"(?<![A-Za-z])[A-Z]{2,4}(?![A-Za-z])|(?<=∠)\w\b|(?<=\b[fgh]\()-?\d+(?=\))")
+_POINTS = re.compile(
+    r"(?<![A-Za-z])[A-Z]{2,4}(?![A-Za-z])|(?<=∠)\w\b|(?:(?<=\b[fgh]\()|(?<=\bx = ))-?\d+\b"
+)
 _OF_ANY_VALUE = frozenset({"length", "width", "height", "angle", "bound"})
 _RUN_TOGETHER = re.compile(
     rf"(?<=\d)(?={LETTER}{{2}})|(?<={LETTER}{{2}})(?=\d)|(?<=[a-z])(?=[A-Z])"
@@ -79,6 +81,13 @@ class Wording:
         charts = (FILES[code]["sorts"]["chart"] for code in self.languages)
         parts = phrases(" ".join([ENGLISH["notes"]["parts"], *charts]))
         return self.runs & parts.union(*map(_measures, self.languages))
+
+    @cached_property
+    def unlisted(self) -> set[str]:
+        """Its stems but for those, for numbers, and for words that narrow nothing."""
+        idle = words_of(self.languages[0], "plain", "higher", "lower", "how_many")
+        known = Wording(" ".join([*idle, *map(" ".join, self.listed)]), *self.languages).terms
+        return {term for term in self.terms - known if not term.isdigit()}
 
     @cached_property
     def points(self) -> set[frozenset[str]]:

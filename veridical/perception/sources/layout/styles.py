@@ -1,6 +1,7 @@
 """How a line of text looks, and which lines make a block."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,8 @@ SAME_INK = 70
 FLAT = 14
 _ROWS_SAMPLED = 16
 _MOST_LINES_IN_A_RARE_INK = 5
+_ENDS_IN_A_VALUE = re.compile(r"\d ?(?:[°%]|[a-z]{1,4})?$")
+_OPENS_ANEW = re.compile(r"[A-Z∠].*\d|.*[=:]|[A-Z]\w+$")
 _SIGNS = tuple("=+×÷<>≈")
 
 
@@ -144,6 +147,8 @@ def _wraps(block: Sequence[Style], below: Style, is_rare: bool) -> bool:
     gap = (below.box[1] - above.box[3]) / low
     if is_rare or first.endswith((*_SIGNS, ":")) or second.startswith(_SIGNS):
         return is_rare or gap <= 0.5
+    if above.is_flat and _ENDS_IN_A_VALUE.search(first) and _OPENS_ANEW.match(second):
+        return False  # A label's value, and a statement under it.
     if second[0].isupper() and any(sign in second for sign in (*_SIGNS, ":")):
         return gap <= 0.15 and offset <= 0.2  # Any further off, it is a statement of its own.
     if not any(map(str.isalpha, first)):
