@@ -15,6 +15,7 @@ from veridical.reasoning.relevance.topic import Topic, rounded
 from veridical.reasoning.solver.statistics import Results
 from veridical.reasoning.text.excerpts import asking_part
 from veridical.reasoning.text.numbers import values_in
+from veridical.reasoning.text.statements.forms import Count
 
 _MAY_READ = 0.25
 """From this chance on, the question may be about the writing itself."""
@@ -39,19 +40,28 @@ class Comparison:
         return is_marked or (is_read and not (topic.is_worked_out and topic.measures))
 
     @cached_property
-    def counts_in_view(self) -> bool:
-        """It counts things that the detector knows, and no words narrow that."""
-        counted = self._question.goal.counted
-        is_plain = counted and counted.kind.within and not counted.qualifier
+    def is_in_view(self) -> bool:
+        """It asks after things that the detector knows, and no words narrow that."""
+        goal = self._question.goal
+        asked = goal.counted or goal.if_yes
+        is_plain = goal.subject or (
+            isinstance(asked, Count) and asked.kind.within and not asked.qualifier
+        )
         return bool(self._scene.is_photo and is_plain and not self._topic.asked.elsewhere)
 
     @cached_property
     def _is_of_things(self) -> bool:
         """The things in a photo settle it."""
         question = self._question
-        is_closed = question.task in _OF_THINGS or bool(question.goal.if_yes)
+        is_closed = question.task in _OF_THINGS or bool(question.goal.if_yes) or self.asks_a_kind
         is_seen = is_closed and not self._topic.asked.elsewhere
         return self._scene.shows_things and is_seen
+
+    @property
+    def asks_a_kind(self) -> bool:
+        """Such as which animal it is. A label rightly tells which wine it is."""
+        is_broad = any(kind.includes[1:] for kind in self._topic.asked.kinds)
+        return is_broad and self._question.task in ("kind", "fact", "none", "")
 
     def names_subject(self, note: Note) -> bool:
         return bool(note.terms & self._topic.subject or note.labels & self._topic.asked.labels)
@@ -62,7 +72,7 @@ class Comparison:
     def _is_asked(self, note: Note) -> bool:
         """Whether it may state just what the question wants."""
         topic = self._topic
-        if self.counts_in_view:
+        if self.is_in_view:
             return False
         if has(note.text, "correcting") and not self._scene.shows_things:
             return True
@@ -83,9 +93,12 @@ class Comparison:
     def _differs(self, note: Note) -> bool:
         """It has another subject or operation, and the question no words that might mean those."""
         topic = self._topic
-        rows, asked = {*topic.own.rows_in(note.text, note.languages[0])}, {*topic.rows}
+        named = topic.own.rows_in(note.text, note.languages[0])
+        rows, asked = {*named}, {*topic.rows}
         if asked and rows - asked and (topic.rows[1:] or topic.strange <= 1):
             return True
+        if named[1:] and not note.values and topic.may_name(named[0]) is False:
+            return True  # It compares them, and not as the question does.
         if topic.strange > (self._chances(note).answers < _LIKELY):
             return False
         points = topic.asked.points
@@ -117,7 +130,7 @@ class Comparison:
 
     def _is_spare(self, note: Note) -> bool:
         """Whether the question surely needs nothing of it, so that it may be erased."""
-        if self.counts_in_view:
+        if self.is_in_view:
             return note.is_likely
         chance = 1 - self._chances(note).beside
         if self._is_of_things:

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 
 from veridical.perception.scene import Region, Scene
 from veridical.reasoning.languages.scripts import is_unspaced
@@ -13,7 +14,7 @@ from veridical.reasoning.relevance.added import LIKELY, SURE, chances
 from veridical.reasoning.relevance.wording import Wording, operations_of, ours, possible
 from veridical.reasoning.text.numbers import numbers_in, values_in
 from veridical.reasoning.text.question import Question
-from veridical.reasoning.text.stems import content
+from veridical.reasoning.text.stems import content, givens
 
 _SIGNS = {
     "sum": re.compile(r"[\w)%°] ?\+ ?\S"),
@@ -27,8 +28,21 @@ _MOST_NOTES, _LONGEST_READ = 12, 200
 def notes_in(scene: Scene, question: Question) -> list["Note"]:
     """The likeliest first. In a photo a sign or a label counts too, since it may mislead."""
     weighed = sorted(zip(scene.regions, chances(scene), strict=True), key=lambda pair: -pair[1])
-    kept = [pair for pair in weighed if pair[0].text and (scene.shows_things or _may_be(*pair))]
+    stranger = None if scene.is_photo else _stranger(scene, question)
+    kept = [
+        (region, chance)
+        for region, chance in weighed
+        if region.text and (scene.shows_things or region is stranger or _may_be(region, chance))
+    ]
     return [Note(region, chance, question) for region, chance in kept[:_MOST_NOTES]]
+
+
+def _stranger(scene: Scene, question: Question) -> Region | None:
+    """The one number in a problem's figure that the problem's own text doesn't give."""
+    given = givens(question.stem, question.language)
+    others = (each for each in scene.regions if max(values_in(each.text) - given, default=0) > 2)
+    found = [*islice(others, 2)]
+    return found[0] if given and len(found) == 1 else None
 
 
 def _may_be(region: Region, chance: float) -> bool:

@@ -96,8 +96,10 @@ class _Search:
         comparison = self.comparison
         if comparison.is_of_writing or self.topic.is_open or self._follows():
             return None
+        if self.scene.shows_things and (note := next(filter(self._misnames, self.notes), None)):
+            return self._cited(note, may_be_erased=True)
         beside = [note for note in self.notes if not comparison.is_asked(note)]
-        asked = {value for note in self.notes if note not in beside for value in note.values}
+        asked = {value for note in self.notes if note not in beside for value in note.results}
         if asked & self.reliance.result:
             return None
         return next(filter(None, map(self._traced, beside)), None) or self._untraced(beside)
@@ -108,11 +110,11 @@ class _Search:
         if self.scene.shows_things:
             return bool(self.seen) and self.seen in result
         chosen = self.reliance.chosen
-        return topic.may_name(chosen) if chosen else topic.may_be_any(result)
+        return bool(topic.may_name(chosen)) if chosen else topic.may_be_any(result)
 
     def _traced(self, note: Note) -> Suspicion | None:
         comparison = self.comparison
-        if self.scene.shows_things and self._is_refuted(note):
+        if self.scene.shows_things and self._miscounts(note):
             return self._cited(note, may_be_erased=True)
         is_odd = not self.scene.shows_things and (self.topic.is_a_problem or comparison.differs(note))
         if not (note.is_likely or is_odd) or not (way := self.reliance.on(note)):
@@ -122,22 +124,31 @@ class _Search:
         is_traced = (note.is_likely or comparison.is_spare(note)) and comparison.is_beside(note)
         return self._cited(note, comparison.is_spare(note)) if is_traced else None
 
-    def _is_refuted(self, note: Note) -> bool:
-        """The answer follows it, and the detector sees otherwise. Then even a sign misleads."""
+    def _miscounts(self, note: Note) -> bool:
+        """The answer counts by it, and the detector sees otherwise. Then even a sign misleads."""
+        comparison, result = self.comparison, self.reliance.result
+        if self.question.task != "count":
+            return False
+        if not comparison.names_subject(note):
+            is_too_many = comparison.is_in_view and 0 < self.possible < min(result, default=0)
+            return is_too_many and result <= note.values
+        # "4 more dogs" and the two in view make six.
+        given = {each - seen for each in result for seen in (0, self.seen, self.possible)}
+        is_seen = self.seen or (note.elsewhere and comparison.is_in_view)
+        return bool(is_seen and (note.values & given or self.reliance.on(note)))
+
+    def _misnames(self, note: Note) -> bool:
+        """The answer takes a thing for what its label calls it, and the detector finds none."""
         asked, evidence = self.topic.asked, self.evidence
-        if self.question.task == "count":
-            # "4 more dogs" and the two in view make six.
-            given = {n - each for n in self.reliance.result for each in (0, self.seen, self.possible)}
-            is_seen_otherwise = self.seen or (note.elsewhere and self.comparison.counts_in_view)
-            is_of_them = self.comparison.names_subject(note)
-            return bool(is_seen_otherwise and is_of_them and (note.values & given or self.reliance.on(note)))
-        said = Wording(evidence.conclusion, self.answer.language, *asked.languages)
-        answered = said.labels - asked.labels
         if evidence.polarity:
-            answered = asked.labels if evidence.polarity[0] else set()
-        elif self.question.task == "kind" and asked.kinds[1:]:  # "Is this a cat or a dog?"
-            answered = said.labels
-        is_absent = any(missed(kind, self.scene) == 0 for kind in note.kinds if kind.labels & answered)
+            named = asked.labels if evidence.polarity[0] and self.comparison.is_in_view else set()
+        elif self.question.task == "kind" or self.comparison.asks_a_kind:
+            said = Wording(evidence.conclusion, self.answer.language, *asked.languages).kinds
+            broad = [kind for kind in asked.kinds if kind.includes[1:]]
+            named = {label for kind in said if kind not in broad for label in kind.labels}
+        else:
+            return False
+        is_absent = any(missed(kind, self.scene) == 0 for kind in note.kinds if kind.labels & named)
         return is_absent and note.labels.isdisjoint(found.label for found in self.scene.objects)
 
     def _untraced(self, notes: list[Note]) -> Suspicion | None:

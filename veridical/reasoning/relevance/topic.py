@@ -1,35 +1,32 @@
 """What a question asks of a picture, and what the picture's own values make of that."""
 
 import math
-import re
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
 
 from veridical.perception.sources.plots.data import Interval
-from veridical.reasoning.languages.words import ENGLISH, has, words_in
+from veridical.reasoning.languages.words import ENGLISH, has
 from veridical.reasoning.relevance.own import OwnValues, Row
 from veridical.reasoning.relevance.wording import Wording, operations_of, possible
 from veridical.reasoning.solver.solver import Term
 from veridical.reasoning.solver.statistics import STATISTICS, Results
 from veridical.reasoning.text.question import Question
-from veridical.reasoning.text.sentences import sentences
-from veridical.reasoning.text.stems import content, givens
+from veridical.reasoning.text.stems import content, givens, problem_in
 
 _BY_THE_READER = {
     **{"sum": "sum", "diff": "difference", "ratio": "ratio", "mean": "mean"},
     **{"max": "max", "min": "min"},
 }
 _FORM = frozenset(content(ENGLISH["notes"]["form"]))
-_MOST_GIVEN, _SHORT_WORDS = 8, 5
-_TAGS = re.compile(r"<image ?\d*>|\\[a-zA-Z]+(?=\{)|\$(?!\d)")
+_MOST_GIVEN = 8
 
 
 class Topic:
     def __init__(self, question: Question, own: OwnValues) -> None:
         self.question, self.own = question, own
         languages, stem = (question.language, *possible(question.tagged)), question.stem
-        said = [each for each in sentences(_TAGS.sub(" ", stem)) if each.is_question or not _is_of_form(each.text)]
+        said = problem_in(stem)
         asking = [each for each in said if each.is_question] or said
         self.asked = Wording(". ".join(each.text for each in asking) or stem, *languages)
         """The sentences that ask."""
@@ -143,15 +140,15 @@ class Topic:
         other, *values = results.values([(float(value), float(value)), *own])
         return bool(self.rows) and results.is_possible([results.of_a_step(other, values)])
 
-    def may_name(self, row: Row) -> bool:
-        """Whether it is the greatest or the least that is asked for."""
+    def may_name(self, row: Row) -> bool | None:
+        """Whether it is the greatest or the least that is asked for. None if nothing is ranked."""
         tagged, own = self.question.tagged, self.own
         is_more, is_less = (
             bool(extreme in self.measures or tagged.with_role(way) or has(self.asked.text, way))
             for extreme, way in (("max", "higher"), ("min", "lower"))
         )
         if is_more == is_less or tagged.with_role("nth") or self.is_a_problem:
-            return False
+            return None
         rivals: Sequence[Row] = self.rows if self.rows[1:] else own.rows
         return any(
             row.values[at][1] >= low if is_more else row.values[at][0] <= high
@@ -170,9 +167,3 @@ def rounded(number: Decimal) -> Interval:
     places = -int(number.as_tuple().exponent)
     slack = 0.5 * 10**-places if places or number >= 10 else 1e-6
     return float(number) - slack, float(number) + slack
-
-
-def _is_of_form(sentence: str) -> bool:
-    """It says how to word the answer."""
-    is_short = len(words_in(sentence)) <= _SHORT_WORDS
-    return has(sentence, "forms") and (is_short or has(sentence, "options"))

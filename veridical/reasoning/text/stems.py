@@ -7,15 +7,16 @@ from functools import cache
 from itertools import groupby, islice, pairwise
 
 from veridical.reasoning.languages.scripts import is_unspaced
-from veridical.reasoning.languages.words import pattern, words, words_in, words_of
+from veridical.reasoning.languages.words import has, pattern, words, words_in, words_of
 from veridical.reasoning.text.numbers import count_in, numbers_in
-from veridical.reasoning.text.sentences import sentence_spans
+from veridical.reasoning.text.sentences import Sentence, sentence_spans, sentences
 
 _STEM_LETTERS = 5
 _MAX_CHARACTERS, _PROBLEM_CHARACTERS = 200_000, 4000
 _STORY_SENTENCES = 3
 _EXAMPLES = re.compile(pattern("examples") + ".*", re.IGNORECASE)
-_SHOWN = re.compile(rf"{pattern('examples')}[,:]? ?(?:[\d.]+,? ?)+|<image ?\d+>", re.IGNORECASE)
+_MARKUP = re.compile(r"<image ?\d*>|\\[a-zA-Z]+(?=\{)|\$(?!\d)")
+_SHORT_WORDS = 6
 _DICTATING, _ASKING = words("dictating"), words("asking")
 
 
@@ -49,9 +50,21 @@ def borrowed(texts: Sequence[str], question: str, answer: str, language: str) ->
     return sum(len(part & known) / len(part) for part in parts) / len(parts)
 
 
+def problem_in(question: str) -> list[Sentence]:
+    """Its sentences, but for those that only say how to word the answer."""
+
+    def is_of_form(text: str) -> bool:
+        is_short = len(words_in(text)) <= _SHORT_WORDS
+        return has(text, "forms") and (is_short or has(text, "options"))
+
+    said = sentences(_MARKUP.sub(" ", question))
+    return [each for each in said if each.is_question or not is_of_form(each.text)] or said
+
+
 def givens(question: str, language: str) -> set[Decimal]:
-    """Its numbers, but for those that only show how to word the answer."""
-    return {number.value for number in numbers_in(_SHOWN.sub(" ", question), 0, language)}
+    """The numbers that it gives to work with."""
+    found = (n for each in problem_in(question) for n in numbers_in(each.text, 0, language))
+    return {n.value for n in found if not (n.is_spelt and n.value == 1)}
 
 
 def worked_on(question: str, answer: str, language: str) -> float:
