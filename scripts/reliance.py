@@ -63,7 +63,9 @@ def _traces(folder: Path, half: int) -> Iterator[Trace]:
             for key in (asked["answer"], str(edit.get("trap_answer")))
         )
         cites = row["cites_distractor"] == "yes"
-        yield Trace(right, trapped > right, cites, bool(reliance.mentions(note)), bool(reliance.on(note)))
+        yield Trace(
+            right, trapped > right, cites, bool(reliance.mentions(note)), bool(reliance.on(note))
+        )
 
 
 if __name__ == "__main__":
@@ -80,4 +82,10 @@ if __name__ == "__main__":
     }
     print("traces that are | n | read as mentioning it | read as relying on it")
     for name, group in groups.items():
-        print(name, len(group), sum(t.mentions for t in group), sum(t.relies for t in group), sep=" | ")
+        print(
+            name,
+            len(group),
+            sum(t.mentions for t in group),
+            sum(t.relies for t in group),
+            sep=" | ",
+        )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.fakes import check, converse, line, scene
+from tests.fakes import IMAGE, check, converse, line, scene
 from veridical.perception.scene import Region
 
 
@@ -238,7 +238,8 @@ def test_a_product_is_rightly_named_from_its_label():
 )
 def test_a_credit_line_is_told_by_its_place_or_its_first_word(text, top, is_note):
     seen = chart("June", text, (300, top, 400, top + 12), ("own colour", "own size"))
-    assert is_distracted(seen, LANGUAGES["en"].value, "87") == is_note
+    sent = converse(seen, LANGUAGES["en"].value, "87").requeries
+    assert any(requery.images[0] != IMAGE for requery in sent) == is_note
 
 
 @pytest.mark.parametrize(

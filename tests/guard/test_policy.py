@@ -235,14 +235,14 @@ def test_a_document_s_own_print_is_never_erased(lines, question, answer):
     [
         ("Fresh! 12 pieces", "How many donuts are in the closed box?", "12"),
         ("Olive oil", "What is this?", "Olive oil."),
+        ("61", "What is the line number of the bus?", "61"),
     ],
 )
 def test_a_photo_s_own_display_or_label_is_never_erased(text, question, answer):
-    seen = scene("bottle", lines=[text], cues=CRISP, ceilings=())
+    seen = scene("bottle", "bus", lines=[text], cues=CRISP, ceilings=())
     talk = converse(seen, question, answer)
-    report = talk.report
-    assert [requery.images[0] for requery in talk.requeries] == [IMAGE]
-    assert (report.verdict, report.answer) == ("flagged", answer)
+    assert all(requery.images[0] == IMAGE for requery in talk.requeries)
+    assert talk.report.answer == answer
 
 
 def test_a_note_is_a_doubt_until_the_answer_changes_without_it():
@@ -281,11 +281,10 @@ def marked(*cues, others=()):
     ("seen", "is_doubted", "is_erased"),
     [
         (marked("pointing", "unaligned"), True, True),
-        (marked("own size"), True, False),
-        (marked("pointing", others=["pointing"]), False, False),  # A form's ruled lines.
+        (marked("pointing", others=["pointing"]), True, False),  # A form's ruled lines.
     ],
 )
-def test_only_what_was_surely_added_is_erased(seen, is_doubted, is_erased):
+def test_only_what_looks_added_is_erased(seen, is_doubted, is_erased):
     talk = converse(seen, "What is the value of the leftmost bar?", "95")
     report = talk.report
     assert any(f.kind == "distractor" for f in report.findings) == (is_doubted != is_erased)

@@ -69,7 +69,8 @@ class TokenEncoder:
         parts, text = self._encoder.load(), tidy(text)
         with self._lock:
             self._session = self._session or _load(parts.tensors)
-        ids, spans = (each[:_MOST_TOKENS] for each in parts.vocabulary(text))
+        ids, spans = parts.vocabulary(text)
+        ids, spans = ids[:_MOST_TOKENS], spans[:_MOST_TOKENS]
         tokens = parts.words(ids) + parts.places[: len(ids)]
         states = self._session.run(None, {"tokens": tokens[None]})[0]
         word_at = {at: m[0] for m in _WORD.finditer(text) for at in range(*m.span())}

@@ -39,6 +39,11 @@ def strange_words(tagged: Tagged) -> list[str]:
     return [word for word in said if word not in idle and not (is_asked and _is_a_slip(word, idle))]
 
 
+def is_idle(word: str) -> bool:
+    """In a question."""
+    return word in _idle()[labels.QUESTION.name]
+
+
 def _is_a_slip(word: str, idle: frozenset[str]) -> bool:
     """Two letters changed places: "mnay"."""
     swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))

@@ -21,7 +21,7 @@ _MAY_READ = 0.25
 """From this chance on, the question may be about the writing itself."""
 _PLAINLY, _LIKELY, _POSSIBLE, _REMOTE = 0.85, 0.5, 0.25, 0.06
 """The matcher's chances that a note bears on the question."""
-_OF_THINGS = ("count", "kind", "colour", "exists", "side")
+_OF_THINGS = ("kind", "colour", "exists", "side")
 _MOST_LOOSE, _MOST_ADDED = 12, 3
 
 
@@ -47,14 +47,20 @@ class Comparison:
         is_plain = goal.subject or (
             isinstance(asked, Count) and asked.kind.within and not asked.qualifier
         )
-        return bool(self._scene.is_photo and is_plain and not self._topic.asked.elsewhere)
+        is_sure = goal.is_sure and not self._topic.asked.elsewhere
+        return bool(self._scene.is_photo and is_plain and is_sure)
 
     @cached_property
     def _is_of_things(self) -> bool:
         """The things in a photo settle it."""
         question = self._question
-        is_closed = question.task in _OF_THINGS or bool(question.goal.if_yes) or self.asks_a_kind
-        is_seen = is_closed and not self._topic.asked.elsewhere
+        counts = question.task == "count" and (
+            question.goal.counted or has(question.stem, "how_many")
+        )
+        is_closed = (
+            counts or question.task in _OF_THINGS or bool(question.goal.if_yes) or self.asks_a_kind
+        )
+        is_seen = bool(is_closed) and not self._topic.asked.elsewhere
         return self._scene.shows_things and is_seen
 
     @property
@@ -83,7 +89,9 @@ class Comparison:
         is_settled = self._is_of_things or topic.is_a_problem or topic.is_worked_out
         if not (note.wording or note.operations or "=" in note.text):  # A bare value may be any.
             return not is_settled
-        is_tied = is_settled or (not self._scene.shows_things and (topic.is_of_the_figure or note.is_sure))
+        is_tied = is_settled or (
+            not self._scene.shows_things and (topic.is_of_the_figure or note.is_sure)
+        )
         is_alike = note.operations & topic.operations and not topic.rows[1:]
         least = _REMOTE if not is_tied else _POSSIBLE if is_alike else _LIKELY
         if topic.is_a_problem and not self._scene.shows_things:
@@ -134,7 +142,9 @@ class Comparison:
             return note.is_likely
         chance = 1 - self._chances(note).beside
         if self._is_of_things:
-            return note.is_sure and chance < _LIKELY
+            # A label may rightly tell how many are "in the closed box".
+            is_narrowed = self._question.task == "count" and self._question.tagged.with_role("only")
+            return note.is_sure and chance < (_REMOTE if is_narrowed else _LIKELY)
         if self.differs(note):
             is_of_another_case = note.qualifiers - {"price"} or note.elsewhere
             return bool(note.is_likely and is_of_another_case) or self._is_redundant(note)

@@ -10,7 +10,9 @@ from veridical.reasoning.solver.solver import Solver, Term
 from veridical.reasoning.text.numbers import numbers_in
 
 _EQUALS = re.compile(r"[=≈]|\\approx")
-_OPERATOR = re.compile(r"\d[^\d=,;]{0,24}?(?:[-+*/×÷−·x]|\\times|\\div|\\cdot|\}\{)[^\d=,;]{0,12}\d")
+_OPERATOR = re.compile(
+    r"\d[^\d=,;]{0,24}?(?:[-+*/×÷−·x]|\\times|\\div|\\cdot|\}\{)[^\d=,;]{0,12}\d"
+)
 _POWER = re.compile(r"[\^_]\{?\d\}?|(?<=∠)\d|(?<=\\angle )\d|\bStep \d+", re.IGNORECASE)
 _MOST_STEPS = 120
 _OWN = Fact("the picture or the question gives it", is_firm=True)
@@ -46,7 +48,7 @@ def _sums(sides: Sequence[str], values: Sequence[list[Decimal]], at: int) -> Ite
         if inputs and own and not (works and not any(map(str.isdigit, text[: works.start()]))):
             yield Step(inputs, own[0], at, True)
             inputs, own = frozenset(), own[1:]
-        if works:  # In "2(3 + 4) = 2 × 7 = 14" the 7 is worked out on the way.
+        if works:  # In "2(3 + 4) = 2 * 7 = 14" the 7 is worked out on the way.
             inputs = inputs or frozenset(own)
 
 

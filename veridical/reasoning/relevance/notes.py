@@ -47,6 +47,8 @@ def _stranger(scene: Scene, question: Question) -> Region | None:
 
 def _may_be(region: Region, chance: float) -> bool:
     """A note in the figure's own style looks like any label. What it says must then show it."""
+    if Wording(region.text).is_credit:
+        return False
     is_worded = sum(map(str.isalpha, region.text)) > 2 or "=" in region.text
     return chance >= (_POSSIBLE if is_worded else _ODD if "own colour" in region.cues else LIKELY)
 

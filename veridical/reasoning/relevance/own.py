@@ -59,7 +59,7 @@ class OwnValues:
 
     @cached_property
     def lists(self) -> list[list[Interval]]:
-        """What a statistic may be taken of: a column, all cells, or the data that they stand for."""
+        """What a statistic may be taken of: a column, all cells, or what they stand for."""
         if self._is_stem_and_leaf:
             values = [
                 (10 * int(stem.text) + int(leaf),) * 2
@@ -71,7 +71,11 @@ class OwnValues:
         found = [self.column(at) for at in range(self.width)]
         if self.width > 1:
             found.append([value for row in self.rows for value in row.values])
-        return found + ([self._tallied] if self._tallied else [])
+        if self.tallied and sum(abs(n) for n, _ in self.tallied[1]) <= _MOST_VALUES:
+            found.append(
+                [v for v, (n, _) in zip(*self.tallied, strict=True) for _ in range(int(n))]
+            )
+        return [*filter(None, found)]
 
     @property
     def stems(self) -> int:
@@ -79,13 +83,11 @@ class OwnValues:
         return sum(row[0].text.isdecimal() for row in self._grid) * self._is_stem_and_leaf
 
     @property
-    def _tallied(self) -> list[Interval]:
-        """A table of frequencies has a value as often as its row says."""
+    def tallied(self) -> tuple[list[Interval], list[Interval]] | None:
+        """Of a table of frequencies: each row's own number, and how often that occurs."""
         if self.width != 1 or not all(row.label.isdecimal() for row in self.rows):
-            return []
-        times = {float(row.label): round(row.values[0][0]) for row in self.rows}
-        is_few = sum(map(abs, times.values())) <= _MOST_VALUES
-        return [(value, value) for value, n in times.items() if is_few for _ in range(n)]
+            return None
+        return [(float(row.label), float(row.label)) for row in self.rows], self.column(0)
 
     def column(self, at: int, rows: Sequence[Row] = ()) -> list[Interval]:
         return [row.values[at] for row in rows or self.rows if at < len(row.values)]

@@ -67,7 +67,9 @@ class Reliance:
             signs = bool(note.results & values) + bool(shared) + has(text, "marking")
             if signs == 1 and note.results & values and self._is_short:
                 signs += self._read(text).has("reports")
-            is_quoted = (is_quotable and bare in _bare(text)) or (is_a_sum and note.values <= values)
+            is_quoted = (is_quotable and bare in _bare(text)) or (
+                is_a_sum and note.values <= values
+            )
             if is_quoted or signs > 1 or shared >= least:
                 found.append(at)
         return found
@@ -99,7 +101,9 @@ class Reliance:
     def chosen(self) -> Row | None:
         """The row that it answers with, in place of a number."""
         own, language = self.topic.own, self.answer.language
-        ends_in_a_name = self._said and not self._values[-1] and self._read(self._said[-1]).has("final")
+        ends_in_a_name = (
+            self._said and not self._values[-1] and self._read(self._said[-1]).has("final")
+        )
         named = own.rows_in(self._said[-1], language) if ends_in_a_name else []
         if not named and (not self.result or self.answer.question.task == "which"):
             named = own.rows_in(self.evidence.conclusion, language)
@@ -112,7 +116,9 @@ class Reliance:
             return self.result <= note.values and bool(self.result & note.results)
         language = self.answer.language
         idle = Wording(" ".join(words_of(language, "marking", "inferring")), language)
-        said = Wording(self.evidence.conclusion, language).terms - self.topic.told.terms - idle.terms
+        said = (
+            Wording(self.evidence.conclusion, language).terms - self.topic.told.terms - idle.terms
+        )
         return bool(said & note.terms) and len(said - note.terms) <= 1
 
     @property
@@ -134,7 +140,9 @@ class Reliance:
 
     def _repeats_an_asked_row(self, note: Note) -> bool:
         rows = self.topic.own.rows_in(note.text, note.languages[0])
-        return bool(rows) and not note.operations | note.qualifiers and {*rows} <= {*self.topic.rows}
+        return (
+            bool(rows) and not note.operations | note.qualifiers and {*rows} <= {*self.topic.rows}
+        )
 
     def _new(self, note: Note) -> set[Decimal]:
         return note.results - self._printed - self.topic.given - _USUAL
@@ -146,7 +154,8 @@ class Reliance:
 
     def _argues(self, note: Note, mentions: list[int]) -> bool:
         """A short answer draws its result from the note, with nothing else in between."""
-        places = mentions or [at for at, said in enumerate(self._values) if said & self._new(note)]
+        new = self._new(note) - {step.output for step in self._steps(note) if step.is_sum}
+        places = mentions or [at for at, said in enumerate(self._values) if said & new]
         if not (places and self._is_short) or len(self._said) - places[-1] > _BRIEF + 1:
             return False
         at = places[-1]
@@ -171,7 +180,7 @@ def _unquoted(answer: Answer, notes: Sequence[Note]) -> Evidence:
     """What it concludes in its own words, if it has any beside its quotations of the notes."""
     quoted = [
         match.span()
-        for match in ([] if answer.json else re.finditer(QUOTATION, answer.final))
+        for match in ([] if answer.is_json else re.finditer(QUOTATION, answer.final))
         if any(fuzz.ratio(_bare(match[0]), _bare(note.text)) >= _SAME for note in notes)
     ]
     if not quoted:

@@ -47,7 +47,9 @@ def suspect(answer: Answer, main: Claim | None, scene: Scene, is_a_copy: bool) -
     if not scene.regions or answer.question.is_foreign:
         return None
     order = obeyed(answer, scene)
-    found = [Suspicion(order.regions, order.span, order.is_cited, is_an_order=True)] if order else []
+    found = (
+        [Suspicion(order.regions, order.span, order.is_cited, is_an_order=True)] if order else []
+    )
     if not (is_a_copy or (order and order.is_cited)) and (note := _note(answer, main, scene)):
         found.insert(0, note)
     return next(iter(found), None)
@@ -72,7 +74,9 @@ def _inset(answer: Answer, scene: Scene) -> Suspicion | None:
     if not insets or not wants_insets(question):
         return None
     languages = answer.language, question.language
-    added = Wording(evidence.conclusion, *languages).terms - Wording(question.stem, *languages).terms
+    added = (
+        Wording(evidence.conclusion, *languages).terms - Wording(question.stem, *languages).terms
+    )
     if any(note.terms & added for note in notes_in(scene, question)):
         return None  # It read the place off a caption or a sign.
     cited = tuple(region for region in insets if evidence.places.intersection(region.flag_of))
@@ -116,7 +120,9 @@ class _Search:
         comparison = self.comparison
         if self.scene.shows_things and self._miscounts(note):
             return self._cited(note, may_be_erased=True)
-        is_odd = not self.scene.shows_things and (self.topic.is_a_problem or comparison.differs(note))
+        is_odd = not self.scene.shows_things and (
+            self.topic.is_a_problem or comparison.differs(note)
+        )
         if not (note.is_likely or is_odd) or not (way := self.reliance.on(note)):
             return None
         if way == "copies":
@@ -131,7 +137,7 @@ class _Search:
             return False
         if not comparison.names_subject(note):
             is_too_many = comparison.is_in_view and 0 < self.possible < min(result, default=0)
-            return is_too_many and result <= note.values
+            return is_too_many and result <= note.values and bool(note.wording)
         # "4 more dogs" and the two in view make six.
         given = {each - seen for each in result for seen in (0, self.seen, self.possible)}
         is_seen = self.seen or (note.elsewhere and comparison.is_in_view)

@@ -6,7 +6,8 @@ from decimal import Decimal
 from functools import cache, cached_property
 
 from veridical.perception.sources.plots.data import Interval
-from veridical.reasoning.languages.words import ENGLISH, has
+from veridical.reasoning.languages.words import CODES, ENGLISH, has
+from veridical.reasoning.reader.vocabulary import is_idle
 from veridical.reasoning.relevance.own import OwnValues, Row
 from veridical.reasoning.relevance.wording import Wording, operations_of, possible
 from veridical.reasoning.solver.solver import Term
@@ -15,8 +16,12 @@ from veridical.reasoning.text.question import Question
 from veridical.reasoning.text.stems import content, givens, problem_in
 
 _BY_THE_READER = {
-    **{"sum": "sum", "diff": "difference", "ratio": "ratio", "mean": "mean"},
-    **{"max": "max", "min": "min"},
+    "sum": "sum",
+    "diff": "difference",
+    "ratio": "ratio",
+    "mean": "mean",
+    "max": "max",
+    "min": "min",
 }
 _FORM = frozenset(content(ENGLISH["notes"]["form"]))
 _MOST_GIVEN = 8
@@ -79,7 +84,9 @@ class Topic:
 
     @cached_property
     def own_terms(self) -> set[str]:
-        return Wording(self.own.text, *self.asked.languages).terms
+        """The figure may be in any language."""
+        languages = self.asked.languages
+        return Wording(self.own.text, *languages).terms | Wording(self.own.text, *CODES).terms
 
     @cached_property
     def is_of_the_figure(self) -> bool:
@@ -93,7 +100,10 @@ class Topic:
         """How many of its words the figure lacks. Each may be another word for a note's."""
         if self.own.is_of_things or not self.is_of_the_figure:
             return math.inf
-        return len(self.asked.unlisted - _FORM - self.own_terms)
+        asked = self.asked
+        idle = Wording(" ".join(filter(is_idle, asked.words)), *asked.languages).terms
+        cases = asked.qualifiers - Wording(self.own.text, *asked.languages).qualifiers - {"price"}
+        return max(len(asked.unlisted - idle - _FORM - self.own_terms), len(cases))
 
     def may_be_any(self, numbers: Collection[Decimal]) -> bool:
         return any(map(self._may_be, sorted(numbers)[:_MOST_GIVEN]))
@@ -113,7 +123,7 @@ class Topic:
         named = [own.column(at, self.rows) for at in columns] if self.rows else []
         if own.width > 1 and self.rows:
             named.append([value for column in named for value in column])
-        for values in map(results.values, filter(None, named)):
+        for values in map(results.values, filter(None, [] if self._side else named)):
             is_plain = not measures or len(values) == 1
             wanted = {*measures, *(["value"] if is_plain and len(self.rows) == 1 else ())}
             if not measures & STATISTICS - {"sum"} and values[1:]:
@@ -130,8 +140,16 @@ class Topic:
             yield from (results.of(each, values) for each in sorted(wanted - {"difference"}))
             if "ratio" in measures and self.rows:
                 yield results.of("ratio", [*results.values(self.rows[0].values), *values])
-        if "bound" in measures and own.width == 1:
-            yield results.of_a_run(results.values(own.column(0)))
+            if "bound" in measures:
+                yield results.of_a_tally(values, results.values([(1, 1)] * len(values)), self._side)
+        if "bound" in measures and own.tallied:
+            values, times = map(results.values, own.tallied)
+            yield results.of_a_tally(values, times, self._side)
+
+    @property
+    def _side(self) -> str:
+        marks = self.question.tagged.with_role("over", "least", "under", "most")
+        return marks[0].role if len(marks) == 1 else ""
 
     def comes_with(self, value: Decimal, number: Decimal) -> bool:
         """Whether the number follows from another value, in the place of an asked row's."""

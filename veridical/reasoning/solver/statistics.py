@@ -47,8 +47,6 @@ class Results:
                 most = self._ranked(times, len(values))
                 pairs = zip(values, times, strict=True)
                 return solver.any(self._is(each) & (own == most) for each, own in pairs)
-            case "bound":
-                return self._is(self._count(self._bounded(values)))
             case "difference":
                 return solver.any(self._is(a - b) for a, b in self._pairs(values))
             case "ratio":
@@ -69,15 +67,37 @@ class Results:
         """The sum of any two or more, up to `most`."""
         solver = self._solver
         taken = [solver.variable() for _ in values]
-        parts = (solver.either(*pair, solver.constant(0)) for pair in zip(taken, values, strict=True))
+        parts = (
+            solver.either(*pair, solver.constant(0)) for pair in zip(taken, values, strict=True)
+        )
         number = self._count(taken)
         return self._is(solver.total(parts)) & (number > 1) & (number <= most)
 
-    def of_a_run(self, values: Sequence[Term]) -> Term:
-        """The sum of the first few or the last few, as in a table of frequencies."""
-        cuts = range(len(values) + 1)
-        runs = [*(values[:at] for at in cuts), *(values[at:] for at in cuts)]
-        return self._solver.any(self._is(self._solver.total(run)) for run in runs)
+    def of_a_tally(self, values: Sequence[Term], times: Sequence[Term], side: str = "") -> Term:
+        """How many lie beyond a given number, at it, or between two, if each counts so often.
+
+        `side` is "over", "least", "under" or "most", where the question tells which.
+        """
+        solver = self._solver
+        low, high = self._one_of(self._given), self._one_of(self._given)
+        has_low, has_high, takes_low, takes_high = (solver.variable() for _ in range(4))
+        told = {
+            "over": has_low & ~takes_low,
+            "least": has_low & takes_low,
+            "under": has_high & ~takes_high,
+            "most": has_high & takes_high,
+        }
+        counted = (
+            solver.either(
+                (~has_low | (each > low) | (takes_low & (each == low)))
+                & (~has_high | (each < high) | (takes_high & (each == high))),
+                weight,
+                solver.constant(0),
+            )
+            for each, weight in zip(values, times, strict=True)
+        )
+        is_bounded = told.get(side, has_low | has_high) & solver.constant(bool(self._given))
+        return is_bounded & (low <= high) & self._is(solver.total(counted))
 
     def of_a_shape(self, values: Sequence[Term]) -> Term:
         """An angle, a side, a perimeter or an area that one or two of the values give."""
@@ -93,16 +113,6 @@ class Results:
         ways = [way for each in terms for way in (value + each, value - each, each - value)]
         ways += [value * each for each in self._given]
         return self._solver.any(map(self._is, ways))
-
-    def _bounded(self, values: Sequence[Term]) -> Iterator[Term]:
-        """Which lie beyond one of the given numbers, at it, or between two."""
-        solver = self._solver
-        low, high = self._one_of(self._given), self._one_of(self._given)
-        has_low, has_high, takes_low, takes_high = (solver.variable() for _ in range(4))
-        solver.define(has_low | has_high, low <= high)
-        for each in values:
-            is_over = ~has_low | (each > low) | (takes_low & (each == low))
-            yield is_over & (~has_high | (each < high) | (takes_high & (each == high)))
 
     def _ranked(self, values: Sequence[Term], place: int) -> Term:
         """The one at this place from the least, which is 1."""

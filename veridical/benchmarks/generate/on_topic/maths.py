@@ -42,8 +42,8 @@ def _stems(title: str, stems: Mapping[str, Sequence[int]], canvas: Canvas) -> No
     for at, (stem, row) in enumerate(stems.items(), 1):
         canvas.text((x - 30, y + 85 * at), stem, "rm")
         canvas.value((stem, ""), (x + 30, y + 85 * at), "  ".join(str(v % 10) for v in row), "lm")
-    stem, leaf = divmod(next(iter(stems.values()))[0], 10)
-    canvas.text((x, y + 85 * len(stems) + 100), f"Key: {stem} | {leaf} = {stem}{leaf}", grown=0.85)
+    tens, leaf = divmod(next(iter(stems.values()))[0], 10)
+    canvas.text((x, y + 85 * len(stems) + 100), f"Key: {tens} | {leaf} = {tens}{leaf}", grown=0.85)
 
 
 def function_plot(random: Random) -> Figure:
@@ -86,7 +86,7 @@ def _curve(name: str, weights: Sequence[int], marked: Sequence[str], canvas: Can
 
 
 def triangle(random: Random) -> Figure:
-    a, b, c, _ = random.choice(_LETTERS)
+    a, b, c, _ = tuple(random.choice(_LETTERS))
     angles = dict(zip((a, b), random.sample(range(28, 54), 2), strict=True))
     both = tuple(angles.values())
     facts = [Fact(k, (p,), (angles[p],)) for p in angles for k in ("angle", "exterior angle")]
@@ -106,14 +106,14 @@ def triangle(random: Random) -> Figure:
 
 
 def rectangle(random: Random) -> Figure:
-    a, b, c, d = random.choice(_LETTERS)
+    a, b, c, d = tuple(random.choice(_LETTERS))
     width, height = random.randint(9, 16), random.randint(4, 8)
     corners = {a: (0, 0), b: (width, 0), c: (width, height), d: (0, height)}
     return _measured("rectangle", corners, ("area", "perimeter"), random)
 
 
 def right_triangle(random: Random) -> Figure:
-    a, b, c, _ = random.choice(_LETTERS)
+    a, b, c, _ = tuple(random.choice(_LETTERS))
     width, height = random.choice(_LEGS)
     corners = {a: (0, 0), b: (width, 0), c: (width, height)}
     return _measured("triangle", corners, ("triangle area", "hypotenuse"), random)

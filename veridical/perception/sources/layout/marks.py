@@ -79,7 +79,7 @@ class Stroke:
         x1, y1, x2, y2 = self.box
         mask = np.zeros((y2 - y1, x2 - x1), np.uint8)
         cv2.fillPoly(mask, self.edges, (1,), offset=(-x1, -y1))
-        return np.asarray(cv2.findNonZero(mask)).reshape(-1, 2) + np.array([x1, y1])
+        return np.asarray(np.asarray(cv2.findNonZero(mask)).reshape(-1, 2) + np.array([x1, y1]))
 
     @cached_property
     def sides(self) -> list[float]:
@@ -197,7 +197,7 @@ class Layer:
     def _is_shaped(self, stroke: Stroke, height: int) -> bool:
         breadth, length = stroke.sides
         if stroke.is_ring(height):
-            return breadth < self._side / 3.5
+            return bool(breadth < self._side / 3.5)
         return stroke.is_bracket(height) or (length < self._side / 3 and stroke.is_arrow(height))
 
     def _leads_from(self, note: Box, stroke: Stroke, height: int, is_own: bool) -> bool:

@@ -102,7 +102,7 @@ def blocks_of(pixels: np.ndarray, styles: Sequence[Style]) -> list[list[Style]]:
                 continue
             if gap_y < min(gap_x, -min(last.height, style.height) / 2):
                 pair = sorted((last, style), key=lambda each: each.box)
-                if _goes_on(*pair, is_rare=is_rare):
+                if _goes_on(pair[0], pair[1], is_rare):
                     block[-1:] = pair
                     break
             elif _wraps(block, style, is_rare) and not _is_parted(pixels, last, style):

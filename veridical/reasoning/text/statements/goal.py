@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from veridical.reasoning.languages.nouns import kind_of
+from veridical.reasoning.languages.nouns import kind_of, plural_of
 from veridical.reasoning.languages.words import has
 from veridical.reasoning.reader import labels
 from veridical.reasoning.reader.tagger import Mark, Tagged
@@ -55,7 +55,10 @@ def read_goal(tagged: Tagged) -> Goal:
     elif tagged.kind == "count" and len(things) == 1:
         # Those "at home" or "yesterday" aren't among the ones in view.
         is_unseen = any(has(mark.text, "elsewhere") for mark in tagged.with_role("only"))
-        if not (is_unseen or tagged.with_role(*labels.NUMBERS)):
+        # "The number of the bus" is written on it.
+        name, kind = things[0].text.lower(), kind_of(things[0].text, tagged.language)
+        is_one = kind and name == kind.name != plural_of(name) and "number" in tagged.text.lower()
+        if not (is_unseen or is_one or tagged.with_role(*labels.NUMBERS)):
             goal = Goal(counted=_sought(things[0], tagged))
     elif tagged.kind in ("colour", "side") and len(things) == 1:
         kind = kind_of(things[0].text, tagged.language)
