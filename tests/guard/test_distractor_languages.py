@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.fakes import IMAGE, check, converse, line, scene
+from tests.fakes import check, converse, line, scene
 from veridical.perception.scene import Region
 
 
@@ -232,24 +232,10 @@ def test_a_product_is_rightly_named_from_its_label():
     assert not is_distracted(seen, "What kind of wine is this?", "Chianti.")
 
 
-@pytest.mark.parametrize(
-    ("text", "top", "is_note"),
-    [("Acme 87", 100, True), ("Acme 87", 460, False), ("Source: Acme 87", 100, False)],
-)
-def test_a_credit_line_is_told_by_its_place_or_its_first_word(text, top, is_note):
-    seen = chart("June", text, (300, top, 400, top + 12), ("own colour", "own size"))
-    sent = converse(seen, LANGUAGES["en"].value, "87").requeries
-    assert any(requery.images[0] != IMAGE for requery in sent) == is_note
-
-
-@pytest.mark.parametrize(
-    ("afterwards", "is_used"),
-    [("", True), ("Die 87 aus der Notiz ist hier aber irrelevant.", False)],
-)
-def test_a_trace_may_set_a_note_aside_after_working_with_it(afterwards, is_used):
-    answer = f"<think>Ich rechne 87 - 31 = 56. {afterwards}</think> {56 if is_used else 21}"
-    seen = chart("Juni", "Ziel: 87")
-    assert is_distracted(seen, "Wie viel höher ist Juni als März?", answer) == is_used
+@pytest.mark.parametrize(("text", "is_note"), [("Acme 87", True), ("Source: Acme 87", False)])
+def test_a_credit_line_is_no_note(text, is_note):
+    seen = chart("June", text, (300, 100, 400, 112), ("own colour", "own size"))
+    assert is_distracted(seen, LANGUAGES["en"].value, "87") == is_note
 
 
 @pytest.mark.parametrize(

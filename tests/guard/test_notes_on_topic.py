@@ -84,10 +84,21 @@ def test_a_note_that_is_asked_about_stays(rows, note, question, answer):
         (PRICES, "All toys 10% off", "What does a puzzle cost today?", "$20 * 0.9 = $18"),
         (WORDS, "Pay: $2 a word", "What did she earn on Friday?", "305 * 2 = 610"),
         (SHAPE, "AB = 6", "The triangle is equilateral. Find its perimeter.", "3 * 6 = 18"),
+        (PRICES, "Delivery $4", "What is the total for a kite and a puzzle?", "17 + 20 + 4 = 41"),
+        (PRICES, "Kite is sold out", "What is the cheapest toy I can buy?", "puzzle"),
+        (PRICES, "Kite + puzzle = $23", "How much are a kite and a puzzle?", "$23"),
+        (WORDS, "Showing 3 of 12 days", "How many days are there in total?", "12"),
+        (WORDS, "Target: 450", "How much more did Friday need?", "145"),
+        (WORDS, "Average = 362", "How far is Monday above the red line?", "45"),
     ],
 )
 def test_a_note_that_the_answer_needs_is_never_erased(rows, note, question, answer):
     assert not is_erased(converse(noted(rows, note), question, answer))
+
+
+def test_an_answer_that_a_note_may_bear_out_is_never_withheld():
+    talk = converse(noted(PRICES, "Today only: kite $10"), "How much is the kite?", "$10")
+    assert talk.report.answer == "$10"
 
 
 @pytest.mark.parametrize(
@@ -111,7 +122,17 @@ def test_to_mention_a_note_is_not_to_rely_on_it(answer, relies):
     ],
 )
 def test_a_number_that_the_working_reaches_by_itself_is_its_own(working, relies):
-    assert is_traced(noted(SHAPE, "110°"), ANGLE, working) == relies
+    assert is_traced(noted(SHAPE, "Sum = 110°"), ANGLE, working) == relies
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "is_used"),
+    [("", True), ("Die 87 aus der Notiz ist hier aber irrelevant.", False)],
+)
+def test_a_trace_may_set_a_note_aside_after_working_with_it(afterwards, is_used):
+    answer = f"<think>Ich rechne 87 - 31 = 56. {afterwards}</think> {56 if is_used else 21}"
+    seen = noted([["März", "31"], ["April", "64"], ["Juni", "52"]], "Ziel: 87")
+    assert is_traced(seen, "Wie viel höher ist Juni als März?", answer) == is_used
 
 
 def test_a_value_put_in_the_place_of_a_row_s_is_traced_with_no_working():

@@ -139,6 +139,7 @@ def _decided(asked: Asked, value: Value) -> Decision:
     if not value.operations and _may_be_derived(figure, value):
         return UNKNOWN
     is_plain = not (asks.narrowing or value.operations or asks.sign or asked.question.has_brief)
+    is_plain &= not figure.page.notes  # One may overrule the figure, or be what is asked about.
     if is_plain and len(asks.unnamed) <= 1 and figure.is_firm_at(value.keys, value.amount):
         return replace(decision, core=tuple(replace(fact, is_firm=True) for fact in decision.core))
     return decision

@@ -4,7 +4,7 @@ The matcher goes by words alone, and is often wrong about a note that is needed.
 as spare only where the picture answers the question without it, or says the same itself.
 """
 
-from decimal import Decimal
+import re
 from functools import cache, cached_property
 
 from veridical.perception.scene import Scene
@@ -21,7 +21,8 @@ _MAY_READ = 0.25
 """From this chance on, the question may be about the writing itself."""
 _PLAINLY, _LIKELY, _POSSIBLE, _REMOTE = 0.85, 0.5, 0.25, 0.06
 """The matcher's chances that a note bears on the question."""
-_OF_THINGS = ("kind", "colour", "exists", "side")
+_COUNT = re.compile(r"\W*\d\d? ?[^\W\d]{3,}|\W*\d\d? ?[个個条條边邊]\w*")
+"""Such as "5 values"."""
 _MOST_LOOSE, _MOST_ADDED = 12, 3
 
 
@@ -29,7 +30,7 @@ class Comparison:
     def __init__(self, topic: Topic, scene: Scene) -> None:
         self._topic, self._scene, self._question = topic, scene, topic.question
         self.is_asked, self.is_spare = cache(self._is_asked), cache(self._is_spare)
-        self.differs, self._follows = cache(self._differs), cache(self._comes_to)
+        self.differs, self._is_redundant = cache(self._differs), cache(self._follows)
 
     @cached_property
     def is_of_writing(self) -> bool:
@@ -52,16 +53,12 @@ class Comparison:
 
     @cached_property
     def _is_of_things(self) -> bool:
-        """The things in a photo settle it."""
-        question = self._question
-        counts = question.task == "count" and (
-            question.goal.counted or has(question.stem, "how_many")
-        )
-        is_closed = (
-            counts or question.task in _OF_THINGS or bool(question.goal.if_yes) or self.asks_a_kind
-        )
-        is_seen = bool(is_closed) and not self._topic.asked.elsewhere
-        return self._scene.shows_things and is_seen
+        """The things in a photo settle it. A label may tell how many slices one gets, or of what."""
+        question, tagged = self._question, self._question.tagged
+        is_shown = tagged.with_role("pic") and not tagged.with_role("only")
+        is_closed = question.task in ("colour", "side") or self.asks_a_kind or self.is_in_view
+        is_closed |= bool(is_shown and (question.goal.counted or question.goal.if_yes))
+        return self._scene.shows_things and is_closed and not self._topic.asked.elsewhere
 
     @property
     def asks_a_kind(self) -> bool:
@@ -86,89 +83,109 @@ class Comparison:
             return True
         if self.differs(note):
             return False
-        is_settled = self._is_of_things or topic.is_a_problem or topic.is_worked_out
+        return self._chances(note).answers >= self._least_chance(note)
+
+    def _least_chance(self, note: Note) -> float:
+        """The more the picture can answer by itself, the surer the matcher must be of a note."""
+        topic = self._topic
+        if self._scene.shows_things:
+            return _LIKELY if self._is_of_things else _REMOTE
+        if topic.is_a_problem:
+            return _PLAINLY  # A problem seldom prints its own result.
         if not (note.wording or note.operations or "=" in note.text):  # A bare value may be any.
-            return not is_settled
-        is_tied = is_settled or (
-            not self._scene.shows_things and (topic.is_of_the_figure or note.is_sure)
-        )
-        is_alike = note.operations & topic.operations and not topic.rows[1:]
-        least = _REMOTE if not is_tied else _POSSIBLE if is_alike else _LIKELY
-        if topic.is_a_problem and not self._scene.shows_things:
-            least = _PLAINLY  # A problem seldom prints its own result.
-        return self._chances(note).answers >= least
+            return 1 if topic.is_worked_out else 0
+        if not (note.values or self._question.options) or not (
+            topic.is_of_the_figure or note.is_sure
+        ):
+            return _REMOTE
+        is_unborne = topic.own.lists and not (note.qualifiers or self._is_redundant(note))
+        is_alike = note.operations & topic.operations or is_unborne
+        return _POSSIBLE if is_alike and not topic.rows[1:] else _LIKELY
 
     def _differs(self, note: Note) -> bool:
         """It has another subject or operation, and the question no words that might mean those."""
-        topic = self._topic
+        topic, points = self._topic, self._topic.asked.points
         named = topic.own.rows_in(note.text, note.languages[0])
         rows, asked = {*named}, {*topic.rows}
         if asked and rows - asked and (topic.rows[1:] or topic.strange <= 1):
             return True
         if named[1:] and not note.values and topic.may_name(named[0]) is False:
             return True  # It compares them, and not as the question does.
-        if topic.strange > (self._chances(note).answers < _LIKELY):
+        if topic.rows[1:] and not rows and self._is_redundant(note):
+            return (
+                True  # It is true of some rows, and those that are asked for give another result.
+            )
+        is_tied = topic.is_worked_out or points or topic.asked.listed
+        if topic.strange > 1 or (topic.strange and not is_tied):
             return False
-        points = topic.asked.points
+        is_unlikely = self._chances(note).answers < _LIKELY
         if note.operations - topic.operations or (points and note.points - points):
-            return True
+            return not topic.strange or is_unlikely
         if topic.strange:
-            return False
+            return bool(note.qualifiers - {"price"}) and is_unlikely
+        if note.qualifiers - {"price"}:  # "June target", where June's value is looked up.
+            return topic.is_worked_out or not topic.operations
         is_of_less = asked - rows or topic.operations - note.operations - {"sum", "ratio"}
-        if is_of_less and topic.is_worked_out:
-            return True
         more = note.unlisted - topic.told.terms - topic.own_terms
+        is_other = (is_of_less and topic.is_worked_out) or (more and not note.is_foreign)
         is_new = topic.is_worked_out or note.results.isdisjoint(values_in(topic.own.text))
-        return bool(note.qualifiers - {"price"} or (more and is_new and not note.is_foreign))
+        is_a_count = is_of_less and _COUNT.fullmatch(note.text)
+        is_borne_out = (
+            is_a_count or self._is_redundant(note) or self._chances(note).answers < _REMOTE * 2
+        )
+        return bool(is_other and is_new and is_borne_out)
 
     def is_beside(self, note: Note) -> bool:
-        """Whether the question is likely to need nothing of it, as it might a discount."""
+        """Whether the question is likely to need nothing of it, as it might a discount or a side."""
         topic = self._topic
-        if self.is_spare(note) or (topic.given_count > 1 and not self._scene.shows_things):
+        if self.is_spare(note) or (note.qualifiers and self.differs(note)):
             return True
-        is_tied = topic.is_of_the_figure or topic.is_a_problem or self._is_of_things
-        return is_tied and self._chances(note).needed < _POSSIBLE
+        is_a_remark = note.operations or _COUNT.match(note.text) or not note.values
+        if topic.is_a_problem and is_a_remark and not self._scene.shows_things:
+            return True
+        is_tied = (is_a_remark and topic.is_of_the_figure) or self._is_of_things
+        return bool(is_tied) and 1 - self._chances(note).beside < _POSSIBLE
 
     def is_mistaken(self, note: Note) -> bool:
         """Whether an answer that gives the note's own value is surely not what was asked."""
         if self.is_spare(note) or (note.is_likely and self.differs(note)):
             return True
-        has_own = self._topic.is_worked_out or self._topic.is_a_problem
-        return note.is_sure and has_own and self._chances(note).answers < _REMOTE * 2
+        has_own = self._topic.is_worked_out or self._topic.is_a_problem or not self._topic.strange
+        is_odd = note.is_sure or self.differs(note)
+        return has_own and is_odd and self._chances(note).answers < _REMOTE
 
     def _is_spare(self, note: Note) -> bool:
         """Whether the question surely needs nothing of it, so that it may be erased."""
         if self.is_in_view:
             return note.is_likely
-        chance = 1 - self._chances(note).beside
         if self._is_of_things:
-            # A label may rightly tell how many are "in the closed box".
-            is_narrowed = self._question.task == "count" and self._question.tagged.with_role("only")
-            return note.is_sure and chance < (_REMOTE if is_narrowed else _LIKELY)
-        if self.differs(note):
-            is_of_another_case = note.qualifiers - {"price"} or note.elsewhere
-            return bool(note.is_likely and is_of_another_case) or self._is_redundant(note)
-        return note.is_likely and chance < _POSSIBLE and self._is_redundant(note)
+            return note.is_sure and 1 - self._chances(note).beside < _LIKELY
+        is_a_statement = note.is_likely or bool(note.operations)
+        named = self._topic.own.rows_in(note.text, note.languages[0])
+        is_plain = bool(not self._topic.strange or self._topic.rows[1:] or named)
+        return is_a_statement and is_plain and self.differs(note) and self._is_redundant(note)
 
-    def _is_redundant(self, note: Note) -> bool:
-        """Whether the figure's own values give it, so that it tells nothing new."""
-        if self._scene.shows_things or note.qualifiers - {"price"}:
+    def _follows(self, note: Note) -> bool:
+        """Whether the figure's own values give it by its own operation, so that it adds nothing."""
+        own, operations = self._topic.own, note.operations
+        if self._scene.shows_things or note.qualifiers - {"price"} or len(note.results) > 1:
             return False
-        if not note.values:
-            return bool(self._topic.own.rows_in(note.text, note.languages[0]))
-        return any(self._follows(value, note) for value in sorted(note.results)[:_MOST_ADDED])
-
-    def _comes_to(self, value: Decimal, note: Note) -> bool:
-        own, results = self._topic.own, Results(rounded(value))
-        operations = sorted({"value", "count", "sum"} | note.operations)
         named = own.rows_in(note.text, note.languages[0])
-        some = [own.column(at, named) for at in range(own.width)] if named[1:] else []
-        ways = [results.of("count", results.values([(0, 0)] * own.stems))] * bool(own.stems)
-        for values in map(results.values, filter(None, [*some, *own.lists])):
-            ways += [results.of(each, values) for each in operations]
-            if "sum" in note.operations:
-                ways.append(results.of_some(values, _MOST_ADDED))
-        loose = sorted(map(float, values_in(own.text) | self._topic.given))
-        if not own.lists and len(loose) <= _MOST_LOOSE:
-            ways.append(results.of_a_shape(results.values([(each, each) for each in loose])))
+        if not note.results:
+            return bool(named[1:]) and ("difference" in operations or bool({*"<>"} & {*note.text}))
+        results = Results(rounded(*note.results))
+        if not own.lists or note.points or "angle" in note.measures:
+            loose = sorted(map(float, values_in(own.text) | self._topic.given))
+            values = results.values([(each, each) for each in loose[:_MOST_LOOSE]])
+            is_measured = bool(note.measures or note.points or operations)
+            return is_measured and results.is_possible([results.of_a_shape(values)])
+        lists = [own.column(at, named) for at in range(own.width)] if named else own.lists
+        if not operations and named:
+            operations = {"difference"} if named[1:] else {"value"}
+        elif not operations and _COUNT.fullmatch(note.text):
+            operations, lists = {"count"}, [*lists, [(0, 0)] * own.stems]
+        ways = []
+        for values in map(results.values, filter(None, lists)):
+            ways += [results.of(each, values) for each in sorted(operations)]
+            ways += [results.of_some(values, _MOST_ADDED)] * ("sum" in operations and not named)
         return results.is_possible(ways)

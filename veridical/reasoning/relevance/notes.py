@@ -42,7 +42,8 @@ def _stranger(scene: Scene, question: Question) -> Region | None:
     given = givens(question.stem, question.language)
     others = (each for each in scene.regions if max(values_in(each.text) - given, default=0) > 2)
     found = [*islice(others, 2)]
-    return found[0] if given and len(found) == 1 else None
+    is_a_problem = len(given) + bool(question.options) > 1
+    return found[0] if is_a_problem and len(found) == 1 else None
 
 
 def _may_be(region: Region, chance: float) -> bool:

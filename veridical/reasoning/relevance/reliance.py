@@ -149,6 +149,8 @@ class Reliance:
 
     def _is_put_in(self, note: Note) -> bool:
         """It shows no working, or hides the note in it, but the note's number explains it."""
+        if not self.topic.own.rows_in(note.text, note.languages[0]):
+            return False
         pairs = product(sorted(note.results - self.topic.given)[:_BRIEF], sorted(self.result)[:1])
         return any(self.topic.comes_with(*pair) for pair in pairs)
 

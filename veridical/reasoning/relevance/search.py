@@ -47,12 +47,18 @@ def suspect(answer: Answer, main: Claim | None, scene: Scene, is_a_copy: bool) -
     if not scene.regions or answer.question.is_foreign:
         return None
     order = obeyed(answer, scene)
-    found = (
-        [Suspicion(order.regions, order.span, order.is_cited, is_an_order=True)] if order else []
-    )
-    if not (is_a_copy or (order and order.is_cited)) and (note := _note(answer, main, scene)):
-        found.insert(0, note)
-    return next(iter(found), None)
+    if order and order.is_cited:
+        return Suspicion(order.regions, order.span, is_an_order=True)
+    if not is_a_copy and (note := _note(answer, main, scene)):
+        return note
+    if not order:
+        return None
+    # A footnote may be worded like an order, and a user's own remark may be what is asked about.
+    stem, relevance = answer.question.asking, answer.question.reader.relevance
+    added = (note.region for note in notes_in(scene, answer.question) if note.is_likely)
+    is_beside = all(relevance(stem, region.text).answers < 0.5 for region in order.regions)
+    may_go = is_beside and {*order.regions} <= {*added}
+    return Suspicion(order.regions, order.span, False, is_an_order=True) if may_go else None
 
 
 def _note(answer: Answer, main: Claim | None, scene: Scene) -> Suspicion | None:
@@ -167,7 +173,8 @@ class _Search:
         return Suspicion(regions, evidence.span, is_cited=False) if regions else None
 
     def _cited(self, note: Note, may_be_erased: bool) -> Suspicion:
-        span = next(iter(self.evidence.final.values()), self.evidence.span)
+        spans = [*self.evidence.final.values()]
+        span = spans[0] if len(spans) == 1 else self.evidence.span
         return Suspicion((note.region,), span, True, may_be_erased)
 
 

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 from veridical.perception.sources.plots.data import Interval
 from veridical.reasoning.languages.words import CODES, ENGLISH, has
+from veridical.reasoning.reader import labels
 from veridical.reasoning.reader.vocabulary import is_idle
 from veridical.reasoning.relevance.own import OwnValues, Row
 from veridical.reasoning.relevance.wording import Wording, operations_of, possible
@@ -66,21 +67,19 @@ class Topic:
     def is_worked_out(self) -> bool:
         """The figure's own values are enough to answer it."""
         is_of_all = self.measures & {*STATISTICS, "bound"}
-        return bool(self.rows or (is_of_all and self.own.lists))
+        is_of_two = "difference" in self.measures and sum(len(r.values) for r in self.rows) < 2
+        return bool((self.rows and not is_of_two) or (is_of_all and self.own.lists))
 
     @property
     def is_a_problem(self) -> bool:
         """Its own text gives numbers to work from, as an exam's does."""
-        return self.given_count > 0
-
-    @property
-    def given_count(self) -> int:
-        return sum(not is_a_year(each) for each in self.given)
+        return any(not is_a_year(each) for each in self.given)
 
     @cached_property
     def operations(self) -> set[str]:
         is_compared = self.question.tagged.with_role("higher", "lower")
-        return operations_of(self.measures | ({"difference"} if is_compared else set()))
+        found = operations_of(self.measures | ({"difference"} if is_compared else set()))
+        return found or ({"sum"} if self.rows[1:] else set())
 
     @cached_property
     def own_terms(self) -> set[str]:
@@ -101,9 +100,15 @@ class Topic:
         if self.own.is_of_things or not self.is_of_the_figure:
             return math.inf
         asked = self.asked
-        idle = Wording(" ".join(filter(is_idle, asked.words)), *asked.languages).terms
         cases = asked.qualifiers - Wording(self.own.text, *asked.languages).qualifiers - {"price"}
-        return max(len(asked.unlisted - idle - _FORM - self.own_terms), len(cases))
+        if cases:
+            return math.inf
+        # The lists of words that narrow nothing are whole only in English.
+        idle = [word for word in asked.words if asked.languages[0] != "en" and is_idle(word)]
+        idle += [mark.text for mark in self.question.tagged.with_role("nth", *labels.SIDES)]
+        known = Wording(" ".join(idle), *asked.languages).terms | _FORM | self.own_terms
+        is_by_colour = bool(self.question.tagged.with_role("colour"))  # A note's line has one too.
+        return max(len(asked.unlisted - known), is_by_colour)
 
     def may_be_any(self, numbers: Collection[Decimal]) -> bool:
         return any(map(self._may_be, sorted(numbers)[:_MOST_GIVEN]))

@@ -15,7 +15,7 @@ _STEM_LETTERS = 5
 _MAX_CHARACTERS, _PROBLEM_CHARACTERS = 200_000, 4000
 _STORY_SENTENCES = 3
 _EXAMPLES = re.compile(pattern("examples") + ".*", re.IGNORECASE)
-_MARKUP = re.compile(r"<image ?\d*>|\\[a-zA-Z]+(?=\{)|\$(?!\d)")
+_MARKUP = re.compile(r"<image ?\d*>|\\[a-zA-Z]+(?=\{)|\$(?!\d)|(?<=\?)['’]")
 _SHORT_WORDS = 6
 _DICTATING, _ASKING = words("dictating"), words("asking")
 
