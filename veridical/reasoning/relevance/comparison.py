@@ -53,7 +53,7 @@ class Comparison:
 
     @cached_property
     def _is_of_things(self) -> bool:
-        """The things in a photo settle it. A label may tell how many slices one gets, or of what."""
+        """The things in a photo settle it. A label may rightly tell how many slices one gets."""
         question, tagged = self._question, self._question.tagged
         is_shown = tagged.with_role("pic") and not tagged.with_role("only")
         is_closed = question.task in ("colour", "side") or self.asks_a_kind or self.is_in_view
@@ -136,7 +136,7 @@ class Comparison:
         return bool(is_other and is_new and is_borne_out)
 
     def is_beside(self, note: Note) -> bool:
-        """Whether the question is likely to need nothing of it, as it might a discount or a side."""
+        """Whether the question is likely to need nothing of it, as it might a discount."""
         topic = self._topic
         if self.is_spare(note) or (note.qualifiers and self.differs(note)):
             return True
