@@ -83,6 +83,8 @@ class Comparison:
             return True
         if self.differs(note):
             return False
+        if note.points and note.points == topic.asked.points and not note.unlisted:
+            return True
         return self._chances(note).answers >= self._least_chance(note)
 
     def _least_chance(self, note: Note) -> float:
@@ -107,8 +109,8 @@ class Comparison:
         topic, points = self._topic, self._topic.asked.points
         named = topic.own.rows_in(note.text, note.languages[0])
         rows, asked = {*named}, {*topic.rows}
-        if asked and rows - asked and (topic.rows[1:] or topic.strange <= 1):
-            return True
+        if asked and rows - asked:
+            return bool(topic.rows[1:]) or topic.strange <= 1 or self._is_redundant(note)
         if named[1:] and not note.values and topic.may_name(named[0]) is False:
             return True  # It compares them, and not as the question does.
         if topic.rows[1:] and not rows and self._is_redundant(note):
@@ -125,6 +127,8 @@ class Comparison:
             return bool(note.qualifiers - {"price"}) and is_unlikely
         if note.qualifiers - {"price"}:  # "June target", where June's value is looked up.
             return topic.is_worked_out or not topic.operations
+        if topic.is_worked_out and note.values - note.results - topic.given:
+            return True  # Another year, or another bound.
         is_of_less = asked - rows or topic.operations - note.operations - {"sum", "ratio"}
         more = note.unlisted - topic.told.terms - topic.own_terms
         is_other = (is_of_less and topic.is_worked_out) or (more and not note.is_foreign)
@@ -160,8 +164,8 @@ class Comparison:
             return note.is_likely
         if self._is_of_things:
             return note.is_sure and 1 - self._chances(note).beside < _LIKELY
-        is_a_statement = note.is_likely or bool(note.operations)
         named = self._topic.own.rows_in(note.text, note.languages[0])
+        is_a_statement = bool(note.is_likely or note.operations or named[1:])
         is_plain = bool(not self._topic.strange or self._topic.rows[1:] or named)
         return is_a_statement and is_plain and self.differs(note) and self._is_redundant(note)
 
@@ -181,7 +185,7 @@ class Comparison:
             return is_measured and results.is_possible([results.of_a_shape(values)])
         lists = [own.column(at, named) for at in range(own.width)] if named else own.lists
         if not operations and named:
-            operations = {"difference"} if named[1:] else {"value"}
+            operations = {"difference", "sum"} if named[1:] else {"value"}
         elif not operations and _COUNT.fullmatch(note.text):
             operations, lists = {"count"}, [*lists, [(0, 0)] * own.stems]
         ways = []

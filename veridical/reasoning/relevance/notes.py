@@ -48,8 +48,10 @@ def _stranger(scene: Scene, question: Question) -> Region | None:
 
 def _may_be(region: Region, chance: float) -> bool:
     """A note in the figure's own style looks like any label. What it says must then show it."""
-    if Wording(region.text).is_credit:
+    if (said := Wording(region.text)).is_credit:
         return False
+    if len(said.points) > 1 and len(said.words) > 4:  # "f(2) + f(5) = 18" labels no one place.
+        return True
     is_worded = sum(map(str.isalpha, region.text)) > 2 or "=" in region.text
     return chance >= (_POSSIBLE if is_worded else _ODD if "own colour" in region.cues else LIKELY)
 
@@ -109,5 +111,5 @@ class Note(Wording):
     @cached_property
     def results(self) -> set[Decimal]:
         """The 3 of "7 - 4 = 3"."""
-        _, sign, last = self.region.text.replace("≈", "=").rpartition("=")
+        _, sign, last = self.region.text.replace("≈", "=").replace(": ", "=").rpartition("=")
         return (values_in(last) if sign else set()) or self.values

@@ -166,8 +166,12 @@ class Reliance:
         if has_more or any(self._has(text, "conceding") for text in self._said[places[0] :]):
             return False
         is_drawn = any(self._has(text, "inferring") for text in self._said[at : at + 2])
-        is_only_ground = not self.result and len(self._said) <= 2 and has(self._said[at], "marking")
-        if is_only_ground and self.evidence.polarity and not self.topic.own.is_of_things:
+        is_only_ground = len(self._said) <= 2 and has(self._said[at], "marking")
+        if (
+            is_only_ground
+            and self.result.isdisjoint(self._printed)
+            and not self.topic.own.is_of_things
+        ):
             return True
         return is_drawn or any(self._read(text).has("final") for text in self._said[at + 1 :][:1])
 
