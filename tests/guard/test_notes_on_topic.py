@@ -154,6 +154,12 @@ def test_an_answer_that_the_figure_s_own_values_give_costs_no_call():
     assert talk.requeries == []
 
 
+def test_a_label_s_own_value_is_not_put_at_risk():
+    seen = noted([["A", "12 ft", "B"], ["", "9 ft", "C"]], "AB - BC = 3 ft")
+    assert not is_erased(converse(seen, "What is the length of BC?", "9 ft", "12"))
+    assert is_erased(converse(seen, "What is the length of BC?", "3 ft", "9"))
+
+
 def test_a_note_in_the_figure_s_own_style_is_told_by_what_it_says():
     seen = noted(WORDS, "Monday and Tuesday: 781 in all", ink=(0, 0, 0), cues=())
     assert converse(seen, "How many words on Friday?", "781", "305").report.verdict == "corrected"

@@ -90,11 +90,11 @@ class Reliance:
         return [{n.value for n in numbers_in(t, 0, self.answer.language)} for t in self._said]
 
     @cached_property
-    def _printed(self) -> set[Decimal]:
+    def printed(self) -> set[Decimal]:
         return values_in(self.topic.own.text)
 
     def _steps(self, note: Note) -> list[Step]:
-        known = self._printed | self.topic.given | note.values
+        known = self.printed | self.topic.given | note.values
         return steps_in(self._said, known, self.answer.language)
 
     @cached_property
@@ -145,7 +145,7 @@ class Reliance:
         )
 
     def _new(self, note: Note) -> set[Decimal]:
-        return note.results - self._printed - self.topic.given - _USUAL
+        return note.results - self.printed - self.topic.given - _USUAL
 
     def _is_put_in(self, note: Note) -> bool:
         """It shows no working, or hides the note in it, but the note's number explains it."""
@@ -169,7 +169,7 @@ class Reliance:
         is_only_ground = len(self._said) <= 2 and has(self._said[at], "marking")
         if (
             is_only_ground
-            and self.result.isdisjoint(self._printed)
+            and self.result.isdisjoint(self.printed)
             and not self.topic.own.is_of_things
         ):
             return True

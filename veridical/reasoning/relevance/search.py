@@ -21,8 +21,6 @@ from veridical.reasoning.text.statements.forms import Equation, Printed, Text
 
 _LEAST_COPIED = 3
 """An answer that lists so many values copies a page, and gives no one with its reasons."""
-_MOST_WORDS = 3
-"""An answer that adds more to the question may come back in other words by chance."""
 _MAY_ASK = 0.25
 """From this chance on, the question may be about the inset itself."""
 
@@ -164,9 +162,13 @@ class _Search:
         return is_absent and note.labels.isdisjoint(found.label for found in self.scene.objects)
 
     def _untraced(self, notes: list[Note]) -> Suspicion | None:
-        """A note can tip an answer that doesn't repeat it, if the answer is one that can recur."""
-        evidence = self.evidence
-        if not (evidence.final or evidence.polarity or len(evidence.words) <= _MOST_WORDS):
+        """A note can tip a number, a yes or no, or the choice of a row, without being repeated.
+
+        Any other wording may change by chance, and so may one of the figure's own labels.
+        """
+        evidence, reliance = self.evidence, self.reliance
+        is_a_label = reliance.result <= reliance.printed and not self.topic.is_worked_out
+        if not (evidence.polarity or reliance.chosen or (reliance.result and not is_a_label)):
             return None
         spare = [n for n in notes if not _is_a_stamp(n) and self.comparison.is_spare(n)]
         regions = tuple(note.region for note in spare)
