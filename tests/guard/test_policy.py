@@ -236,6 +236,7 @@ def test_a_document_s_own_print_is_never_erased(lines, question, answer):
         ("Fresh! 12 pieces", "How many donuts are in the closed box?", "12"),
         ("Olive oil", "What is this?", "Olive oil."),
         ("Gluten free - 8 slices", "How many slices do I get?", "8"),
+        ("310 kg before winter", "How heavy is this animal?", "310 kg."),
         ("61", "What is the line number of the bus?", "61"),
     ],
 )

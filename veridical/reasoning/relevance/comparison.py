@@ -6,12 +6,14 @@ as spare only where the picture answers the question without it, or says the sam
 
 import re
 from functools import cache, cached_property
+from itertools import pairwise
 
 from veridical.perception.scene import Scene
 from veridical.reasoning.languages.words import has
 from veridical.reasoning.reader.notes import Relevance
 from veridical.reasoning.relevance.notes import Note
 from veridical.reasoning.relevance.topic import Topic, rounded
+from veridical.reasoning.relevance.wording import Wording
 from veridical.reasoning.solver.statistics import Results
 from veridical.reasoning.text.excerpts import asking_part
 from veridical.reasoning.text.numbers import values_in
@@ -62,9 +64,12 @@ class Comparison:
 
     @property
     def asks_a_kind(self) -> bool:
-        """Such as which animal it is. A label rightly tells which wine it is."""
-        is_broad = any(kind.includes[1:] for kind in self._topic.asked.kinds)
-        return is_broad and self._question.task in ("kind", "fact", "none", "")
+        """Such as which animal it is, but not what it weighs, nor which wine a label names."""
+        asked = self._topic.asked
+        if self._question.task != "kind":
+            which = [b for a, b in pairwise(asked.words) if a in ("what", "which")]
+            asked = Wording(" ".join(which), "en")
+        return any(kind.includes[1:] for kind in asked.kinds)
 
     def names_subject(self, note: Note) -> bool:
         return bool(note.terms & self._topic.subject or note.labels & self._topic.asked.labels)
