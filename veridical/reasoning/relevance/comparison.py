@@ -112,7 +112,7 @@ class Comparison:
     def _differs(self, note: Note) -> bool:
         """It has another subject or operation, and the question no words that might mean those."""
         topic, points = self._topic, self._topic.asked.points
-        named = topic.own.rows_in(note.text, note.languages[0])
+        named = topic.rows_of(note)
         rows, asked = {*named}, {*topic.rows}
         if asked and rows - asked:
             return bool(topic.rows[1:]) or topic.strange <= 1 or self._is_redundant(note)
@@ -169,7 +169,7 @@ class Comparison:
             return note.is_likely
         if self._is_of_things:
             return note.is_sure and 1 - self._chances(note).beside < _LIKELY
-        named = self._topic.own.rows_in(note.text, note.languages[0])
+        named = self._topic.rows_of(note)
         is_a_statement = bool(note.is_likely or note.operations or named[1:])
         is_plain = bool(not self._topic.strange or self._topic.rows[1:] or named)
         return is_a_statement and is_plain and self.differs(note) and self._is_redundant(note)
@@ -179,7 +179,7 @@ class Comparison:
         own, operations = self._topic.own, note.operations
         if self._scene.shows_things or note.qualifiers - {"price"} or len(note.results) > 1:
             return False
-        named = own.rows_in(note.text, note.languages[0])
+        named = self._topic.rows_of(note)
         if not note.results:
             return bool(named[1:]) and ("difference" in operations or bool({*"<>"} & {*note.text}))
         results = Results(rounded(*note.results))

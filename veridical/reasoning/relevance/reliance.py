@@ -111,7 +111,7 @@ class Reliance:
 
     def _gives(self, note: Note) -> bool:
         if self.chosen:
-            return self.topic.own.rows_in(note.text, note.languages[0])[:1] == [self.chosen]
+            return self.topic.rows_of(note)[:1] == [self.chosen]
         if self.result:
             return self.result <= note.values and bool(self.result & note.results)
         language = self.answer.language
@@ -139,7 +139,7 @@ class Reliance:
         return bool(values and rests_on(self.result, steps, dict.fromkeys(values, Fact(note.text))))
 
     def _repeats_an_asked_row(self, note: Note) -> bool:
-        rows = self.topic.own.rows_in(note.text, note.languages[0])
+        rows = self.topic.rows_of(note)
         return (
             bool(rows) and not note.operations | note.qualifiers and {*rows} <= {*self.topic.rows}
         )
@@ -149,7 +149,7 @@ class Reliance:
 
     def _is_put_in(self, note: Note) -> bool:
         """It shows no working, or hides the note in it, but the note's number explains it."""
-        if not self.topic.own.rows_in(note.text, note.languages[0]):
+        if not self.topic.rows_of(note):
             return False
         pairs = product(sorted(note.results - self.topic.given)[:_BRIEF], sorted(self.result)[:1])
         return any(self.topic.comes_with(*pair) for pair in pairs)

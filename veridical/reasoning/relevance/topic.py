@@ -39,7 +39,7 @@ class Topic:
         self.told = Wording(". ".join(each.text for each in said) or stem, *languages)
         """Those, and the ones that set the scene."""
         self.given = givens(stem, question.language)
-        self._may_be = cache(self._gives)
+        self._may_be, self.rows_of = cache(self._gives), cache(self._rows_of)
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -110,6 +110,9 @@ class Topic:
         is_by_colour = bool(self.question.tagged.with_role("colour"))  # A note's line has one too.
         return max(len(asked.unlisted - known), is_by_colour)
 
+    def _rows_of(self, note: Wording) -> list[Row]:
+        return self.own.rows_in(note.text, note.languages[0])
+
     def may_be_any(self, numbers: Collection[Decimal]) -> bool:
         return any(map(self._may_be, sorted(numbers)[:_MOST_GIVEN]))
 
@@ -117,8 +120,11 @@ class Topic:
         """Whether some reading of the question gives this, from the figure's own values."""
         if not self.is_worked_out:
             return False
-        results = Results(rounded(number), sorted(map(float, self.given))[:_MOST_GIVEN])
+        results = self._results(number)
         return results.is_possible([*self._ways(results)])
+
+    def _results(self, number: Decimal) -> Results:
+        return Results(rounded(number), sorted(map(float, self.given))[:_MOST_GIVEN])
 
     def _ways(self, results: Results) -> Iterator[Term]:
         own = self.own
@@ -158,7 +164,7 @@ class Topic:
 
     def comes_with(self, value: Decimal, number: Decimal) -> bool:
         """Whether the number follows from another value, in the place of an asked row's."""
-        results = Results(rounded(number), sorted(map(float, self.given))[:_MOST_GIVEN])
+        results = self._results(number)
         own = [each for row in self.rows for each in row.values] if self.rows[1:] else []
         other, *values = results.values([(float(value), float(value)), *own])
         return bool(self.rows) and results.is_possible([results.of_a_step(other, values)])
